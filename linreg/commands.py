@@ -1,0 +1,67 @@
+"""What both commands share: the options for files, and errors without tracebacks."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from linreg.errors import DataError, MissingExtraError
+
+if TYPE_CHECKING:
+    from linreg.tables import ReadOptions
+
+COULD_NOT_RUN = 2
+_READ_OPTIONS = {
+    "sep": "the separator, such as ';' or tab",
+    "decimal": "the decimal mark, '.' or ','",
+    "thousands": "the thousands mark",
+    "encoding": "the text encoding (default: UTF-8)",
+    "date_format": "how dates are written, such as '%%d/%%m/%%Y'",
+    "sheet": "the sheet of a workbook",
+}
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-x", metavar="COL", help="the column of x")
+    parser.add_argument("-y", metavar="COL", help="the column of y")
+    group = parser.add_argument_group("where the file is ambiguous")
+    for name, text in _READ_OPTIONS.items():
+        group.add_argument("--" + name.replace("_", "-"), help=text)
+    group.add_argument(
+        "--na", action="append", metavar="TEXT", help="a mark for missing; may repeat"
+    )
+    group.add_argument(
+        "--header", type=int, metavar="LINE", help="the header's line, or 0 for none"
+    )
+
+
+def read_options(args: argparse.Namespace) -> "ReadOptions":
+    given = {name: getattr(args, name) for name in (*_READ_OPTIONS, "na", "header")}
+    return cast("ReadOptions", {name: value for name, value in given.items() if value is not None})
+
+
+def run(
+    parser: argparse.ArgumentParser, argv: Sequence[str] | None, *expected: type[Exception]
+) -> int:
+    """Run the chosen command, whose function is `args.run`, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
+    args = parser.parse_args(argv)
+    errors: tuple[type[Exception], ...] = (DataError, MissingExtraError, *expected)
+    try:
+        code: int = args.run(args) or 0
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # as in `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_RUN
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except errors as error:
+        message = str(error)
+    except KeyboardInterrupt:
+        message = "interrupted"
+    print(f"{parser.prog}: {message}", file=sys.stderr)
+    return COULD_NOT_RUN

@@ -1,0 +1,137 @@
+"""Descriptive statistics of a column, or of each numeric column of a data frame."""
+
+import contextlib
+import math
+import sys
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from linreg.errors import DataError
+from linreg.inputs import Column, Floats, as_column, frame_names, refuse_infinity
+
+
+@dataclass(frozen=True)
+class Description:
+    """One column's statistics. One that needs more values than there are is NaN."""
+
+    count: int
+    missing: int
+    mean: float = math.nan
+    std: float = math.nan
+    min: float = math.nan
+    q1: float = math.nan
+    median: float = math.nan
+    q3: float = math.nan
+    max: float = math.nan
+    range: float = math.nan
+    mode: float = math.nan
+    skewness: float = math.nan
+    kurtosis: float = math.nan
+    adjusted_skewness: float = math.nan
+    adjusted_kurtosis: float = math.nan
+
+    def as_dict(self) -> dict[str, float]:
+        return asdict(self)
+
+    def _repr_html_(self) -> str:
+        from linreg.display import summary
+
+        return summary.of_descriptions({"value": self}).as_html()
+
+
+def describe(values: Any) -> Any:
+    """A `Description` of a column; for a data frame, a data frame with one a numeric column."""
+    names = frame_names(values)
+    if names is None:
+        return describe_column(as_column(values, "values"))
+    if len(set(names)) < len(names):
+        raise DataError("two columns have the same name; rename one")
+    columns = {}
+    for name in names:
+        with contextlib.suppress(DataError):  # a column of text
+            columns[name] = as_column(values[name], str(name))
+    rows = {name: describe_column(c).as_dict() for name, c in columns.items() if not c.is_dates}
+    if not rows:
+        raise DataError("the table has no numeric column")
+    records = [{"column": name, **row} for name, row in rows.items()]
+    match type(values).__module__.partition(".")[0]:
+        case "polars":
+            return sys.modules["polars"].DataFrame(records)
+        case "pyarrow":
+            return sys.modules["pyarrow"].Table.from_pylist(records)
+    import pandas as pd
+
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def describe_column(column: Column) -> Description:
+    if column.is_dates:
+        raise DataError(f"{column.name} holds dates, not numbers")
+    refuse_infinity(column.values, column.name)
+    values = column.values[~np.isnan(column.values)]
+    missing = len(column.values) - len(values)
+    if len(values) == 0:
+        return Description(0, missing)
+    ordered = np.sort(values)
+    low, q1, median, q3, high = (_quantile(ordered, quarter / 4) for quarter in range(5))
+    return Description(
+        count=len(values), missing=missing, min=low, q1=q1, median=median, q3=q3, max=high,
+        range=high - low, mode=_mode(values, ordered), **_moments(values, low, high),
+    )  # fmt: skip
+
+
+def _quantile(ordered: Floats, share: float) -> float:
+    """Linear interpolation, the default of Julia, R and NumPy, done exactly."""
+    index, weight = divmod(Fraction(share) * (len(ordered) - 1), 1)
+    below, above = Fraction(ordered[index]), Fraction(ordered[index + (weight > 0)])
+    return float(below + weight * (above - below))
+
+
+def _mode(values: Floats, ordered: Floats) -> float:
+    """The first value to reach the top count, as in StatsBase.jl."""
+    changes = ordered[1:] != ordered[:-1]
+    if changes.all():
+        return float(values[0])
+    starts = np.flatnonzero(np.concatenate(([True], changes)))
+    counts = np.diff(starts, append=len(values))
+    tied = ordered[starts[counts == counts.max()]]
+    if len(tied) == 1:
+        return float(tied[0])
+    import pandas as pd  # for its hash tables
+
+    # A tied value reaches the top count where it last occurs.
+    rivals = pd.Index(values)
+    return float(rivals[rivals.isin(tied)].drop_duplicates(keep="last")[0])
+
+
+def _moments(values: Floats, low: float, high: float) -> dict[str, float]:
+    n = len(values)
+    if low == high:
+        return {"mean": low, "std": 0.0 if n > 1 else math.nan}
+    # An exact scaling to about 1, so that fourth powers neither overflow nor underflow.
+    unit = math.ldexp(1, math.frexp(max(-low, high))[1] - 1)
+    deviations = values / unit
+    mean = float(deviations.mean())
+    deviations -= mean
+    remainder = float(deviations.mean())  # what rounding took off the mean
+    deviations -= remainder
+    squares = deviations * deviations
+    m2 = float(squares.mean())
+    deviations *= squares
+    squares *= squares
+    skewness, kurtosis = float(deviations.mean()) / m2**1.5, float(squares.mean()) / m2**2 - 3
+    found = {
+        # Near zero, the remainder is only the subtraction's own rounding.
+        "mean": (mean + remainder if mean * mean > m2 else mean) * unit,
+        "std": math.sqrt(m2 * n / (n - 1)) * unit,
+        "skewness": skewness,
+        "kurtosis": kurtosis,
+    }
+    if n > 2:
+        found["adjusted_skewness"] = skewness * math.sqrt(n * (n - 1)) / (n - 2)
+    if n > 3:
+        found["adjusted_kurtosis"] = ((n + 1) * kurtosis + 6) * (n - 1) / ((n - 2) * (n - 3))
+    return found

@@ -1,0 +1,1 @@
+"""Fits and descriptions as text, HTML and pictures."""

@@ -1,0 +1,80 @@
+"""The layouts that the article's scripts print, byte for byte, slips included."""
+
+from typing import TYPE_CHECKING
+
+from linreg.inputs import Floats, complete_rows
+
+if TYPE_CHECKING:
+    from linreg.descriptive import Description
+    from linreg.result import Fit
+
+_TOTALS = """\
+n          = {n:4d}
+∑x (total) = {x_sum:z7.2f}
+∑y (total) = {y_sum:z7.2f}
+x̄ (mean)   = {x_mean:z7.2f}
+ȳ (mean)   = {y_mean:z7.2f}
+
+"""
+_DEVIATIONS = """\
+∑(xᵢ-x̄)    = {x_deviations:z9.2f}
+∑(yᵢ-ȳ)    = {y_deviations:z9.2f}
+∑(xᵢ-x̄)²   = {sxx:z9.2f}
+∑(yᵢ-ȳ)²   = {syy:z9.2f}
+∑(xᵢ-x̄)(yᵢ-ȳ)  = {sxy:z9.2f}
+"""
+_LINE = """\
+m (slope)      = {slope:z9.2f}
+b (intercept)  = {intercept:z9.2f}
+
+Equation     y = {intercept:z.2f} + {slope:z.2f}.x
+
+"""
+_SPREAD = """\
+sₓ² (variance) = {x_var:z9.2f}
+sy² (variance) = {y_var:z9.2f}
+covariance     = {cov:z9.2f}
+sₓ (std dev)   = {x_std:z9.2f}
+sy (std dev)   = {y_std:z9.2f}
+r (pearson)    = {r:z9.2f}
+R²             = {r_squared:z9.2f}
+
+"""
+_RESIDUALS = """\
+SSR = ∑ϵ²           = {ssr:z9.2f}
+MSE = ∑ϵ²/(n-2)     = {mse:z9.2f}
+"""
+_SXX = "∑(xᵢ-x̄)²            = {sxx:z9.2f}\n"
+# The label's sₓ stands for sxx.
+_TEST = """\
+SE(β₁)  = √(MSE/sₓ) = {slope_se:z9.2f}
+t-value = β̅₁/SE(β₁) = {slope_t:z9.2f}
+
+"""
+LAYOUTS = {
+    "manual": _TOTALS + _DEVIATIONS + _LINE + _SPREAD + _RESIDUALS + _TEST,
+    "scipy": _TOTALS + _LINE + _SPREAD + _RESIDUALS + _SXX + _TEST,
+    "unicode": _TOTALS + _SPREAD.replace("\nsy", "\nsʸ") + _LINE + _RESIDUALS + _TEST,
+}
+# The label says max first, but the script prints min first.
+_DESCRIPTION = """\
+x (max, min, range) = ({x.min:z7.2f}, {x.max:z7.2f}, {x.range:z7.2f})
+y (max, min, range) = ({y.min:z7.2f}, {y.max:z7.2f}, {y.range:z7.2f})
+
+x median         = {x.median:z9.2f}
+y median         = {y.median:z9.2f}
+x mode           = {x.mode:z9.2f}
+y mode           = {y.mode:z9.2f}
+
+"""
+
+
+def of_fit(fit: "Fit", x: Floats, y: Floats) -> str:
+    x, y = complete_rows(x, y)
+    return LAYOUTS[fit.variant].format(
+        **fit.as_dict(), x_deviations=(x - fit.x_mean).sum(), y_deviations=(y - fit.y_mean).sum()
+    )
+
+
+def of_descriptions(x: "Description", y: "Description") -> str:
+    return _DESCRIPTION.format(x=x, y=y)

@@ -1,0 +1,170 @@
+"""The result of a fit, and what follows from it: intervals, predictions and residuals."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
+
+import numpy as np
+
+from linreg.errors import DataError, require
+from linreg.inputs import Column, Floats, as_column, as_pair, refuse_infinity
+from linreg.student import critical_t, two_sided_p
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Interval = Literal["confidence", "prediction"]
+Values = TypeVar("Values", float, Floats)
+
+
+class Bounds(NamedTuple):
+    lower: float
+    upper: float
+
+
+class ConfidenceIntervals(NamedTuple):
+    slope: Bounds
+    intercept: Bounds
+
+    def as_dict(self) -> dict[str, float]:
+        """The four ends, named `slope_lower` and so on."""
+        return {
+            f"{name}_{end}": value
+            for name, bounds in self._asdict().items()
+            for end, value in bounds._asdict().items()
+        }
+
+
+class Prediction(NamedTuple, Generic[Values]):
+    value: Values
+    lower: Values
+    upper: Values
+
+
+class Source(NamedTuple):
+    """What a fit knows about its columns."""
+
+    x_name: str = "x"
+    y_name: str = "y"
+    x_is_dates: bool = False
+    x_range: Bounds | None = None  # for a file, whose rows the caller never sees
+
+    @classmethod
+    def of(cls, x: Column, y: Column) -> "Source":
+        return cls(x.name, y.name, x.is_dates)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The line y = intercept + slope · x with its statistics. It holds no rows."""
+
+    n: int
+    n_dropped: int
+    df_resid: int
+    x_sum: float
+    y_sum: float
+    x_mean: float
+    y_mean: float
+    sxx: float
+    syy: float
+    sxy: float
+    x_var: float
+    y_var: float
+    cov: float
+    x_std: float
+    y_std: float
+    r: float
+    r_squared: float
+    adj_r_squared: float
+    slope: float
+    intercept: float
+    ssr: float
+    mse: float
+    slope_se: float
+    intercept_se: float
+    slope_t: float
+    intercept_t: float
+    slope_p: float
+    intercept_p: float
+    variant: str = field(compare=False)
+    source: Source = field(compare=False, repr=False)
+    # What rounding took off x_mean. Without it, predictions from timestamps lose half their digits.
+    x_mean_remainder: float = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, quantities: Mapping[str, Any], variant: str, source: Source) -> "Fit":
+        df = quantities["n"] - 2
+        return cls(
+            **quantities,
+            df_resid=df,
+            slope_p=two_sided_p(quantities["slope_t"], df),
+            intercept_p=two_sided_p(quantities["intercept_t"], df),
+            variant=variant,
+            source=source,
+        )
+
+    def as_dict(self) -> dict[str, float]:
+        """Every quantity by name."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+
+    def confint(self, level: float = 0.95) -> ConfidenceIntervals:
+        t = critical_t(level, self.df_resid)
+        return ConfidenceIntervals(
+            Bounds(self.slope - t * self.slope_se, self.slope + t * self.slope_se),
+            Bounds(self.intercept - t * self.intercept_se, self.intercept + t * self.intercept_se),
+        )
+
+    @overload
+    def predict(self, new_x: Any, interval: None = None, level: float = 0.95) -> Any: ...
+    @overload
+    def predict(self, new_x: Any, interval: Interval, level: float = 0.95) -> Prediction[Any]: ...
+    def predict(self, new_x: Any, interval: Interval | None = None, level: float = 0.95) -> Any:
+        """The line at `new_x`: a number for a number or a date, else an array.
+
+        A confidence interval bounds the line, and a prediction interval bounds one new row.
+        """
+        if interval not in (None, "confidence", "prediction"):
+            raise ValueError(f"interval must be 'confidence' or 'prediction', not {interval!r}")
+        is_single = isinstance(new_x, str) or not np.iterable(new_x)
+        offsets = self._from_mean(as_column(np.ravel(new_x) if is_single else new_x, "new_x"))
+        value = self.y_mean + self.slope * offsets
+        if interval is None:
+            return float(value[0]) if is_single else value
+        # In units of x's spread, so that no square overflows at any scale of the data.
+        spread = self.x_std * math.sqrt((self.n - 1) / self.n)
+        offsets /= spread
+        margin = np.hypot(offsets, math.sqrt(self.n + 1) if interval == "prediction" else 1.0)
+        margin *= critical_t(level, self.df_resid) * (self.slope_se * spread)
+        parts: tuple[Any, ...] = (value, value - margin, value + margin)
+        return Prediction(*(float(part[0]) if is_single else part for part in parts))
+
+    def residuals(self, x: Any, y: Any) -> Floats:
+        """y minus the line, row for row: NaN where x or y is missing."""
+        xs, ys = as_pair(x, y)
+        return (ys.values - self.y_mean) - self.slope * self._from_mean(xs)
+
+    def summary(self, level: float = 0.95) -> str:
+        from linreg.display import summary
+
+        return summary.of_fit(self, level).as_text()
+
+    def plot(self, x: Any, y: Any, ax: "Axes | None" = None, level: float = 0.95) -> "Axes":
+        """Draw the points, the line, both bands and the residuals on `ax`, or on a new figure."""
+        require("matplotlib", "plotting")
+        from linreg.display import plots
+
+        return plots.draw(self, *as_pair(x, y), ax, level)
+
+    def _repr_html_(self) -> str:
+        from linreg.display import summary
+
+        return summary.of_fit(self).as_html()
+
+    def _from_mean(self, x: Column) -> Floats:
+        if x.is_dates and not self.source.x_is_dates:
+            raise DataError(f"{x.name} holds dates, but the fit was made on numbers")
+        refuse_infinity(x.values, x.name)
+        offsets = x.values - self.x_mean
+        offsets -= self.x_mean_remainder
+        return offsets

@@ -1,0 +1,29 @@
+"""Student's t distribution, to at least 11 digits in both tails and for any sample size."""
+
+import math
+from functools import lru_cache
+
+
+def two_sided_p(t: float, df: int) -> float:
+    from scipy.special import cython_special as special
+
+    t = abs(t)
+    if t > 1e150:
+        # t² would overflow. Beyond two degrees of freedom, p underflows.
+        return {1: 2 / math.pi / t, 2: 1 / t / t}.get(df, 0.0)
+    # Of the two equal forms, take the one whose argument is far from 1 and so keeps its digits.
+    if t * t < df:
+        return float(special.betaincc(0.5, df / 2, t * t / (df + t * t)))
+    return float(special.betainc(df / 2, 0.5, df / (df + t * t)))
+
+
+@lru_cache(maxsize=64)
+def critical_t(level: float, df: int) -> float:
+    """The t with probability `level` between -t and t."""
+    from scipy import special
+
+    if not 0 < level < 1:
+        raise ValueError(f"level must be between 0 and 1, such as 0.95, but it is {level}")
+    return math.sqrt(
+        df * special.betaincinv(0.5, df / 2, level) / special.betainccinv(df / 2, 0.5, level)
+    )

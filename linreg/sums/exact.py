@@ -1,0 +1,48 @@
+"""The value that holds exact sums."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Sums:
+    """Sums of the integers x·2^scale and y·2^scale, and of their squares and products."""
+
+    n: int = 0
+    n_dropped: int = 0
+    scale: int = 0
+    x: int = 0
+    y: int = 0
+    xx: int = 0
+    yy: int = 0
+    xy: int = 0
+
+    def __add__(self, other: "Sums") -> "Sums":
+        fine, coarse = (self, other) if self.scale >= other.scale else (other, self)
+        shift = fine.scale - coarse.scale
+        return in_lowest_terms(
+            fine.n + coarse.n,
+            fine.n_dropped + coarse.n_dropped,
+            fine.scale,
+            fine.x + (coarse.x << shift),
+            fine.y + (coarse.y << shift),
+            fine.xx + (coarse.xx << 2 * shift),
+            fine.yy + (coarse.yy << 2 * shift),
+            fine.xy + (coarse.xy << 2 * shift),
+        )
+
+
+def in_lowest_terms(
+    n: int, n_dropped: int, scale: int, x: int, y: int, xx: int, yy: int, xy: int
+) -> Sums:
+    """Use the smallest scale: equal sums then compare equal, and the integers stay short."""
+    spare = min(
+        _trailing_zeros(x | y | 1 << scale), _trailing_zeros(xx | yy | xy | 1 << 2 * scale) // 2
+    )
+    twice = 2 * spare
+    return Sums(
+        n, n_dropped, scale - spare, x >> spare, y >> spare, xx >> twice, yy >> twice, xy >> twice
+    )
+
+
+def _trailing_zeros(value: int) -> int:
+    return (value & -value).bit_length() - 1

@@ -1,0 +1,101 @@
+"""What every kind of file offers, and the choice of its columns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, TypedDict
+
+import numpy as np
+
+from linreg.errors import DataError
+from linreg.inputs import Column, Floats, find_name, listed, loosely
+
+Kind = Literal["numbers", "dates", "text"]
+
+
+class ReadOptions(TypedDict, total=False):
+    """Each settles something that a file may leave ambiguous."""
+
+    sep: str
+    decimal: str
+    thousands: str
+    encoding: str
+    na: str | Sequence[str]
+    header: int
+    date_format: str
+    sheet: str
+
+
+class Heading(NamedTuple):
+    position: int
+    name: str
+    kind: Kind
+
+
+class Table(ABC):
+    headings: list[Heading]
+
+    @abstractmethod
+    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Floats]]:
+        """The chosen columns, some rows at a time, with NaN for a missing cell. Call it once."""
+
+    def read(self, chosen: Sequence[Heading]) -> list[Column]:
+        parts = zip([np.empty(0)] * len(chosen), *self.chunks(chosen), strict=True)
+        return [
+            Column(heading.name, np.concatenate(part), heading.kind == "dates")
+            for heading, part in zip(chosen, parts, strict=True)
+        ]
+
+    def of_kind(self, *kinds: Kind) -> list[Heading]:
+        return [heading for heading in self.headings if heading.kind in kinds]
+
+    def all_of_kind(self, *kinds: Kind) -> list[Heading]:
+        """Like `of_kind`, for a caller that needs some, and tells them apart by name."""
+        if not self.of_kind("numbers"):
+            raise DataError(f"found no numeric column among {self._every_name()}")
+        return [self.find(heading.name) for heading in self.of_kind(*kinds)]
+
+    def _every_name(self) -> str:
+        return listed([heading.name for heading in self.headings])
+
+    def find(self, name: str) -> Heading:
+        names = [heading.name for heading in self.headings]
+        if name not in names and f"column {name}" in names:
+            name = f"column {name}"
+        return self.headings[find_name(name, names)]
+
+    def choose_pair(self, x: str | None, y: str | None) -> tuple[Heading, Heading]:
+        """The named columns; else those named x and y; else the only ones there are to take."""
+        names = {loosely(heading.name) for heading in self.headings}
+        if {"x", "y"} <= names:
+            y = y or (None if loosely(x or "") == "y" else "y")
+            x = x or (None if loosely(y or "") == "x" else "x")
+        given_x, given_y = (self.find(name) if name else None for name in (x, y))
+        needed = [given_x, given_y].count(None)
+        free = [each for each in self.of_kind("numbers") if each not in (given_x, given_y)]
+        if given_x is None and len(free) == needed - 1:
+            free = self.of_kind("dates") + free
+        if needed and len(free) != needed:
+            raise DataError(self._how_to_choose())
+        if needed == 2 and (loosely(free[0].name) == "y" or loosely(free[1].name) == "x"):
+            free.reverse()
+        pair = given_x or free[0], given_y or free[-1]
+        if pair[1].kind == "dates":
+            raise DataError(f"{pair[1].name!r} holds dates, which work only as x")
+        return pair
+
+    def _how_to_choose(self) -> str:
+        usable = [heading.name for heading in self.of_kind("numbers", "dates")]
+        if len(usable) >= 2:
+            return f"choose the columns with -x and -y from {listed(usable)}"
+        advice = (
+            "Name the separator with --sep"
+            if len(self.headings) == 1
+            else "Name them with -x and -y to see why"
+        )
+        found = f"{len(usable)} among {self._every_name()}"
+        return f"a fit needs two numeric columns, but found {found}. {advice}"
+
+
+def missing_marks(options: ReadOptions) -> list[str]:
+    marks = options.get("na", ())
+    return [str(mark).strip() for mark in ([marks] if isinstance(marks, str) else marks)]
