@@ -1,6 +1,8 @@
 """Exact sums of many rows: the kernel, run on a share of the rows in each thread."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numba
 import numpy as np
@@ -29,7 +31,11 @@ def sum_rows(x: Floats, y: Floats) -> Sums:
 
     if step > len(x):
         return sum_share(0)
-    # Threads that end with the call survive a fork, which numba's own pool may not.
-    with ThreadPoolExecutor(max(1, threads - 1)) as pool:
-        others = pool.map(sum_share, range(step, len(x), step))
-        return sum(others, sum_share(0))
+    others = _pool(os.getpid()).map(sum_share, range(step, len(x), step))
+    return sum(others, sum_share(0))
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool a process, since threads don't survive a fork. Starting one costs 0.5 ms."""
+    return ThreadPoolExecutor(max(1, numba.config.NUMBA_NUM_THREADS - 1), "linreg")

@@ -1,0 +1,128 @@
+"""The `parity` command. It exits with 0 (holds), 1 (a check failed) or 2 (could not run)."""
+
+import argparse
+import contextlib
+import signal
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from linreg import commands
+from parity.errors import ParityError
+from parity.julia.session import Julia
+
+# Interpreting starts Julia several times sooner, but runs its loops hundreds of times slower.
+_LARGEST_INTERPRETED_FILE = 50_000
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="parity", description="Check Python against Julia and exact arithmetic."
+    )
+    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, run: Any, text: str) -> argparse.ArgumentParser:
+        command = subcommands.add_parser(name, help=text, description=text)
+        command.set_defaults(run=run)
+        return command
+
+    candidate: dict[str, Any] = {
+        "metavar": "MODULE:FUNCTION",
+        "help": "judge this function of x and y, not our variants",
+    }
+    check = add("check", _check, "judge regressions against exact arithmetic and GLM.jl")
+    check.add_argument("--live", action="store_true", help="ask Julia, not the recordings")
+    check.add_argument("--candidate", **candidate)
+    source = check.add_mutually_exclusive_group()
+    source.add_argument(
+        "--case", action="append", default=[], help="only this stored case; may repeat"
+    )
+    source.add_argument("--data", metavar="FILE", help="judge on this file")
+    check.add_argument("--baseline", type=Path, metavar="OLD.json", help="an earlier --json report")
+    check.add_argument("--json", action="store_true", help="print JSON")
+    check.add_argument("--html", type=Path, metavar="OUT", help="also write a page for a reviewer")
+    commands.add_file_options(check)
+
+    add("record", _record, "write the GLM.jl recordings from live Julia")
+
+    hunt = add("hunt", _hunt, "search for data on which a regression is not right")
+    target = hunt.add_mutually_exclusive_group()
+    target.add_argument("--candidate", **candidate)
+    target.add_argument("--live", action="store_true", help="hunt in GLM.jl")
+    hunt.add_argument("--seed", type=int, default=0)
+    hunt.add_argument(
+        "--examples", type=_positive, default=300, help="datasets to try (default: 300)"
+    )
+
+    script = add("script", _script, "compare what a Julia script and its port print")
+    script.add_argument("reference", type=Path, metavar="REFERENCE.jl")
+    script.add_argument("port", type=Path, metavar="PORT.py")
+    mode = script.add_mutually_exclusive_group()
+    for name, text in (("live", "run Julia"), ("record", "run Julia and store what it prints")):
+        mode.add_argument(
+            f"--{name}", dest="mode", action="store_const", const=name, default="replay", help=text
+        )
+    script.add_argument(
+        "--depends",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a file that the script reads; may repeat",
+    )
+    script.add_argument(
+        "--digits", type=_positive, help="compare no more than this many significant digits"
+    )
+
+    with _stopping_as_on_ctrl_c():
+        return commands.run(parser, argv, ParityError)
+
+
+def _check(args: argparse.Namespace) -> int:
+    is_large = args.data and (
+        args.data == "-" or Path(args.data).stat().st_size > _LARGEST_INTERPRETED_FILE
+    )
+    with Julia(compile_mode=None if is_large else "min") as julia:
+        if args.live:
+            julia.start()  # it starts while Python imports and does the exact arithmetic
+        from parity.regression.commands import run_check
+
+        return run_check(args, julia if args.live else None)
+
+
+def _record(args: argparse.Namespace) -> int:
+    from parity.regression.commands import run_record
+
+    with Julia(compile_mode="min") as julia:
+        return run_record(julia)
+
+
+def _hunt(args: argparse.Namespace) -> int:
+    from parity.regression.commands import run_hunt
+
+    with Julia() as julia:
+        return run_hunt(args, julia if args.live else None)
+
+
+def _script(args: argparse.Namespace) -> int:
+    from parity.porting.scripts import compare_scripts
+
+    holds, text = compare_scripts(args.reference, args.port, args.mode, args.depends, args.digits)
+    print(text)
+    return 0 if holds else 1
+
+
+def _positive(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= 10**6):
+        raise argparse.ArgumentTypeError("must be a whole number from 1 to 1000000")
+    return int(text)
+
+
+@contextlib.contextmanager
+def _stopping_as_on_ctrl_c() -> Iterator[None]:
+    """SIGTERM would otherwise end us without stopping the scripts that we started."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

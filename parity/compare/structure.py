@@ -1,0 +1,81 @@
+"""Walk two plain values side by side, down to the numbers and strings."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.values import MISSING, Categorical
+
+ABSENT = object()  # stands opposite a key that only one side has
+
+
+class Pair(NamedTuple):
+    path: str
+    left: Any
+    right: Any
+    mismatch: str | None = None  # if None, both sides are arrays of one shape
+
+
+def pairs(left: Any, right: Any, names: tuple[str, str], path: str = "") -> Iterator[Pair]:
+    """`names` says what to call the two sides in a mismatch."""
+    if isinstance(left, Categorical) and isinstance(right, Categorical):
+        yield from pairs(left.levels, right.levels, names, _inside(path, "levels"))
+        yield from pairs(left.ordered, right.ordered, names, _inside(path, "ordered"))
+    left, right = (each.labels if isinstance(each, Categorical) else each for each in (left, right))
+    if left is ABSENT or right is ABSENT:
+        yield Pair(path, left, right, f"only {names[left is ABSENT]} has it")
+    elif isinstance(left, dict) and isinstance(right, dict):
+        for key in left | right:
+            yield from pairs(
+                left.get(key, ABSENT), right.get(key, ABSENT), names, _inside(path, key)
+            )
+    elif _is_cells(left) and _is_cells(right) and np.shape(left) == np.shape(right):
+        yield Pair(path, _as_cells(left), _as_cells(right))
+    elif _are_rows(left, right):
+        for index, items in enumerate(zip(left, right, strict=True)):
+            first, second = (MISSING if item is np.ma.masked else item for item in items)
+            yield from pairs(first, second, names, f"{path}[{index}]")
+    else:
+        yield Pair(path, left, right, f"{names[0]} has {_kind(left)}, {names[1]} {_kind(right)}")
+
+
+def is_text(cells: NDArray[Any]) -> bool:
+    return cells.dtype == object
+
+
+def _inside(path: str, key: Any) -> str:
+    return f"{path}.{key}" if path else str(key)
+
+
+def _is_cells(value: Any) -> bool:
+    return not isinstance(value, dict | list | tuple)
+
+
+def _as_cells(value: Any) -> NDArray[Any]:
+    if value is None or value is MISSING:
+        return np.ma.MaskedArray(0.0, True)
+    # An integer beyond 64 bits becomes an object, and is then compared exactly, like text.
+    return np.asanyarray(value, object if isinstance(value, str) else None)
+
+
+def _are_rows(left: Any, right: Any) -> bool:
+    """A list or a tuple stands for an array with the same rows."""
+    is_sequence = [isinstance(each, list | tuple) for each in (left, right)]
+    has_rows = all(
+        isinstance(each, list | tuple) or getattr(each, "ndim", 0) for each in (left, right)
+    )
+    return any(is_sequence) and has_rows and len(left) == len(right)
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"the fields {', '.join(map(str, value)):.60}"
+    if isinstance(value, list | tuple):
+        return f"{len(value)} items"
+    return (
+        f"shape {value.shape}"
+        if isinstance(value, np.ndarray)
+        else f"the single value {value!r:.30}"
+    )

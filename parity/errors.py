@@ -1,0 +1,17 @@
+"""The errors that users are meant to see."""
+
+
+class ParityError(Exception):
+    """A check could not run. The message names the cause, and the fix where there is one."""
+
+
+class JuliaError(ParityError):
+    """Julia raised an error, exited, crashed or ran out of time."""
+
+
+class JuliaUnavailableError(JuliaError):
+    """Julia or one of its packages is absent, and could not be installed."""
+
+
+class RecordingError(ParityError):
+    """A recording is missing, corrupt or stale."""

@@ -1,0 +1,1 @@
+"""Check any port of Julia code: its functions under pytest, or its printed output."""

@@ -1,0 +1,1 @@
+"""Judge simple regressions against exact arithmetic and GLM.jl."""

@@ -1,0 +1,176 @@
+"""The exact answer, in rational arithmetic on the float64 inputs. It shares no code with linreg."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from parity.errors import ParityError
+from parity.regression.student import Real, critical_t, mp, two_sided_p
+
+MOST_ROWS = 5_000_000
+LEVEL = 0.95
+_CHUNK_ROWS = 2**16
+_OVERFLOW = Fraction(2**1024)
+
+
+class Exact(NamedTuple):
+    value: Real  # NaN where the quantity is undefined
+    nearest: float
+    # Set for what rests on the t distribution: the size that an error is measured against.
+    scale: Real | None = None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The exact sums of the complete rows. sxx, syy and sxy are about the means."""
+
+    n: int
+    n_dropped: int
+    x_sum: Fraction
+    y_sum: Fraction
+    sxx: Fraction
+    syy: Fraction
+    sxy: Fraction
+    largest_x: float  # where predictions are made
+
+    @property
+    def ssr(self) -> Fraction:
+        return self.syy - self.sxy**2 / self.sxx
+
+    @property
+    def x_squares(self) -> Fraction:
+        return self.sxx + self.x_sum**2 / self.n
+
+    @property
+    def y_squares(self) -> Fraction:
+        return self.syy + self.y_sum**2 / self.n
+
+
+def require_rows(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise ParityError(
+            f"exact arithmetic is limited to {MOST_ROWS:,} rows; check a sample of them"
+        )
+
+
+def sample_of(x: Sequence[float], y: Sequence[float]) -> Sample:
+    require_rows(len(x))
+    n, largest_x, totals = 0, -math.inf, [Fraction(0)] * 5
+    for start in range(0, len(x), _CHUNK_ROWS):
+        chunk = zip(x[start : start + _CHUNK_ROWS], y[start : start + _CHUNK_ROWS], strict=True)
+        if rows := [(a, b) for a, b in chunk if a == a and b == b]:
+            xs, ys = zip(*rows, strict=True)
+            n, largest_x = n + len(rows), max(largest_x, *xs)
+            totals = [total + part for total, part in zip(totals, _raw_sums(xs, ys), strict=True)]
+    x_sum, y_sum, xx, yy, xy = totals
+    if n < 2 or n * xx == x_sum**2:
+        raise ParityError("a line needs at least 2 complete rows with different x")
+    centred = (xx - x_sum**2 / n, yy - y_sum**2 / n, xy - x_sum * y_sum / n)
+    return Sample(n, len(x) - n, x_sum, y_sum, *centred, float(largest_x))
+
+
+def exact_values(sample: Sample) -> dict[str, Exact]:
+    n, sxx, syy, sxy, ssr = sample.n, sample.sxx, sample.syy, sample.sxy, sample.ssr
+    df, x_mean, y_mean, slope = n - 2, sample.x_sum / n, sample.y_sum / n, sxy / sxx
+    intercept = y_mean - slope * x_mean
+    rational = dict(
+        n=Fraction(n), n_dropped=Fraction(sample.n_dropped), df_resid=Fraction(df),
+        x_sum=sample.x_sum, y_sum=sample.y_sum, x_mean=x_mean, y_mean=y_mean,
+        sxx=sxx, syy=syy, sxy=sxy, x_var=sxx / (n - 1), y_var=syy / (n - 1), cov=sxy / (n - 1),
+        slope=slope, intercept=intercept, ssr=ssr,
+    )  # fmt: skip
+    found = {name: _rational(value) for name, value in rational.items()}
+    found["x_std"], found["y_std"] = _root(sxx / (n - 1)), _root(syy / (n - 1))
+    found["r"] = _root(sxy**2 / (sxx * syy), sxy) if syy else _UNDEFINED
+    found["r_squared"] = _rational(1 - ssr / syy) if syy else _UNDEFINED
+    found["adj_r_squared"] = _rational(1 - ssr / df / (syy / (n - 1))) if syy and df else _UNDEFINED
+    found["mse"] = _rational(ssr / df) if df else _UNDEFINED
+
+    t = critical_t(LEVEL, df) if df else mp.nan
+    leverages = {"slope": 1 / sxx, "intercept": Fraction(1, n) + x_mean**2 / sxx}
+    for name, leverage in leverages.items():
+        estimate, variance = rational[name], ssr / max(df, 1) * leverage
+        found[f"{name}_se"] = se = _root(variance) if df else _UNDEFINED
+        if variance:
+            found[f"{name}_t"] = _root(estimate**2 / variance, estimate)
+        else:
+            infinity = _approximate(mp.inf if estimate > 0 else -mp.inf)._replace(scale=None)
+            found[f"{name}_t"] = infinity if estimate and df else _UNDEFINED
+        found[f"{name}_p"] = _approximate(two_sided_p(found[f"{name}_t"].value, df))
+        found |= _ends(name, as_real(estimate), t * se.value, 0)
+
+    offset = Fraction(sample.largest_x) - x_mean
+    predicted, leverage = as_real(y_mean + slope * offset), Fraction(1, n) + offset**2 / sxx
+    found["predicted"] = _approximate(predicted, as_real(abs(y_mean)))
+    for name, share in (("confidence", leverage), ("prediction", 1 + leverage)):
+        margin = t * mp.sqrt(found["mse"].value * as_real(share))
+        found |= _ends(name, predicted, margin, as_real(abs(y_mean)))
+    return found
+
+
+def as_real(value: Fraction) -> Real:
+    return mp.mpf(value.numerator) / value.denominator
+
+
+_UNDEFINED = Exact(mp.nan, math.nan)
+
+
+def _raw_sums(x: Sequence[float], y: Sequence[float]) -> list[Fraction]:
+    (xs, x_unit), (ys, y_unit) = _over_one_denominator(x), _over_one_denominator(y)
+    return [
+        Fraction(sum(xs), x_unit),
+        Fraction(sum(ys), y_unit),
+        Fraction(sum(a * a for a in xs), x_unit**2),
+        Fraction(sum(b * b for b in ys), y_unit**2),
+        Fraction(sum(a * b for a, b in zip(xs, ys, strict=True)), x_unit * y_unit),
+    ]
+
+
+def _over_one_denominator(values: Sequence[float]) -> tuple[list[int], int]:
+    try:
+        ratios = [value.as_integer_ratio() for value in values]
+    except OverflowError:
+        raise ParityError("the data holds an infinity") from None
+    common = max(bottom for _, bottom in ratios)
+    return [top * (common // bottom) for top, bottom in ratios], common
+
+
+def _rational(value: Fraction) -> Exact:
+    return Exact(as_real(value), _nearest(value))
+
+
+def _nearest(value: Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def _root(square: Fraction, sign: Fraction | int = 1) -> Exact:
+    """mpmath proposes a double; squaring the midpoints to its neighbours settles the rounding."""
+    root = mp.sqrt(as_real(square))
+    nearest = float(root)
+    for towards in (0.0, math.inf):
+        neighbour = math.nextafter(nearest, towards)
+        midpoint = sum(
+            _OVERFLOW if math.isinf(each) else Fraction(each) for each in (nearest, neighbour)
+        ) / Fraction(2)
+        if square == midpoint**2:
+            nearest = _nearest(midpoint)
+        elif (square > midpoint**2) == (towards > 0):
+            nearest = neighbour
+    return Exact(-root, -nearest) if sign < 0 else Exact(root, nearest)
+
+
+def _approximate(value: Real, other_terms: Real = 0) -> Exact:
+    return Exact(value, float(value), abs(value) + other_terms)
+
+
+def _ends(name: str, centre: Real, margin: Real, other_terms: Real) -> dict[str, Exact]:
+    """An end near zero is the difference of larger terms, and has only their absolute accuracy."""
+    return {
+        f"{name}_lower": _approximate(centre - margin, margin + other_terms),
+        f"{name}_upper": _approximate(centre + margin, margin + other_terms),
+    }

@@ -1,0 +1,81 @@
+"""The datasets that a check runs on: ours, or the user's."""
+
+import csv
+import difflib
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from linreg.inputs import Floats, complete_rows
+from parity.errors import ParityError
+from parity.regression.arbiter import require_rows
+from parity.regression.verdicts import Truth
+
+if TYPE_CHECKING:
+    from linreg.tables import ReadOptions
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# In a wheel the fixtures sit inside the package, because the name `fixtures` is taken.
+FIXTURES = (
+    _PACKAGE / "_fixtures" if (_PACKAGE / "_fixtures").is_dir() else _PACKAGE.parent / "fixtures"
+)
+
+
+class Fault(NamedTuple):
+    """A known fault of GLM.jl. It excuses the p-values, all that `lm` gives, or everything."""
+
+    reason: str
+    excuses: Literal["p", "lm", "all"]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    name: str
+    x: Floats
+    y: Floats
+    about: str = ""
+    glm_fault: Fault | None = None
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
+
+
+def stored_cases(only: Sequence[str] = ()) -> list[Case]:
+    index = tomllib.loads((FIXTURES / "cases.toml").read_text("utf-8"))
+    for name in set(only) - index["cases"].keys():
+        close = difflib.get_close_matches(name, index["cases"]) or index["cases"]
+        raise ParityError(f"there is no case {name!r}; try {', '.join(close)}")
+    cases = []
+    for name, entry in index["cases"].items():
+        if only and name not in only:
+            continue
+        with (FIXTURES / "cases" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+            rows = list(csv.DictReader(file))
+        x, y = (
+            np.array([float(row[entry.get(axis, axis)] or "nan") for row in rows]) for axis in "xy"
+        )
+        fault = Fault(**index["glm_faults"][entry["glm_fault"]]) if "glm_fault" in entry else None
+        cases.append(Case(name, x, y, entry["about"], fault))
+    return cases
+
+
+def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOptions") -> Case:
+    """Rows with a missing value are left out: conventions differ there, so nothing could fail."""
+    from linreg.tables import open_table
+
+    rows, parts = 0, [(np.empty(0), np.empty(0))]
+    with open_table(path, (x, y), options) as table:
+        chosen = table.choose_pair(x, y)
+        for xs, ys in table.chunks(chosen):
+            rows += len(xs)
+            require_rows(rows)
+            parts.append(complete_rows(xs, ys))
+    xs, ys = map(np.concatenate, zip(*parts, strict=True))
+    about = f"{chosen[1].name} on {chosen[0].name}: {len(xs)} complete rows of {rows}"
+    return Case(Path(path).name, xs, ys, about)

@@ -1,0 +1,119 @@
+"""GLM.jl's answers, from live Julia or from the recordings, and its verdicts."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from parity import recordings
+from parity.compare.explain import describe
+from parity.compare.fields import compare
+from parity.errors import ParityError, RecordingError
+from parity.julia.answers import Answer
+from parity.julia.session import Julia
+from parity.recordings import Question, Recording
+from parity.regression.cases import FIXTURES, Case
+from parity.regression.subjects import RAISED, Outcome
+from parity.tolerances import MOST_DIGITS
+from parity.values.plain import with_missing
+
+NAME = "GLM.jl"
+SOURCE = Path(__file__).resolve().with_name("glm.jl")
+RECORDINGS = FIXTURES / "recordings"
+CURE = "Centring x and scaling it by a power of two cures most faults of `lm`."
+_FUNCTION = "summarise"
+_FIX = "parity record"
+_FROM_STATISTICS = (
+    "x_sum",
+    "y_sum",
+    "x_mean",
+    "y_mean",
+    "sxx",
+    "syy",
+    "sxy",
+    "x_var",
+    "y_var",
+    "cov",
+    "x_std",
+    "y_std",
+    "r",
+)
+
+
+def ask(julia: Julia, case: Case) -> Answer:
+    return julia.call(SOURCE, _FUNCTION, _question(case).inputs)
+
+
+def recorded(case: Case) -> Recording:
+    recording = recordings.load(_path(case), _question(case), _FIX)
+    if recording.inputs_drifted:  # our cases are stored numbers, so no processor moved them
+        raise RecordingError(
+            f"the recording of {case.name} is stale: its data has changed\nFix it with: {_FIX}"
+        )
+    return recording
+
+
+def refuse_orphans(cases: Sequence[Case]) -> None:
+    for path in _orphans(cases):
+        raise RecordingError(
+            f"the recording {recordings.shown(path)} belongs to no case\nFix it with: {_FIX}"
+        )
+
+
+def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
+    """Write the recordings, and say what changed. Nothing is written unless Julia answers all."""
+    answers = [ask(julia, case) for case in cases]
+    for case, answer in zip(cases, answers, strict=True):
+        change = _change(case, answer)
+        recordings.save(_path(case), _question(case), answer)
+        if change:
+            yield f"{case.name}: {change}"
+    for path in _orphans(cases):
+        path.unlink()
+        yield f"{path.stem}: removed, since it belongs to no case"
+    yield f"Recorded {len(cases)} cases from {answers[0].versions}"
+
+
+def outcome(case: Case, result: Any) -> Outcome:
+    values = dict(result["fit"])
+    raised = values.pop(RAISED, None)
+    every = {RAISED, *case.truth.exact}
+    if unknown := values.keys() - every:
+        raise ParityError(f"{SOURCE.name} returns the unknown quantity {min(unknown)}")
+    excused = {
+        "p": {"slope_p", "intercept_p"},
+        "lm": every.difference(_FROM_STATISTICS),
+        "all": every,
+    }
+    return Outcome(
+        {name: case.truth.judge(name, float(value)) for name, value in values.items()},
+        raised,
+        frozenset(excused[case.glm_fault.excuses] if case.glm_fault else ()),
+    )
+
+
+def _question(case: Case) -> Question:
+    inputs = tuple(with_missing(values, np.isnan(values)) for values in (case.x, case.y))
+    return Question(SOURCE.parent, f"{SOURCE.name}:{_FUNCTION}", inputs)
+
+
+def _path(case: Case) -> Path:
+    return RECORDINGS / f"{case.name}.json"
+
+
+def _orphans(cases: Sequence[Case]) -> list[Path]:
+    return sorted(set(RECORDINGS.glob("*.json")) - set(map(_path, cases)))
+
+
+def _change(case: Case, answer: Answer) -> str | None:
+    try:
+        _, old = recordings.read(_path(case))
+    except RecordingError as error:
+        return f"written, since the old one {error}"
+    sides = ("the old one", "the new one")
+    if moved := compare(old.result, answer.value, MOST_DIGITS, sides=sides).failures:
+        return f"{len(moved)} values changed, most of all {describe(moved[0], sides)}"
+    return (
+        f"the same values, earlier from {old.versions}" if old.versions != answer.versions else None
+    )

@@ -1,0 +1,60 @@
+"""Student's t distribution in high precision, for the arbiter."""
+
+from functools import cache
+from itertools import count
+from typing import Any
+
+import mpmath
+
+Real = Any  # mpmath has no types
+
+mp = mpmath.mp.clone()  # a candidate may use mpmath's global precision
+mp.prec = 160
+_CONVERGED = mp.ldexp(1, -100)
+
+
+def two_sided_p(t: Real, df: int) -> Real:
+    if mp.isnan(t):
+        return mp.nan
+    if mp.isinf(t) or t == 0:
+        return mp.mpf(t == 0)
+    a, b, square = mp.mpf(df) / 2, mp.mpf(0.5), t * t
+    x, rest = df / (df + square), square / (df + square)
+    front = x**a * mp.sqrt(rest) / _beta(df)
+    if square > min(9, df):  # each form converges quickly on its own side
+        return front * _beta_fraction(a, b, x) / a
+    return 1 - front * _beta_fraction(b, a, rest) / b
+
+
+@cache
+def critical_t(level: float, df: int) -> Real:
+    """By Newton's method. p is convex in t, so from 0 it climbs to the root without passing it."""
+    t, step = mp.mpf(0), mp.inf
+    while step > t * mp.ldexp(1, -80):
+        density = (1 + t * t / df) ** (-mp.mpf(df + 1) / 2) / (mp.sqrt(df) * _beta(df))
+        step = (two_sided_p(t, df) - (1 - mp.mpf(level))) / (2 * density)
+        t += step
+    return t
+
+
+@cache
+def _beta(df: int) -> Real:
+    return mp.beta(mp.mpf(df) / 2, 0.5)
+
+
+def _beta_fraction(a: Real, b: Real, x: Real) -> Real:
+    """The continued fraction of the incomplete beta function (DLMF 8.17.22), by Lentz's method.
+
+    mpmath's own `betainc` sums a series, which doesn't converge in time for a large df.
+    """
+    value = upper = mp.mpf(1)
+    lower = mp.mpf(0)
+    for index in count(1):
+        m = index // 2
+        top = -(a + m) * (a + b + m) if index % 2 else m * (b - m)
+        term = top * x / ((a + index - 1) * (a + index))
+        lower, upper = 1 / (1 + term * lower or mp.eps), 1 + term / upper or mp.eps
+        value *= upper * lower
+        if index % 2 and abs(upper * lower - 1) < _CONVERGED:
+            break
+    return 1 / value

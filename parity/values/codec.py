@@ -1,0 +1,138 @@
+"""Plain values as trees of JSON's types, without loss.
+
+Recordings and the Julia worker use the same trees. For the worker, non-finite numbers stay
+numbers and arrays are raw bytes in Julia's column order.
+"""
+
+import base64
+import json
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.values.plain import DEEPEST, MISSING, NUMBER_DTYPES, Categorical, Record, with_missing
+
+MOST_READABLE_ELEMENTS = 1_000
+_NOT_FINITE = ("NaN", "Infinity", "-Infinity")
+
+
+def encode(value: Any, *, for_julia: bool = False) -> Any:
+    def inner(item: Any) -> Any:
+        return encode(item, for_julia=for_julia)
+
+    match value:
+        case float() if not for_julia and not math.isfinite(value):
+            return json.dumps(value)
+        case str() if value in _NOT_FINITE and not for_julia:
+            return {"type": "string", "value": value}
+        case None | int() | float() | str():
+            return value
+        case complex():
+            return {"type": "complex", "parts": [inner(value.real), inner(value.imag)]}
+        case list():
+            return [inner(item) for item in value]
+        case tuple():
+            return {"type": "tuple", "items": [inner(item) for item in value]}
+        case Record():
+            return {"type": "record", "fields": {name: inner(item) for name, item in value.items()}}
+        case dict():
+            return {
+                "type": "dict",
+                "items": [[inner(key), inner(item)] for key, item in value.items()],
+            }
+        case Categorical():
+            labels, levels = inner(value.labels), inner(value.levels)
+            return {
+                "type": "categorical",
+                "labels": labels,
+                "levels": levels,
+                "ordered": value.ordered,
+            }
+        case np.ndarray():
+            return _encode_array(value, for_julia=for_julia)
+    assert value is MISSING, value
+    return {"type": "missing"}
+
+
+def decode(tree: Any, depth: int = 0) -> Any:
+    """Raises ValueError or TypeError on a tree that `encode` can't have made."""
+
+    def inner(item: Any) -> Any:
+        return decode(item, depth + 1)
+
+    if depth > DEEPEST + 3:
+        raise ValueError(f"nested more than {DEEPEST} deep")
+    match tree:
+        case str():
+            return float(tree) if tree in _NOT_FINITE else tree
+        case None | int() | float():
+            return tree
+        case list():
+            return [inner(item) for item in tree]
+        case {"type": "missing"}:
+            return MISSING
+        case {"type": "string", "value": str(text)}:
+            return text
+        case {"type": "complex", "parts": [real, imaginary]}:
+            return complex(inner(real), inner(imaginary))
+        case {"type": "tuple", "items": list(items)}:
+            return tuple(map(inner, items))
+        case {"type": "record", "fields": dict(fields)}:
+            return Record((name, inner(item)) for name, item in fields.items())
+        case {"type": "dict", "items": list(items)}:
+            return {inner(key): inner(item) for key, item in items}
+        case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:
+            return Categorical(inner(labels), inner(levels), ordered)
+        case {"type": "array", "dtype": str(dtype), "shape": list(shape)}:
+            return _decode_array(tree, dtype, shape)
+    raise ValueError("a value of an unknown type")
+
+
+def _encode_array(array: NDArray[Any], *, for_julia: bool) -> dict[str, Any]:
+    is_text = array.dtype == object
+    absent, cells = np.ma.getmaskarray(array), np.ma.filled(array, "" if is_text else 0)
+    tree = {
+        "type": "array",
+        "dtype": "str" if is_text else array.dtype.name,
+        "shape": list(array.shape),
+    }
+    if for_julia:
+        data = cells.ravel("F").tolist() if is_text else _little_endian(cells).tobytes("F")
+        return tree | {"data": data, "missing": absent.tobytes("F") if absent.any() else None}
+    if is_text:
+        return tree | {"values": array.ravel().tolist()}
+    if array.size <= MOST_READABLE_ELEMENTS:
+        return tree | {"values": [encode(cell) for cell in array.ravel().tolist()]}
+    tree["base64"] = base64.b64encode(_little_endian(cells).tobytes()).decode()
+    if absent.any():
+        tree["missing"] = base64.b64encode(np.packbits(absent).tobytes()).decode()
+    return tree
+
+
+def _decode_array(tree: dict[str, Any], name: str, shape: list[int]) -> NDArray[Any]:
+    is_text = name == "str"
+    if not is_text and name not in NUMBER_DTYPES:
+        raise ValueError(f"an array of {name}")
+    dtype = np.dtype(object) if is_text else np.dtype(name).newbyteorder("<")
+    order: Any = "C"
+    match tree:
+        case {"data": data, "missing": mask}:
+            cells, order = np.array(data, dtype) if is_text else np.frombuffer(data, dtype), "F"
+            absent = np.frombuffer(mask, bool) if mask else np.zeros(len(cells), bool)
+        case {"values": list(values)}:
+            absent = np.array([cell is None for cell in values], bool)
+            read, filler = (str, "") if is_text else (decode, 0)
+            cells = np.array([filler if cell is None else read(cell) for cell in values], dtype)
+        case {"base64": str(text)}:
+            cells = np.frombuffer(base64.b64decode(text), dtype)
+            bits = np.frombuffer(base64.b64decode(tree.get("missing", "AA==")), np.uint8)
+            absent = np.unpackbits(bits, count=len(cells)).astype(bool)
+        case _:
+            raise ValueError("an array without values")
+    return with_missing(cells.reshape(shape, order=order), absent.reshape(shape, order=order))
+
+
+def _little_endian(array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(array.dtype.newbyteorder("<"), copy=False)
