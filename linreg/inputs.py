@@ -43,8 +43,8 @@ def as_column(values: Any, role: str) -> Column:
     elif array.dtype.kind not in "fiub":
         raise DataError(f"{role} holds {array.dtype} values, not real numbers")
     floats = np.require(array, np.float64, ("C", "A"))
-    if type(values) is not np.ndarray and np.ma.is_masked(values):
-        floats = np.where(values.mask, np.nan, floats)
+    if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
+        floats = np.where(np.ma.getmaskarray(values), np.nan, floats)
     return Column(name if isinstance(name, str) and name else role, floats, is_dates)
 
 

@@ -1,6 +1,7 @@
 """The result of a fit, and what follows from it: intervals, predictions and residuals."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
@@ -165,6 +166,19 @@ class Fit:
         if x.is_dates and not self.source.x_is_dates:
             raise DataError(f"{x.name} holds dates, but the fit was made on numbers")
         refuse_infinity(x.values, x.name)
+        # Each of these is truly zero only where its partner says so.
+        factors = (
+            (self.x_std, True),
+            (self.slope, abs(self.r) > 0),
+            (self.slope_se, math.isfinite(self.slope_t)),
+        )
+        if any(
+            is_nonzero and not sys.float_info.min <= abs(each) < math.inf
+            for each, is_nonzero in factors
+        ):
+            raise DataError(
+                "the slope or the spread of x is beyond float64's range; rescale x or y"
+            )
         offsets = x.values - self.x_mean
         offsets -= self.x_mean_remainder
         return offsets

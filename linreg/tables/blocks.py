@@ -14,6 +14,9 @@ from linreg.tables.cells import AmbiguousNumberError, Spelling, find_marks, how_
 from linreg.tables.layout import Layout, Row, column_of, split_rows
 from linreg.tables.table import Heading, ReadOptions, missing_marks
 
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|mean|average):?$", re.I)
+_TAIL_BYTES, _TAIL_LINES = 2**14, 6
+
 
 class BlockParser:
     def __init__(self, layout: Layout, chosen: Sequence[Heading], options: ReadOptions) -> None:
@@ -28,6 +31,7 @@ class BlockParser:
         self._empty_rows = re.compile(rb"\n[ \t%b]*(?=\n)" % re.escape(self._sep.encode()))
 
     def parse(self, block: bytes, first_line: int, lines: int) -> list[Floats]:
+        self._refuse_totals(block, first_line + lines)
         columns = self._by_pandas(block, lines) or self._by_cell(block, first_line)
         if marks := self._spelling.missing_values:
             columns = [
@@ -37,6 +41,15 @@ class BlockParser:
                 for heading, values in zip(self._chosen, columns, strict=True)
             ]
         return columns
+
+    def _refuse_totals(self, block: bytes, end_line: int) -> None:
+        """A spreadsheet's closing total has numbers in every column, so nothing else stops it."""
+        tail = block[-_TAIL_BYTES:].decode(errors="ignore").split("\n")[1:-1][-_TAIL_LINES:]
+        for line, text in enumerate(tail, end_line - len(tail)):
+            label = _TOTAL.match(text.lstrip(f' "{self._sep}').split(self._sep)[0].strip('" '))
+            # A label that other rows have too is a category.
+            if label and block.count(label[0].encode()) == 1:
+                raise DataError(f"line {line} is a {label[0]!r} row, not data; delete it")
 
     def _by_pandas(self, block: bytes, lines: int) -> list[Floats] | None:
         """None wherever pandas might misread, or can't say where the fault is."""

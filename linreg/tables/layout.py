@@ -206,10 +206,12 @@ def _find_header(
         if counts[0] == (0, 0):  # a title, or names that read as missing
             return None if all(map(cells.is_missing, rows[0].cells)) else rows[0]
         raise _unclear_header(rows[0])
-    # The first of the last run: a row of units, or a bad row, must not pass for the header.
     header = worded.pop()
-    while worded and worded[-1].last_line + 1 == header.line:
-        header = worded.pop()
+    if worded and worded[-1].last_line + 1 == header.line:
+        raise DataError(
+            f"lines {worded[-1].line} and {header.line} both look like the header. "
+            f"Pass --header {header.line} to start the table there, or correct that line"
+        )
     if cells.count(header, positions)[0]:
         raise _unclear_header(header)
     return header

@@ -8,8 +8,9 @@ from typing import Any, BinaryIO
 
 from linreg.errors import DataError, require
 from linreg.inputs import listed, loosely
+from linreg.tables.cells import looks_like_number
 from linreg.tables.table import ReadOptions, Table
-from linreg.tables.text import TextTable
+from linreg.tables.text import SAMPLE_LINES, TextTable
 
 
 def read_sheet(file: BinaryIO, wanted: Sequence[str], options: ReadOptions) -> Table:
@@ -38,9 +39,7 @@ def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
     for sheet in sheets:
         sheet.reset_dimensions()  # some writers state too few rows
     if name is None:
-        found = [
-            sheet for sheet in sheets if any(map(any, sheet.iter_rows(values_only=True)))
-        ] or sheets[:1]
+        found = list(filter(_has_numbers, sheets)) or sheets[:1]
     else:
         found = [sheet for sheet in sheets if loosely(sheet.title) == loosely(name)]
     if len(found) != 1:
@@ -48,6 +47,11 @@ def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
             f"choose a sheet with --sheet from {listed([each.title for each in sheets])}"
         )
     return found[0]
+
+
+def _has_numbers(sheet: Any) -> bool:
+    rows = sheet.iter_rows(max_row=SAMPLE_LINES, values_only=True)
+    return any(looks_like_number(_as_text(cell)) for row in rows for cell in row)
 
 
 def _as_text(cell: object) -> str:

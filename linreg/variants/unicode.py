@@ -17,11 +17,11 @@ def quantities(x: Floats, y: Floats) -> dict[str, float]:
     Sₓₓ = Σ((xᵢ - x̄) ** 2)
     Sʸʸ = Σ((yᵢ - ȳ) ** 2)
     Sₓʸ = Σ((xᵢ - x̄) * (yᵢ - ȳ))
-    sₓₓ, sʸʸ, sₓʸ = Sₓₓ / (n - 1), Sʸʸ / (n - 1), Sₓʸ / (n - 1)
-    sₓ, sʸ = sqrt(sₓₓ), sqrt(sʸʸ)
-    r = sₓʸ / (sₓ * sʸ)
+    Vₓ, Vʸ, Cₓʸ = Sₓₓ / (n - 1), Sʸʸ / (n - 1), Sₓʸ / (n - 1)
+    sₓ, sʸ = sqrt(Vₓ), sqrt(Vʸ)
+    r = Cₓʸ / (sₓ * sʸ)
 
-    β = sₓʸ / sₓₓ
+    β = Cₓʸ / Vₓ
     α = ȳ - β * x̄
 
     ŷᵢ = α + β * xᵢ
@@ -32,6 +32,6 @@ def quantities(x: Floats, y: Floats) -> dict[str, float]:
 
     return dict(
         x_sum=Σx, y_sum=Σy, x_mean=x̄, y_mean=ȳ, sxx=Sₓₓ, syy=Sʸʸ, sxy=Sₓʸ, slope=β, intercept=α,
-        x_var=sₓₓ, y_var=sʸʸ, cov=sₓʸ, x_std=sₓ, y_std=sʸ, r=r, r_squared=r**2,
+        x_var=Vₓ, y_var=Vʸ, cov=Cₓʸ, x_std=sₓ, y_std=sʸ, r=r, r_squared=r**2,
         ssr=SSR, mse=MSE, slope_se=SEᵦ, slope_t=β / SEᵦ,
     )  # fmt: skip

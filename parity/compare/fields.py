@@ -51,7 +51,13 @@ class Comparison:
         return not self.failures and not self.gone
 
 
-def compare(julia: Any, python: Any, digits: float = 9, rules: Rules | None = None, sides: tuple[str, str] = SIDES) -> Comparison:
+def compare(
+    julia: Any,
+    python: Any,
+    digits: float = 9,
+    rules: Rules | None = None,
+    sides: tuple[str, str] = SIDES,
+) -> Comparison:
     """A rule covers the field of its name and all inside it; "result" covers the whole."""
     rules = rules or {}
     for name, rule in rules.items():

@@ -25,6 +25,7 @@ function from_python(tree::Py, widen::Symbol)
     is(pybuiltins.list) && return narrowed(each(tree))
     kind = pyconvert(String, tree["type"])
     kind == "missing" && return missing
+    kind == "string" && return inner(tree["value"])
     kind == "complex" && return complex(each(tree["parts"])...)
     kind == "tuple" && return Tuple(each(tree["items"]))
     kind == "array" && return array_from_python(tree, widen)

@@ -56,7 +56,10 @@ def hunt(judge: Judge, seed: int, examples: int) -> Case | None:
             configuration.set_hypothesis_home_dir(None)
     if not found:
         return None
-    return shrink(judge, min(found, key=lambda case: (-judge(case).verdict, len(str([*case.x.data, *case.y.data])))))
+    return shrink(
+        judge,
+        min(found, key=lambda case: (-judge(case).verdict, len(str([*case.x.data, *case.y.data])))),
+    )
 
 
 def _is_odd(case: Case) -> bool:

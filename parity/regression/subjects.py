@@ -142,9 +142,15 @@ def load_candidate(spec: str) -> Subject:
 def _all_quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
     fit = linreg.fit(x, y, variant=variant)
     at = complete_rows(x, y)[0].max()
-    found = fit.as_dict() | fit.confint().as_dict()
-    for kind in ("confidence", "prediction"):
-        found["predicted"], found[f"{kind}_lower"], found[f"{kind}_upper"] = fit.predict(at, kind)
+    found = fit.as_dict()
+    # A coefficient that float64 can't hold has no interval and predicts nothing.
+    if not np.isinf([fit.slope, fit.slope_se, fit.intercept, fit.intercept_se]).any():
+        found |= fit.confint().as_dict()
+    with contextlib.suppress(linreg.DataError):
+        for kind in ("confidence", "prediction"):
+            found["predicted"], found[f"{kind}_lower"], found[f"{kind}_upper"] = fit.predict(
+                at, kind
+            )
     return found
 
 

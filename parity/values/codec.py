@@ -25,7 +25,7 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
     match value:
         case float() if not for_julia and not math.isfinite(value):
             return json.dumps(value)
-        case str() if value in _NOT_FINITE and not for_julia:
+        case str() if value in _NOT_FINITE:
             return {"type": "string", "value": value}
         case None | int() | float() | str():
             return value

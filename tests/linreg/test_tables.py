@@ -1,0 +1,233 @@
+import contextlib
+import datetime
+import gzip
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import linreg
+from linreg.tables import read_pair, text
+
+LENGTH, MASS = [1.5, 2.25, -3.0, 4.0], [1200.5, 3.0, 0.125, 7.0]
+ROWS = "1.5,1200.5\n2.25,3\n-3,.125\n4,7\n"
+CLEAN = "length,mass\n" + ROWS
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def read(path, x=None, y=None, **options):
+    return [column.values.tolist() for column in read_pair(path, x, y, **options)]
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(text, "SAMPLE_LINES", 6)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 23)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", "\n\n,\n  \n"),
+        CLEAN.replace("-", "−"),
+        CLEAN.replace("1200.5", '"1,200.5"'),
+        '"' + CLEAN.replace(",", '","').replace("\n", '"\n"') + '",""\n',
+        EUROPEAN,
+        EUROPEAN.replace("1200", "1.200"),
+        EUROPEAN.replace("1200", "1\u00a0200"),
+        "sep=;\n" + EUROPEAN,
+        '# a comment, with "a quote\n#\n' + CLEAN,
+        "A title\n" + CLEAN,
+        "A title, with a comma\n\nRows:,4\n\n" + CLEAN,
+        "Title,\n,\n" + CLEAN,
+        "# length,mass\n" + ROWS,
+        ROWS,
+        "# no header\n" + ROWS,
+        'note,length,mass\n"a\nb",1.5,1200.5\n5" nail,2.25,3\n"c, d",-3,.125\n,4,7\n',
+    ],
+)
+def test_reads_a_file_as_people_save_it(write, content):
+    assert read(write(content)) == [LENGTH, MASS]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ('x,y\n1,"1,234"\n2,5\n', {"thousands": ","}, [1234, 5]),
+        ('x,y\n1,"1,234"\n2,5\n', {"decimal": ","}, [1.234, 5]),
+        ("x;y\n1,5;1.336\n2;5,5\n", {"thousands": "."}, [1336, 5.5]),
+        ("x   y\n1   2\n2   5\n", {"sep": " "}, [2, 5]),
+        ("x,y\n1,***\n2,-9.990\n3,4\n", {"na": ["***", "-9.99"]}, [np.nan, np.nan, 4]),
+        ("x,y\nNA,NA\n,\n2,\n3,nULL\n4,1\n", {}, [np.nan, np.nan, np.nan, 1]),
+        ("größe,y\n1,2\n2,5\n".encode("cp1252"), {"encoding": "cp1252"}, [2, 5]),
+        ("x,y\n1,2\n2,5\n".encode("utf-16"), {"encoding": "utf-16"}, [2, 5]),
+        ("land,2019,2020\na,1,2\nb,2,5\n", {"header": 1}, [2, 5]),
+        ("land,2019,2020\na,1,2\nb,2,5\n", {"x": "2019", "y": "2020"}, [2, 5]),
+        ("1,2,3\n4,5,6\n", {"x": "1", "y": "3"}, [3, 6]),
+        (" Y ,id, X\n2,1,1\n5,2,2\n", {}, [2, 5]),
+        ("Petal  Length,b,c\n2,1,1\n5,2,2\n", {"x": "b", "y": "petal_length"}, [2, 5]),
+        ("kind,a,b\ntotal,1,2\ntotal,2,5\n", {}, [2, 5]),
+    ],
+)
+def test_options_and_names_settle_the_rest(write, content, options, expected):
+    np.testing.assert_array_equal(read(write(content), **options)[1], expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no rows"),
+        ("x,y\n", "no rows below"),
+        ("a,b,c\n1,2,3\n", "choose the columns with -x and -y from 'a', 'b', 'c'"),
+        ("x,x,y\n1,2,3\n", "2 columns are named 'x'"),
+        ("x,y\n1,2\n2,***\n3,4\n", r"line 3, column 'y': '\*\*\*' .* --na '\*\*\*'"),
+        ("x,y\n1,True\n2,False\n", "line 2, column 'y': 'True'"),
+        ("x,y\n1,2\n2,inf\n", "line 3, column 'y': 'inf'"),
+        ("x,y\n1,2\n2,1e999\n", "too large"),
+        ("x,y\n1,2\n2,1_0\n", "'1_0'"),
+        ("x,y\n1,2\n2,1\x002\n", "line 3"),
+        ("x;y\n1,5;2,5\n2,5;1.336\n", "line 3, column 'y': '1.336' .* --thousands '.'"),
+        ("x;y\n1;1.336\n2;2.500\n", "line 2, column 'y': '1.336' could have"),
+        ('x,y\n1,"1,234"\n2,5\n', "'1,234' could have a decimal mark or a thousands mark"),
+        ("x,y\n1,1,234\n2,5\n3,6\n", "line 2 has 3 fields"),
+        ("x,y,\n1,2,\n2,1,234\n3,6,\n", "line 3 has 3 fields"),
+        ("x,y\n1,5,2,5\n2,5,3,5\n", "2 names, but most rows have 4 fields"),
+        ('n,x,y\n"a,1,2\nb,2,3\n"c",3,4\nd,4,5\n', "line 2 has an unclosed quote"),
+        ("1,2x\n2,3\n3,4\n", "could be the header or data"),
+        ("land,2019,2020\na,1,2\nb,2,5\n", "could be the header or data"),
+        ("size,mass\ncm,kg\n1,2\n2,3\n3,5\n", "lines 1 and 2 both look like the header"),
+        ("n,x,y\na,1,2\nb,2,3\nTotal,3,5\n\n", "line 4 is a 'Total' row"),
+        ("x,y\n01/02/2024,1\n03/02/2024,2\n", "day and month can't be told apart"),
+        ("x,y\n01/22/24,1\n03/02/24,2\n", "--date-format"),
+        ("x,y\n2024-01-01,1\n2024-02-30,2\n2024-03-01,2\n", "line 3, column 'x': '2024-02-30'"),
+        ("x,y\n2024-01-01,1\ntoday,2\n2024-03-01,2\n", "line 3, column 'x': 'today'"),
+        ("größe,y\n1,2\n".encode("cp1252"), "--encoding"),
+        pytest.param("x,y\n" + "1" * 2**21, "longer than the limit", id="a huge line"),
+    ],
+)
+def test_refuses_with_the_cause(write, content, cause):
+    with pytest.raises(linreg.DataError, match=cause):
+        read(write(content))
+
+
+def test_a_thousands_mark_stands_only_between_groups(write):
+    with pytest.raises(linreg.DataError, match="line 3"):
+        read(write("x;y\n1;1.336\n2;1.5\n"), thousands=".")
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%Y/%m/%d %H:%M", "%Y-%m-%dT%H:%M:%SZ"],
+)
+def test_dates_in_any_clear_spelling_are_days(write, spelling):
+    rows = "".join(f"{day},{datetime.date(2024, 1, day):{spelling}}\n" for day in (2, 3, 25))
+    assert read(write("level,when\n" + rows)) == [[19724, 19725, 19747], [2, 3, 25]]
+
+
+@pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ",")])
+def test_cells_parse_as_float_does(write, sep, decimal):
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=20_000) * 10.0 ** rng.integers(-320, 300, 20_000)
+    cells = [(repr(value), f"{value % 1e6:.25f}") for value in values.tolist()]
+    content = f"x{sep}y\n" + "".join(f"{a}{sep}{b}\n" for a, b in cells).replace(".", decimal)
+    assert read(write(content)) == [list(map(float, column)) for column in zip(*cells, strict=True)]
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize(
+    ("bad", "cause"), [("1,2,a,3", " has 4 fields"), ("1,?,a", ", column 'y'")]
+)
+def test_a_fault_is_found_on_any_line_of_any_block(write, bad, cause):
+    for place in range(25):
+        rows = ['10,20,"two\nlines"', "", *["10,20,a"] * 25]
+        rows.insert(2 + place, bad)
+        with pytest.raises(linreg.DataError, match=f"line {place + 5}{cause}"):
+            read(write("x,y,note\n" + "\n".join(rows)))
+
+
+NUMBERS = st.one_of(st.integers(-999, 999).map(float), st.floats(-1e9, 1e9), st.just(np.nan))
+
+
+@pytest.mark.usefixtures("small_blocks")
+@settings(suppress_health_check=["function_scoped_fixture"])
+@given(
+    rows=st.lists(
+        st.tuples(NUMBERS, NUMBERS, st.sampled_from(["a", '"b,;\t"', '"c\nd"', ""]), st.booleans()),
+        max_size=15,
+    ),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,"]),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    title=st.sampled_from(["", "Title\n", "# one, two; three\n\n", "\ufeff"]),
+)
+def test_any_layout_reads_back(write, rows, marks, line_end, title):
+    sep, decimal = marks
+    rows = [(0.5, 1.5, "a", False), *rows]
+    lines = [
+        sep.join([repr(x).replace(".", decimal), repr(y).replace(".", decimal), note]) + "\n" * gap
+        for x, y, note, gap in rows
+    ]
+    content = title + "\n".join([sep.join(["u", "v", "note"]), *lines])
+    found = read(write(content.replace("\n", line_end)))
+    np.testing.assert_array_equal(found, [[row[0] for row in rows], [row[1] for row in rows]])
+
+
+@settings(max_examples=400, suppress_health_check=["function_scoped_fixture"])
+@given(
+    st.lists(
+        st.sampled_from(
+            [*'xy12,,;\t\n\n\n". #-e\0é', "NA", "sep=", "2024-01-02", "1,2\n", "x,y\n"]
+        ),
+        max_size=25,
+    )
+)
+def test_any_text_gives_a_fit_or_a_data_error(write, pieces):
+    with contextlib.suppress(linreg.DataError):
+        assert linreg.fit_file(write("".join(pieces))).n >= 2
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_streaming_gzip_and_parquet_give_the_bits_of_one_fit(write, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(2).normal(size=(60, 2)), columns=["a", "b"])
+    frame.loc[7, "b"] = None
+    frame.to_parquet(tmp_path / "data.parquet")
+    packed = write(gzip.compress(frame.to_csv(index=False).encode()), "data.CSV.GZ")
+    assert (
+        linreg.fit_file(packed)
+        == linreg.fit_file(tmp_path / "data.parquet")
+        == linreg.fit(frame.a, frame.b)
+    )
+    for name in ("cut.csv.gz", "cut.parquet", "cut.xlsx"):
+        with pytest.raises(linreg.DataError, match="is not"):
+            linreg.fit_file(write(packed.read_bytes()[:-30], name))
+
+
+def test_reads_a_workbook(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Data")
+    for row in (
+        ["Title"],
+        [],
+        ["day", "mass"],
+        *([datetime.date(1970, 1, 2 + n), n + 0.125] for n in range(3)),
+    ):
+        sheet.append(row)
+    book.save(path)
+    assert read(path) == [[1, 2, 3], [0.125, 1.125, 2.125]]
+    book.copy_worksheet(sheet)["B5"] = "#DIV/0!"
+    book.save(path)
+    with pytest.raises(linreg.DataError, match="choose a sheet with --sheet"):
+        read(path)
+    with pytest.raises(linreg.DataError, match="line 5, column 'mass': '#DIV/0!'"):
+        read(path, sheet="data copy")

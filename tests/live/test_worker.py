@@ -1,0 +1,159 @@
+import math
+import signal
+import subprocess
+import sys
+import time
+from collections import namedtuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import psutil
+import pytest
+
+from parity.compare.fields import compare
+from parity.errors import JuliaError
+from parity.julia.session import Julia
+from parity.values import to_plain
+
+CUBE = np.arange(24.0).reshape(2, 3, 4)
+FRAME = pd.DataFrame(
+    {
+        "a": [1.5, math.nan],
+        "b": ["é", None],
+        "c": pd.Categorical(["u", None], ["v", "u"], ordered=True),
+    }
+)
+
+
+@pytest.fixture
+def call(julia, write):
+    return lambda source, *args, **options: (
+        julia.call(write(source, "f.jl"), "f", to_plain(args), **options).value
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "julia_type"),
+    [
+        (True, "Bool"),
+        (-(2**70), "BigInt"),
+        (-0.0, "Float64"),
+        (1 - 2j, "ComplexF64"),
+        ("NaN", "String"),
+        (None, "Nothing"),
+        (pd.NA, "Missing"),
+        ([], "Vector{Float64}"),
+        ([1, None], "Vector{Union{Missing,Int}}"),
+        ([[1.0], [2.0, math.nan]], "Vector{Vector{Float64}}"),
+        ((1, "a"), "Tuple{Int,String}"),
+        (CUBE.T[::2], "Array{Float64,3}"),
+        (np.eye(2, 3, dtype=np.float32), "Matrix{Float32}"),
+        (np.array([["a", "b", "c"], ["d", "e", "f"]]), "Matrix{String}"),
+        ({"a": 1.0, "b": 2.0}, "Dict{String,Float64}"),
+        (namedtuple("Point", "x y")(1, 2.0), "@NamedTuple{x::Int,y::Float64}"),
+        (FRAME, "NamedTuple{(:a,:b,:c)}"),
+        (
+            pl.DataFrame(
+                {"a": [math.nan, None], "e": pl.Series(["u", "u"], dtype=pl.Enum(["v", "u"]))}
+            ),
+            "NamedTuple{(:a,:e)}",
+        ),
+    ],
+)
+def test_a_value_arrives_with_its_type_and_comes_back(call, value, julia_type):
+    back = call(f"f(x::{julia_type}) = x", value)
+    assert compare(back, to_plain(value), 17).holds
+
+
+def test_indices_levels_and_missing_mean_the_same_in_julia(call):
+    assert call("f(a) = a[2, 1, 3]", CUBE) == CUBE[1, 0, 2]
+    assert call("f() = [1 2 3; 4 5 6]'").tolist() == [[1, 4], [2, 5], [3, 6]]
+    source = (
+        "using CategoricalArrays\nf(t, v) = (ismissing(t.a[2]), isnan(v[1]), levelcode(t.c[1]))"
+    )
+    assert call(source, FRAME, [math.nan]) == (True, True, 2)
+
+
+def test_julia_cannot_change_the_inputs_and_may_print(call, capsys):
+    values = np.ones(3)
+    assert (
+        call('f(x; by) = (println("hello"); x .*= by)', values, kwargs={"by": 2}).tolist()
+        == [2] * 3
+    )
+    assert values.tolist() == [1] * 3
+    assert capsys.readouterr().err == "hello\n"
+
+
+def test_each_file_has_its_own_module_and_an_edit_is_loaded(julia, write):
+    assert julia.call(write("const A = 1\nf() = A", "a.jl"), "f").value == 1
+    assert julia.call(write("f() = @isdefined A", "b.jl"), "f").value is False
+    assert julia.call(write("const A = 2\nf() = A", "a.jl"), "f").value == 2
+
+
+def test_only_bigfloat_results_count_as_the_arbiters(call):
+    wide = call("f(x) = (a=(x[1] + 1e-30) - x[1], b=0.5)", [1.0], widen="floats")
+    assert wide == {"a": 1e-30, "b": None}
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("\nf() = sqrt(-1)", "at f.jl:2: DomainError"),
+        ("f( = 1", "ParseError"),
+        ("g() = 1", "defines no `f`"),
+        ("f() = sin", "unsupported"),
+        ("f() = f() + 1", "StackOverflowError"),
+    ],
+)
+def test_an_error_is_short_and_leaves_julia_usable(call, source, words):
+    with pytest.raises(JuliaError, match=words) as raised:
+        call(source)
+    assert len(str(raised.value).splitlines()) <= 7
+    assert call("f() = 1") == 1
+
+
+@pytest.mark.usefixtures("quick_start")
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("exit(0)", "exited with status 0"),
+        ("ccall(:abort, Cvoid, ())", "crashed"),
+        ("while true end", "stopped after 3 s"),
+    ],
+)
+def test_an_exit_a_crash_or_a_time_out_leaves_no_process(write, monkeypatch, body, words):
+    monkeypatch.setenv("PARITY_TIMEOUT", "3")
+    path, before = (
+        write(f"f() = {body}\ng() = 1", "f.jl"),
+        psutil.Process().children(recursive=True),
+    )
+    with Julia() as julia:
+        with pytest.raises(JuliaError, match=words):
+            julia.call(path, "f")
+        assert psutil.Process().children(recursive=True) == before
+        assert julia.call(path, "g").value == 1
+
+
+@pytest.mark.usefixtures("quick_start")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_pytest_in_a_julia_loop_leaves_no_process_and_no_file(write, tmp_path, stop):
+    write(
+        'f() = (write("pid.tmp", string(getpid())); mv("pid.tmp", "pid"); while true end)', "f.jl"
+    )
+    write("def test_f(julia_parity): julia_parity.check('f.jl:f', int)", "test_f.py")
+    command = [sys.executable, "-m", "pytest", "--julia=record"]
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        while not (tmp_path / "pid").exists():
+            assert run.poll() is None
+            time.sleep(0.1)
+        worker = psutil.Process(int((tmp_path / "pid").read_text()))
+        run.send_signal(stop)
+    worker.wait(30)
+    assert not worker.is_running()
+    assert not (tmp_path / "julia_recordings").exists()

@@ -1,0 +1,92 @@
+import math
+from fractions import Fraction
+
+import mpmath
+import pytest
+
+from parity.errors import ParityError
+from parity.regression import arbiter, student
+from parity.regression.cases import Case, stored_cases
+from parity.regression.subjects import Subject
+from parity.regression.verdicts import Truth, Verdict
+
+from algorithms import FAULTY, STABLE
+from samples import X, Y, extreme, ordinary
+
+CASES = stored_cases()
+ARTICLE = Truth(X.tolist(), Y.tolist())
+
+
+def test_gives_the_articles_numbers_exactly():
+    exact = {name: each.nearest for name, each in ARTICLE.exact.items()}
+    expected = dict(
+        slope=40, intercept=-61, ssr=18018, slope_se=3, slope_t=40 / 3, intercept_se=math.sqrt(450)
+    )
+    assert exact.items() >= expected.items()
+
+
+@pytest.mark.parametrize("df", [1, 2, 5, 148])
+@pytest.mark.parametrize("t", [1e-8, 0.7, 2.99, 3.01, 40, 1e9])
+def test_its_t_distribution_is_mpmaths(df, t):
+    with mpmath.workprec(300):
+        expected = mpmath.betainc(df / 2, 0.5, 0, df / (df + mpmath.mpf(t) ** 2), regularized=True)
+        assert abs(student.two_sided_p(student.mp.mpf(t), df) / expected - 1) < 1e-25
+
+
+def test_roots_round_correctly_at_and_beside_a_tie():
+    tie = Fraction(2**53 + 1) ** 2
+    assert arbiter._root(tie).nearest == 2**53
+    assert arbiter._root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
+
+
+@pytest.mark.parametrize(
+    ("slope", "verdict"),
+    [
+        (40 + 1e-14, Verdict.RIGHT),
+        (40 + 1e-9, Verdict.LOSES_DIGITS),
+        (40.001, Verdict.WRONG),
+        (math.nan, Verdict.WRONG),
+        (math.inf, Verdict.WRONG),
+    ],
+)
+def test_verdicts(slope, verdict):
+    assert ARTICLE.judge("slope", slope).verdict == verdict
+
+
+def test_noise_around_an_exact_zero_is_undecidable():
+    flat = Truth([1.0, 2.0, 3.0], [1.0, 5.0, 1.0])
+    assert flat.judge("slope", 1e-17)[1:] == (Verdict.UNDECIDABLE, None, 1e-17)
+    assert (
+        flat.judge("slope", 1e-10).verdict == flat.judge("slope", math.nan).verdict == Verdict.WRONG
+    )
+
+
+def test_the_precise_standard_fails_one_ulp():
+    assert ARTICLE.judge("slope", math.nextafter(40, 41), to_the_bit=True).verdict.fails
+
+
+@pytest.mark.parametrize("dataset", [ordinary, extreme])
+def test_the_exact_value_is_always_allowed(dataset):
+    for seed in range(1, 40):
+        truth = Case("", *dataset(seed)).truth
+        for name, (low, high) in truth.allowed.items():
+            exact = truth.exact[name].value
+            assert low <= exact <= high or mpmath.isnan(exact), (seed, name)
+
+
+@pytest.mark.parametrize("fault", FAULTY)
+def test_the_default_cases_catch_a_planted_fault(fault):
+    outcomes = [Subject(fault, FAULTY[fault]).run(case) for case in CASES]
+    caught = [each for each in outcomes if each.failures]
+    assert any(each.raised is None for each in caught) or (fault == "raises" and caught)
+
+
+def test_stable_algorithms_raise_no_alarm():
+    for case in [*CASES, *(Case(str(seed), *ordinary(seed)) for seed in range(150))]:
+        for name, function in STABLE.items():
+            assert not Subject(name, function).run(case).failures, (name, case.name)
+
+
+def test_refuses_too_many_rows_at_once():
+    with pytest.raises(ParityError, match="limited to 5,000,000 rows"):
+        Truth(range(5_000_001), range(5_000_001))

@@ -1,0 +1,146 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from parity import Differs, ParityError, Tolerance
+from parity.compare.explain import explain
+from parity.compare.fields import compare
+from parity.compare.hints import sample_sizes
+from parity.values import to_plain
+
+from samples import Y
+
+V = np.array([1.37, -2.91, 4.43])
+M = np.arange(6.0).reshape(2, 3) + 0.1
+
+
+def compared(julia, python, *args):
+    return compare(to_plain(julia), to_plain(python), *args)
+
+
+@pytest.mark.parametrize(
+    ("julia", "python"),
+    [
+        (1.0, 1 + 9e-10),
+        (0.0, -0.0),
+        (3, 3.0),
+        ([math.nan, math.inf], (math.nan, math.inf)),
+        (M, M.tolist()),
+        ([1.0, None], pd.Series([1.0, math.nan])),
+        ([1.0, math.nan], pd.Series([1.0, math.nan])),
+        ({"a": ["x", None], "b": 1j}, {"b": 1j, "a": pd.Series(["x", None])}),
+        (10**30, 10**30),
+    ],
+)
+def test_agrees(julia, python):
+    assert compared(julia, python).holds
+
+
+@pytest.mark.parametrize(
+    ("julia", "python"),
+    [
+        (1.0, 1 + 2e-9),
+        (1e-200, 1e-9),
+        (0.0, 1e-300),
+        (1.0, math.nan),
+        (math.inf, -math.inf),
+        (math.inf, 1e308),
+        (1e308, -1e308),
+        (2**60, 2**60 + 1),
+        (10**30, 10**30 + 1),
+        (1.0, [1.0]),
+        (V, V[:, None]),
+        ([1.0, 1.0], 1.0),
+        ([1.0, None], [1.0, math.nan]),
+        ([1.0, None], [1.0, 0.0]),
+        (0.0, None),
+        ("1", 1),
+        ({"a": 1}, {"a": 1, "b": 2}),
+        ({"a": 1}, (1,)),
+        ({"a": 1, "b": {}}, {"a": 1}),
+        (pd.Categorical(["a"], ["a", "b"]), pd.Categorical(["a"], ["b", "a"])),
+    ],
+)
+def test_differs(julia, python):
+    found = compared(julia, python)
+    assert not found.holds
+    assert not compared(python, julia).holds
+    assert explain(found)
+
+
+def test_a_rule_covers_its_field_alone():
+    julia, python = (
+        {"fit": {"se": 1.0, "mean": 0.0}, "fitted": 1.0},
+        {"fit": {"se": 1.0001, "mean": 1e-17}, "fitted": 1.0001},
+    )
+    rules = {
+        "fit": Tolerance(digits=3, reason="why"),
+        "fit.mean": Tolerance(absolute=1e-15, reason="why"),
+    }
+    assert [each.name for each in compared(julia, python, 9, rules).failures] == ["fitted"]
+    assert compared(julia, python, 9, rules | {"fitted": Differs("why")}).holds
+
+
+def test_a_declared_difference_that_has_gone_fails():
+    found = compared({"a": 1.0}, {"a": 1.0}, 9, {"a": Differs("why")})
+    assert not found.holds
+    assert "now agree" in explain(found)[-1]
+
+
+def test_a_rule_needs_a_reason_and_a_field():
+    with pytest.raises(ValueError, match="reason"):
+        Tolerance(digits=3, reason=" ")
+    with pytest.raises(ParityError, match="names 'b', but the result has a"):
+        compared({"a": 1}, {"a": 1}, 9, {"b": Differs("why")})
+    with pytest.raises(ParityError, match="must be a"):
+        compared({"a": 1}, {"a": 1}, 9, {"a": 3})
+
+
+@pytest.mark.parametrize(
+    ("julia", "python", "hint"),
+    [
+        (Y.std(ddof=1), Y.std(), "√((n-1)/n) with n = 13, so ddof"),
+        (Y.var(ddof=1), Y.var(), "× ((n-1)/n) with n = 13, so ddof"),
+        (
+            V / math.sqrt(10),
+            V / math.sqrt(11),
+            "√((n-3)/(n-2)) with n = 13, so the degrees of freedom",
+        ),
+        (stats.skew(Y), pd.Series(Y).skew(), "Python gives the sample-adjusted skewness"),
+        (stats.kurtosis(Y), pd.Series(Y).kurt(), "sample-adjusted kurtosis"),
+        (stats.kurtosis(Y), stats.kurtosis(Y, fisher=False), "excess kurtosis"),
+        (V, V[::-1], "another order"),
+        (["a", "b"], ["b", "a"], "another order"),
+        (M, M.T, "transposed"),
+        (M[:, :2], M[:, :2].T, "transposed"),
+        (M.ravel().reshape(3, 2, order="F"), M.reshape(3, 2), "column order"),
+        (V, V[:, None], "axis of length 1"),
+        ([3, 7], [2, 6], "counts from 1"),
+        (V, -V, "opposite sign"),
+        (V, abs(V), "signs flipped"),
+        (V, V.astype(np.float32), "float32"),
+        ([5.0, 1e-16], [5.0, -3e-16], "noise around zero"),
+        (V, V * 1.7, "× 1.7"),
+        (V, [math.nan] * 3, "missing rows"),
+    ],
+)
+def test_hints_at_the_cause(julia, python, hint):
+    text = "\n".join(explain(compared(julia, python), sample_sizes([Y])))
+    assert hint in text
+
+
+def test_gives_no_hint_for_unrelated_numbers():
+    for julia, python in np.random.default_rng(0).normal(size=(200, 2)):
+        assert "hint" not in "".join(explain(compared(julia, python), [13, 150]))
+
+
+def test_a_failure_stays_short_and_says_who_is_right():
+    truth = {f"f{n}": V * (n + 1) for n in range(300)}
+    python = {name: values * 1.001 for name, values in truth.items()} | {"f0": V}
+    lines = explain(compared(truth, python), truth=truth)
+    assert len(lines) <= 12
+    assert lines[0] == "agree: f0"
+    assert "Julia has 16.0 correct digits, Python 3.0" in lines[3]

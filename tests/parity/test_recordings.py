@@ -1,0 +1,194 @@
+"""The file format. What these tests store is made up, and never leaves their temporary folder."""
+
+import contextlib
+import dataclasses
+import json
+import math
+from collections import namedtuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from parity import recordings
+from parity.compare.inputs import input_drift
+from parity.errors import ParityError, RecordingError
+from parity.julia.answers import Answer, Versions
+from parity.values import Record, codec, to_plain
+from parity.values.replace import with_numbers
+
+from samples import ROOT
+
+V = np.array([0.1, 2.5, math.nan])
+Point = namedtuple("Point", "x label")
+
+
+@dataclasses.dataclass(frozen=True)
+class Box:
+    x: object
+
+
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.just("NaN")
+)
+ARRAYS = arrays.arrays(
+    st.sampled_from(["f8", "f4", ">i4", "u1", "?", "c16", "U2"]),
+    arrays.array_shapes(min_side=0, max_side=3),
+)
+VALUES = st.recursive(
+    SCALARS | ARRAYS,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner)
+        | st.dictionaries(st.sampled_from(["type", "NaN", 1]), inner)
+    ),
+    max_leaves=8,
+)
+
+
+@given(VALUES)
+def test_any_value_survives_json_and_the_wire(value):
+    plain = to_plain(value)
+    text = json.dumps(codec.encode(plain), allow_nan=False)
+    assert json.dumps(codec.encode(codec.decode(json.loads(text)))) == text
+    assert json.dumps(codec.encode(codec.decode(codec.encode(plain, for_julia=True)))) == text
+    assert input_drift(codec.decode(json.loads(text)), plain) == (None, False)
+
+
+def test_a_large_array_is_compact_and_keeps_its_bits_and_gaps():
+    values = np.ma.masked_equal(
+        np.r_[-0.0, math.nan, math.inf, 7, np.arange(2000) / 3].reshape(2, -1), 7
+    )
+    text = json.dumps(codec.encode(to_plain(values)))
+    back = codec.decode(json.loads(text))
+    assert back.filled(1).tobytes() == values.filled(1).tobytes()
+    assert len(text) < 1.5 * values.nbytes
+
+
+@given(
+    st.recursive(
+        st.sampled_from(
+            [None, 1, -1, "array", "float64", "str", "dict", "record", "complex", "tuple"]
+        ),
+        lambda inner: (
+            st.lists(inner, max_size=3)
+            | st.dictionaries(
+                st.sampled_from(
+                    ["type", "dtype", "shape", "values", "base64", "items", "parts", "fields"]
+                ),
+                inner,
+            )
+        ),
+    )
+)
+def test_a_damaged_tree_raises_only_what_the_reader_catches(tree):
+    with contextlib.suppress(ValueError, TypeError):
+        again = codec.encode(codec.decode(tree))
+        assert codec.encode(codec.decode(again)) == again
+
+
+@pytest.mark.parametrize(
+    "value", [{1}, len, np.datetime64("2020"), pd.Series(pd.to_datetime(["2020"])), {(1,): 2}]
+)
+def test_an_unsupported_value_is_named_with_its_place(value):
+    with pytest.raises(ParityError, match=r"args\[1\]"):
+        to_plain((0, value), "args")
+
+
+def test_a_value_that_contains_itself_is_refused():
+    loop = []
+    loop.append(loop)
+    with pytest.raises(ParityError, match="nested more than 50"):
+        to_plain(loop)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda v: v,
+        lambda v: v.tolist(),
+        lambda v: {"a": (v[0], 3), "b": Point(v, "p"), "c": Box(v)},
+        lambda v: pd.DataFrame(
+            {"v": v, "kind": pd.Categorical(list("aba")), 5: [1, 2, 3]}, index=[7, 7, 9]
+        ),
+        lambda v: pd.Series(v, dtype="Float64"),
+        lambda v: pl.DataFrame({"v": v, "n": [1, None, 3]}),
+        lambda v: pa.table({"v": v, "s": list("abc")}),
+    ],
+)
+def test_inputs_within_4_ulps_are_replaced_by_the_recorded_ones(holder):
+    recorded = codec.decode(codec.encode(to_plain(holder(V))))
+    near = holder(V + 4 * np.spacing(V))
+    assert input_drift(recorded, to_plain(near)) == (None, True)
+    assert input_drift(recorded, to_plain(holder(V + 5 * np.spacing(V)))).change
+    rebuilt = with_numbers(near, recorded)
+    assert type(rebuilt) is type(near)
+    assert input_drift(recorded, to_plain(rebuilt)) == (None, False)
+    assert input_drift(recorded, to_plain(near)).is_slight
+
+
+def test_values_count_and_dtypes_do_not():
+    assert not input_drift(np.array([1, 2], np.int32), np.array([1.0, 2.0])).change
+    assert input_drift(np.array([1, 2]), np.array([1, 3])).change
+    assert input_drift(np.array([0.1]), np.array([0.1], np.float32)).change
+    assert input_drift(Record(a=1, b=2), Record(b=2, a=1)).change
+
+
+@pytest.fixture
+def stored(write, tmp_path):
+    source, data = write("f() = 1\n", "a.jl"), write("1\n")
+    question = recordings.Question(tmp_path, "a.jl:f", V, [data])
+    recordings.save(tmp_path / "r.json", question, Answer(1.25, [source], Versions("0", {}, {})))
+    return tmp_path / "r.json", question
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("1.25", "1.26", "changed after Julia wrote it"),
+        ('"format": 1', '"format": 2', "needs a newer"),
+        ("{", "[" * 9999, "corrupt"),
+    ],
+)
+def test_an_edited_recording_is_refused(stored, old, new, words):
+    path, question = stored
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(RecordingError, match=words):
+        recordings.load(path, question, "fix")
+
+
+def test_any_damage_is_refused_or_harmless(stored):
+    path, question = stored
+    whole, rng = path.read_bytes(), np.random.default_rng(0)
+    for place in rng.integers(len(whole), size=400):
+        path.write_bytes(
+            whole[:place] + rng.bytes(rng.integers(2)) + whole[place + rng.choice([1, 9, 999]) :]
+        )
+        with contextlib.suppress(RecordingError):
+            assert recordings.load(path, question, "fix").result == 1.25
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"reference": "a.jl:g"}, "not a.jl:g"),
+        ({"depends": []}, "data.csv was added to or taken"),
+        ({"inputs": V[:2]}, "input"),
+    ],
+)
+def test_another_question_is_stale(stored, change, words):
+    path, question = stored
+    with pytest.raises(RecordingError, match=words):
+        recordings.load(path, dataclasses.replace(question, **change), "fix")
+
+
+def test_a_recording_of_format_1_opens_whole():
+    content, recording = recordings.read(ROOT / "tests/support/recording-format-1.json")
+    assert codec.encode(recording.result) == content["result"]
+    assert codec.encode(recording.inputs) == content["inputs"]
+    assert recording.arbiter["result"]["skewness"] == pytest.approx(recording.result["skewness"])
