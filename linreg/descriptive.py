@@ -103,8 +103,8 @@ def _mode(values: Floats, ordered: Floats) -> float:
     import pandas as pd  # for its hash tables
 
     # A tied value reaches the top count where it last occurs.
-    rivals = pd.Index(values)
-    return float(rivals[rivals.isin(tied)].drop_duplicates(keep="last")[0])
+    by_last_occurrence = pd.Index(pd.unique(values[::-1])[::-1])
+    return float(by_last_occurrence[by_last_occurrence.isin(tied)][0])
 
 
 def _moments(values: Floats, low: float, high: float) -> dict[str, float]:

@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
-from mpl_toolkits.axes_grid1 import make_axes_locatable  # type: ignore[import-untyped]
 
 from linreg.display.summary import equation, percent, printable
 from linreg.errors import DataError
@@ -40,7 +39,7 @@ def draw(fit: "Fit", x: Column, y: Column, ax: Axes | None, level: float) -> Axe
         from matplotlib import pyplot
 
         ax = pyplot.figure(figsize=_SIZE, layout="constrained").add_subplot()
-    below = make_axes_locatable(ax).append_axes("bottom", size="40%", pad=0.12, sharex=ax)
+    below = _panel_below(ax)
     shift = 0.0
     if fit.source.x_is_dates:
         shift = float(matplotlib.dates.date2num(EPOCH))  # type: ignore[no-untyped-call]
@@ -75,6 +74,17 @@ def draw(fit: "Fit", x: Column, y: Column, ax: Axes | None, level: float) -> Axe
     below.set_xlabel(printable(x.name if fit.source.x_name == "x" else fit.source.x_name), **plain)
     below.set_ylabel("residual")
     return ax
+
+
+def _panel_below(ax: Axes) -> Axes:
+    """Share the room that `ax` has with a second panel."""
+    if place := ax.get_subplotspec():
+        grid = place.subgridspec(2, 1, height_ratios=(5, 2), hspace=0.04)
+        ax.set_subplotspec(grid[0])
+        return ax.figure.add_subplot(grid[1], sharex=ax)
+    left, bottom, width, height = ax.get_position().bounds
+    ax.set_position((left, bottom + 0.3 * height, width, 0.7 * height))
+    return ax.figure.add_axes((left, bottom, width, 0.28 * height), sharex=ax)
 
 
 def _points(ax: Axes, x: Floats, y: Floats) -> None:

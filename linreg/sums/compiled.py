@@ -22,7 +22,7 @@ def sum_rows(x: Floats, y: Floats) -> Sums:
     def sum_share(start: int) -> Sums:
         xs, ys = x[start : start + step], y[start : start + step]
         limbs = np.zeros((5, kernel.LIMBS), np.int64)
-        dropped = kernel.add_rows(xs, ys, limbs, np.empty((2, kernel.BLOCK_ROWS)))
+        dropped = kernel.add_rows(xs, ys, limbs, np.empty((3, kernel.BLOCK_ROWS)))
         if dropped < 0:
             refuse_infinity(x, "x")
             refuse_infinity(y, "y")

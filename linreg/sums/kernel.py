@@ -81,7 +81,9 @@ def _slices(value: float, factor: float) -> tuple[float, float, float, float, fl
 @_compiled()
 def _deposit(limbs: Limbs, which: int, position: int, total: float) -> None:
     """Add total · 2^position."""
-    value, limb, shift = np.int64(total), position // LIMB_BITS, position % LIMB_BITS
+    if total == 0:
+        return
+    value, limb, shift = np.int64(total), np.uint32(position // LIMB_BITS), position % LIMB_BITS
     low_bits = LIMB_BITS - shift
     high = value >> low_bits
     limbs[which, limb] += (value - (high << low_bits)) << shift
@@ -140,6 +142,11 @@ def _add_block(
 
 
 @_compiled()
+def _top(value: float) -> int:
+    return max(_bits(value) >> 52, LOWEST_TOP)
+
+
+@_compiled()
 def _off_grid(value: float, top: int) -> bool:
     return (value != 0) & (_bits(value) >> 52 < top - REACH)
 
@@ -159,13 +166,12 @@ def _add_awkward_block(x: Floats, y: Floats, scratch: Floats, limbs: Limbs) -> i
         return -1
     (x_top, x_bottom), (y_top, y_bottom) = _exponents(xs), _exponents(ys)
     if max(x_top - x_bottom, y_top - y_bottom) > REACH:
+        one_x, one_y = scratch[2, :1], scratch[2, 1:2]
         for row in range(len(x)):
             if _off_grid(xs[row], x_top) | _off_grid(ys[row], y_top):
                 # Alone in its block, a row always lies on the grids.
-                one_x, one_y = xs[row : row + 1], ys[row : row + 1]
-                _add_block(
-                    one_x, one_y, _exponents(one_x)[0], _exponents(one_y)[0], limbs, one_x, one_y
-                )
+                one_x[0], one_y[0] = xs[row], ys[row]
+                _add_block(one_x, one_y, _top(xs[row]), _top(ys[row]), limbs, one_x, one_y)
                 xs[row] = ys[row] = 0.0
     _add_block(xs, ys, x_top, y_top, limbs, xs, ys)
     return dropped

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,12 @@ from linreg.tables.layout import Layout, Row, column_of, split_rows
 from linreg.tables.table import Heading, ReadOptions, missing_marks
 
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|mean|average):?$", re.I)
-_TAIL_BYTES, _TAIL_LINES = 2**14, 6
+_TAIL_CHARACTERS, _TAIL_LINES = 2**14, 6
+
+
+class Parsed(NamedTuple):
+    columns: list[Floats]
+    lines: int
 
 
 class BlockParser:
@@ -28,70 +34,69 @@ class BlockParser:
             for each in chosen
             if each.kind == "dates"
         }
-        self._empty_rows = re.compile(rb"\n[ \t%b]*(?=\n)" % re.escape(self._sep.encode()))
+        sep = re.escape(self._sep)
+        self._empty_rows = re.compile(rf'\n(?:[\t {sep}]|"")*+(?=\n)')
+        self._well_quoted = re.compile(rf'(?:[^"]++|(?<![^\n{sep}])(?:"[^"]*+")++(?=[\n{sep}]))*+')
 
-    def parse(self, block: bytes, first_line: int, lines: int) -> list[Floats]:
-        self._refuse_totals(block, first_line + lines)
-        columns = self._by_pandas(block, lines) or self._by_cell(block, first_line)
-        if marks := self._spelling.missing_values:
-            columns = [
-                values
-                if heading.kind == "dates"
-                else np.where(np.isin(values, marks), np.nan, values)
-                for heading, values in zip(self._chosen, columns, strict=True)
-            ]
-        return columns
+    def without_marked_values(self, columns: list[Floats]) -> list[Floats]:
+        """Apply missing marks that are numbers, such as -9.99."""
+        marks = self._spelling.missing_values
+        return [
+            np.where(np.isin(values, marks), np.nan, values)
+            if marks and heading.kind != "dates"
+            else values
+            for heading, values in zip(self._chosen, columns, strict=True)
+        ]
 
-    def _refuse_totals(self, block: bytes, end_line: int) -> None:
+    def refuse_totals(self, block: str, end_line: int) -> None:
         """A spreadsheet's closing total has numbers in every column, so nothing else stops it."""
-        tail = block[-_TAIL_BYTES:].decode(errors="ignore").split("\n")[1:-1][-_TAIL_LINES:]
+        tail = block[-_TAIL_CHARACTERS:].split("\n")[1:-1][-_TAIL_LINES:]
         for line, text in enumerate(tail, end_line - len(tail)):
             label = _TOTAL.match(text.lstrip(f' "{self._sep}').split(self._sep)[0].strip('" '))
             # A label that other rows have too is a category.
-            if label and block.count(label[0].encode()) == 1:
+            if label and block.count(label[0]) == 1:
                 raise DataError(f"line {line} is a {label[0]!r} row, not data; delete it")
 
-    def _by_pandas(self, block: bytes, lines: int) -> list[Floats] | None:
+    def by_pandas(self, block: str) -> Parsed | None:
         """None wherever pandas might misread, or can't say where the fault is."""
-        if (
-            self._spelling.thousands or b"\0" in block
-        ):  # it would read 1.5 as 15, or stop at the NUL
+        if "\0" in block:  # it would end the cell there
             return None
         try:
             frame = self._frame(block)
-        except (ValueError, OverflowError):
+            columns = [self._column(frame[each.position], each) for each in self._chosen]
+        except (ValueError, OverflowError, KeyError):
             return None
-        if frame.iloc[:, self._width :].notna().any(axis=None) or frame.shape[1] < self._width:
+        if frame.iloc[:, self._width :].notna().any(axis=None):
             return None
-        if len(frame) != lines:  # a cell spans lines, or a quote is unclosed
+        lines = block.count("\n") if '"' in block else len(frame)
+        if lines != len(frame) and not self._well_quoted.fullmatch(block):
             return None
-        columns = []
-        for heading in self._chosen:
-            cells = frame[heading.position]
-            if heading.kind == "dates":
-                values = dates.to_days(cells, self._date_formats[heading.position])
-                is_read = np.isnan(values).sum() == cells.isna().sum()
-            else:
-                values = (
-                    cells.to_numpy(np.float64) if cells.dtype.kind in "fi" else np.array([np.inf])
-                )
-                is_read = not np.isinf(values).any()
-            if not is_read:
-                return None
-            columns.append(values)
         if np.isnan(columns[0]).any() and frame.isna().all(axis=1).any():
             # An empty row is no row, but NA,NA is a missing one, and pandas shows them alike.
-            filled, empty = self._empty_rows.subn(b"", b"\n" + block)
+            filled, empty = self._empty_rows.subn("", "\n" + block)
             if empty:
-                return self._by_pandas(filled[1:], lines - empty)
-            if b'""' in block:
-                return None
-        return columns
+                again = self.by_pandas(filled[1:])
+                return again and Parsed(again.columns, lines)
+        return Parsed(columns, lines)
 
-    def _frame(self, block: bytes) -> pd.DataFrame:
+    def _column(self, cells: "pd.Series[Any]", heading: Heading) -> Floats:
+        if heading.kind == "dates":
+            values = dates.to_days(cells, self._date_formats[heading.position])
+            is_read = np.isnan(values).sum() == cells.isna().sum()
+        elif cells.dtype.kind in "fi":
+            values = cells.to_numpy(np.float64)
+            is_read = not np.isinf(values).any()
+        else:  # such as 1,234: pandas' own `thousands` would read 1,5 as 15
+            texts = [str(cell).strip() for cell in cells.tolist()]
+            values, is_read = np.array(list(map(self._spelling.number, texts))), all(texts)
+        if not is_read:
+            raise ValueError("a cell needs a closer look")
+        return values
+
+    def _frame(self, block: str) -> pd.DataFrame:
         # No usecols and no names: with either, pandas drops surplus fields without a word.
         return pd.read_csv(
-            io.BytesIO(block),
+            io.BytesIO(block.encode()),
             sep=self._sep,
             header=None,
             decimal=self._spelling.decimal,
@@ -99,22 +104,24 @@ class BlockParser:
             na_values=self._spelling.missing_words,
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=" " in block,  # it slows the parser by a fifth
             low_memory=False,
         )
 
-    def _by_cell(self, block: bytes, first_line: int) -> list[Floats]:
-        rows = list(split_rows(io.StringIO(block.decode()).readlines(), self._sep, first_line))
+    def by_cell(self, block: str, first_line: int) -> Parsed:
+        lines = io.StringIO(block).readlines()
+        rows = list(split_rows(lines, self._sep, first_line))
         for row in rows:
             if len(row.cells) > self._width:
                 raise DataError(
                     f"line {row.line} has {len(row.cells)} fields, but the table has "
                     f"{self._width} columns. A cell with {self._sep!r} in it needs quotes"
                 )
-        return [
+        columns = [
             (self._dates if heading.kind == "dates" else self._numbers)(rows, heading)
             for heading in self._chosen
         ]
+        return Parsed(columns, len(lines))
 
     def _numbers(self, rows: list[Row], heading: Heading) -> Floats:
         values = []

@@ -2,10 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TextIO
-
-import numpy as np
 
 from linreg.errors import DataError
 from linreg.inputs import Floats
@@ -43,19 +42,18 @@ class TextTable(Table):
     def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Floats]]:
         parser = BlockParser(self._layout, chosen, self._options)
         line = self._layout.lines_above_data + 1
-        # pandas parses without the GIL. A short queue keeps memory flat.
-        waiting: deque[Future[list[Floats]]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
-            for block in self._blocks():
-                data = block.encode()
-                lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-                waiting.append(pool.submit(parser.parse, data, line, lines))
-                line += lines
-                self._on_block(len(data))
-                if len(waiting) > _THREADS:
-                    yield waiting.popleft().result()
+            # pandas parses without the GIL. A short queue keeps memory flat.
+            started = ((block, pool.submit(parser.by_pandas, block)) for block in self._blocks())
+            waiting = deque(islice(started, _THREADS))
             while waiting:
-                yield waiting.popleft().result()
+                waiting.extend(islice(started, 1))
+                block, attempt = waiting.popleft()
+                parsed = attempt.result() or parser.by_cell(block, line)
+                line += parsed.lines
+                parser.refuse_totals(block, line)
+                self._on_block(len(block))
+                yield parser.without_marked_values(parsed.columns)
 
     def _blocks(self) -> Iterator[str]:
         start = "".join(self._head[self._layout.lines_above_data :])

@@ -76,7 +76,6 @@ def as_page(report: Report) -> page.Page:
         "Known faults of GLM.jl": _findings(report),
         "Not compared": [", ".join(report.not_compared)] if report.not_compared else [],
         "Notes": report.notes,
-        "Cases": [f"{row.case.name}: {row.case.about}" for row in report.rows],
     }
     return page.Page(
         report.command, report.holds, [*_facts(report), _conclusion(report)], grids, sections

@@ -27,25 +27,14 @@ def draw(times, digits, path):
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     ax = figure.add_subplot(
         xscale="log",
-        ylim=(-1, 17),
+        ylim=(-1, 18),
         xlabel=f"milliseconds for {PICTURED}",
         ylabel="correct digits, worst case",
     )
-    heights = defaultdict(int)
     for name in sorted(times.keys() & digits.keys(), key=times.get):
         point = (times[name] * 1e3, int(min(digits[name].values())))
         ax.scatter(*point, color="#c2410c" if name.startswith("linreg") else "#1f5fa8")
-        lift = 10 + 14 * (heights[point[1]] % 3)
-        heights[point[1]] += 1
-        ax.annotate(
-            name,
-            point,
-            (0, lift),
-            textcoords="offset points",
-            ha="center",
-            fontsize="small",
-            arrowprops={"arrowstyle": "-", "color": "0.7"},
-        )
+        ax.annotate(name, point, (2, 5), textcoords="offset points", rotation=50, fontsize="small")
     ax.margins(x=0.12)
     figure.savefig(path, dpi=110)
 

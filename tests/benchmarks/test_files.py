@@ -46,7 +46,7 @@ def test_large_file(benchmark, large, name):
         ),
         "linreg.fit_file": (lambda: linreg.fit_file(path).slope, slope),
         "DuckDB": (
-            lambda: duckdb.read_csv(path).aggregate("regr_slope(y, x)").fetchone()[0],
+            lambda: duckdb.read_csv(path).aggregate("regr_slope(y, x)").fetchall()[0][0],
             slope,
         ),
     }[name]

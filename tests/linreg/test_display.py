@@ -18,12 +18,16 @@ def test_plot_writes_each_format(tmp_path, suffix, start):
     assert (tmp_path / f"out.{suffix}").read_bytes().startswith(start)
 
 
-def test_draws_on_the_callers_axes_with_names_as_text():
+@pytest.mark.parametrize(
+    "place", [Figure.add_subplot, lambda figure: figure.add_axes((0.2, 0.2, 0.7, 0.7))]
+)
+def test_draws_on_the_callers_axes_with_names_as_text(place):
     name, figure = r"cost $\nonsense{ $", Figure()
-    fit, ax = linreg.fit(name, "y", data={name: X, "y": Y}), figure.add_subplot()
+    fit, ax = linreg.fit(name, "y", data={name: X, "y": Y}), place(figure)
     assert fit.plot(X, Y, ax) is ax
     figure.savefig(io.BytesIO())  # as mathematics, the name would raise here
     below = figure.axes[1]
+    assert figure.bbox.contains(*below.xaxis.label.get_window_extent().min)
     assert below.get_xlabel() == name
     np.testing.assert_array_equal(below.collections[0].get_offsets()[:, 1], Y - (40 * X - 61))
     assert len(ax.get_legend().get_texts()) == 3

@@ -62,10 +62,11 @@ def test_a_buggy_port_is_never_recorded_and_the_arbiter_says_who_is_right(pytest
         import numpy as np
 
         def test_julia_is_wrong(julia_parity):
-            julia_parity.check("reference.jl:one_pass", np.var, [1e8 + 0.1, 1e8 + 0.5], arbiter=True)
+            x = [1e8 + 0.1, 1e8 + 0.5]
+            julia_parity.check("reference.jl:one_pass", np.var, x, arbiter=True)
 
         def test_no_arbiter(julia_parity):
-            julia_parity.check("reference.jl:slope", lambda x, y: 9, [1, 2, 4], [1, 3, 2], arbiter=True)
+            julia_parity.check("reference.jl:slope", np.dot, [1, 2, 4], [1, 3, 2], arbiter=True)
 
         def test_ddof(julia_parity):
             julia_parity.check("reference.jl:std", np.std, [1, 2, 4])
@@ -88,7 +89,7 @@ def test_uses_and_watches_the_users_own_project(pytester):
     )
     pytester.makefile(".jl", reference="using Mine")
     pytester.makepyfile(
-        "def test_f(julia_parity): julia_parity.check('reference.jl:Mine.twice', lambda x: 2 * x, 4)"
+        "def test_f(julia_parity): julia_parity.check('reference.jl:Mine.twice', lambda x: 8, 4)"
     )
     pytester.runpytest_subprocess("--julia=record", "--julia-project=Mine").assert_outcomes(
         passed=1

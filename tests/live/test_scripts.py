@@ -24,7 +24,8 @@ def test_the_articles_summary_holds_live():
 def test_replays_until_a_source_or_a_data_file_changes(write, changed):
     write("half(x) = x / 2", "helper.jl")
     script = write(
-        'include("helper.jl")\nprintln("half: ", half(parse(Int, readline(joinpath(@__DIR__, "data.csv")))))',
+        'include("helper.jl")\n'
+        'println("half: ", half(parse(Int, readline(joinpath(@__DIR__, "data.csv")))))',
         "main.jl",
     )
     command = ("parity", "script", script, write("print('half:   3.50')", "port.py"))
