@@ -43,7 +43,7 @@ def julia_parity(request: pytest.FixtureRequest) -> JuliaParity:
 class JuliaParity:
     def __init__(self, test: pytest.Item, run: _Run) -> None:
         self._test, self._run = test, run
-        run.checks_begun[test.nodeid] = 0
+        run.checks_begun[test] = 0
 
     def check(
         self,
@@ -66,10 +66,10 @@ class JuliaParity:
         from parity.porting.functions import Call, Checker
 
         test, run = self._test, self._run
-        run.checks_begun[test.nodeid] = number = run.checks_begun[test.nodeid] + 1
+        run.checks_begun[test] = number = run.checks_begun[test] + 1
         files = [depends] if isinstance(depends, str | Path) else depends
         call = Call(reference, port, args, kwargs or {}, digits, fields or {}, arbiter, files)
-        target = f"{os.path.relpath(test.path, run.start)}::{test.nodeid.partition('::')[2]}"
+        target = f"{os.path.relpath(test.path, run.start)}::{_name(test)}"
         project = test.config.option.julia_project
         fix = shlex.join(
             ["pytest", "--julia=record", *[f"--julia-project={project}"] * bool(project), target]
@@ -77,7 +77,7 @@ class JuliaParity:
         checker = Checker(test.config.option.julia, run.julia(), test.path.parent, fix)
         outcome: Any = "the check raised an error"
         try:
-            outcome = checker.check(call, naming.path_of(test.path, test.nodeid, number))
+            outcome = checker.check(call, naming.path_of(test.path, _name(test), number))
         except (ParityError, OSError) as error:
             outcome = str(error)
         finally:
@@ -98,8 +98,8 @@ class _Run:
         self.start = config.invocation_params.dir  # a test may change the current folder
         self._julia: Julia | None = None
         self._collected: dict[Path, list[str]] = defaultdict(list)
-        self._checks_made: dict[str, int] = {}
-        self.checks_begun: dict[str, int] = {}
+        self._checks_made: dict[tuple[Path, str], int] = {}
+        self.checks_begun: dict[pytest.Item, int] = {}
         self.notes: list[Any] = []
         self._not_run: list[str] = []
         self._unused: list[str] = []
@@ -113,7 +113,7 @@ class _Run:
         return self._julia
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
-        self._collected[item.path].append(item.nodeid)
+        self._collected[item.path].append(_name(item))
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
         self._not_run += [f"{item.nodeid}: deselected" for item in items if _uses_fixture(item)]
@@ -123,9 +123,9 @@ class _Run:
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        checks = self.checks_begun.get(item.nodeid, 0)
+        checks = self.checks_begun.get(item, 0)
         if report.when == "call" and report.passed:
-            self._checks_made[item.nodeid] = checks
+            self._checks_made[item.path, _name(item)] = checks
         elif not report.passed and not checks and _uses_fixture(item):
             self._not_run.append(f"{item.nodeid}: {report.outcome} before any check")
         return report
@@ -166,6 +166,12 @@ class _Run:
     def pytest_unconfigure(self) -> None:
         if self._julia:
             self._julia.close()
+
+
+def _name(item: pytest.Item) -> str:
+    """Within its file. The node id won't do: the root folder and xdist's groups change it."""
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    return "::".join([*classes, item.name])
 
 
 def _uses_fixture(item: pytest.Item) -> bool:

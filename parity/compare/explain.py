@@ -17,6 +17,9 @@ _MOST_FIELDS = 3
 def explain(comparison: Comparison, sizes: Sequence[int] = (), truth: Any = None) -> list[str]:
     """At most 12 lines. `truth` is the result in higher precision, if there is one."""
     failures, lines = comparison.failures, []
+    exact = {
+        pair.path: pair.left for pair in pairs(truth, comparison.python, SIDES) if not pair.mismatch
+    }
     if agreeing := [each.name for each in comparison.fields if each.agrees]:
         lines.append(f"agree: {_some(agreeing)}")
     for field in failures[:_MOST_FIELDS]:
@@ -24,7 +27,7 @@ def explain(comparison: Comparison, sizes: Sequence[int] = (), truth: Any = None
         if cause := hint(field.pair.left, field.pair.right, sizes):
             lines.append(f"  hint: {cause}")
         if truth is not None and not field.pair.mismatch:
-            lines.append(f"  {_who_is_right(field, truth)}")
+            lines.append(f"  {_who_is_right(field, exact.get(field.pair.path))}")
     if more := [each.name for each in failures[_MOST_FIELDS:]]:
         lines.append(f"also differ: {_some(more)}")
     if comparison.gone:
@@ -47,10 +50,7 @@ def describe(field: Field, sides: tuple[str, str] = SIDES) -> str:
     )
 
 
-def _who_is_right(field: Field, truth: Any) -> str:
-    exact: Any = next(
-        (pair.left for pair in pairs(truth, truth, SIDES) if pair.path == field.pair.path), None
-    )
+def _who_is_right(field: Field, exact: Any) -> str:
     sides = (exact, field.pair.left, field.pair.right)
     if np.shape(exact) != field.pair.left.shape or any(
         each is None or is_text(each) or _cell(each, field.worst) is MISSING for each in sides

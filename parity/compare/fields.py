@@ -37,6 +37,7 @@ class Field:
 class Comparison:
     fields: list[Field]
     gone: list[str]  # declared to differ, but they agree
+    python: Any  # the port's whole result
 
     @property
     def failures(self) -> list[Field]:
@@ -79,7 +80,7 @@ def compare(
         for name, found in covered.items()
         if isinstance(rules[name], Differs) and all(each.agrees for each in found)
     ]
-    return Comparison(fields, gone)
+    return Comparison(fields, gone, python)
 
 
 def _is_inside(path: str, name: str) -> bool:

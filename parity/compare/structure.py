@@ -24,6 +24,7 @@ def pairs(left: Any, right: Any, names: tuple[str, str], path: str = "") -> Iter
         yield from pairs(left.levels, right.levels, names, _inside(path, "levels"))
         yield from pairs(left.ordered, right.ordered, names, _inside(path, "ordered"))
     left, right = (each.labels if isinstance(each, Categorical) else each for each in (left, right))
+    left, right = _stacked(left, right), _stacked(right, left)
     if left is ABSENT or right is ABSENT:
         yield Pair(path, left, right, f"only {names[left is ABSENT]} has it")
     elif isinstance(left, dict) and isinstance(right, dict):
@@ -58,6 +59,15 @@ def _as_cells(value: Any) -> NDArray[Any]:
         return np.ma.MaskedArray(0.0, True)
     # An integer beyond 64 bits becomes an object, and is then compared exactly, like text.
     return np.asanyarray(value, object if isinstance(value, str) else None)
+
+
+def _stacked(rows: Any, other: Any) -> Any:
+    """Equal rows opposite a matrix are one field, not one a row."""
+    if not (isinstance(rows, list | tuple) and rows and getattr(other, "ndim", 0) > 1):
+        return rows
+    if all(isinstance(row, np.ndarray) and row.shape == rows[0].shape for row in rows):
+        return np.ma.stack(rows) if any(map(np.ma.is_masked, rows)) else np.stack(rows)
+    return rows
 
 
 def _are_rows(left: Any, right: Any) -> bool:

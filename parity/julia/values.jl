@@ -7,7 +7,8 @@ const DTYPES = Dict{String,DataType}(
     "uint8" => UInt8, "uint16" => UInt16, "uint32" => UInt32, "uint64" => UInt64,
     "complex64" => ComplexF32, "complex128" => ComplexF64,
 )
-# PythonCall has loaded it already.
+# These are loaded already, but the project need not name them.
+const LinearAlgebra = Base.require(Base.PkgId(Base.UUID("37e2e46d-f89d-539d-b4ee-838fcccc9c8e"), "LinearAlgebra"))
 const Tables = Base.require(Base.PkgId(Base.UUID("bd369af6-aec1-5ad0-b16a-f7cc5008161c"), "Tables"))
 
 narrowed(items) = isempty(items) ? items : map(identity, items)
@@ -55,14 +56,18 @@ function array_from_python(tree::Py, widen::Symbol)
     if widen != :nothing && (is_float || is_integer && widen == :numbers)
         cells = convert(Vector{big(float(eltype(cells)))}, cells)
     end
+    # Reshaped first: before Julia 1.11, reshaping an array with `missing` gives no Array.
+    array = reshape(cells, Int[pyconvert(Int, size) for size in tree["shape"]]...)
     if pytruth(tree["missing"])
-        cells = Vector{Union{Missing,eltype(cells)}}(cells)
-        cells[vector_from_bytes(Bool, tree["missing"])] .= missing
+        array = Array{Union{Missing,eltype(array)}}(array)
+        array[vector_from_bytes(Bool, tree["missing"])] .= missing
     end
-    return reshape(cells, Int[pyconvert(Int, size) for size in tree["shape"]]...)
+    return array
 end
 
 is_categorical(value, name) = nameof(typeof(value)) == name
+is_users_struct(value) =
+    Base.moduleroot(parentmodule(typeof(value))) === Main && isstructtype(typeof(value)) && !(value isa Function)
 const Inexact = Union{AbstractFloat,Complex{<:AbstractFloat}}
 const Wide = Union{BigFloat,Complex{BigFloat}}
 
@@ -95,9 +100,13 @@ function to_python(@nospecialize(value), only_wide::Bool, depth::Int)::Py
         return array_to_python(collect(value), only_wide, inner)
     elseif Tables.istable(value)
         return inner(Tables.columntable(value))
+    elseif value isa LinearAlgebra.AbstractQ
+        return inner(Matrix(value))
+    elseif value isa LinearAlgebra.Factorization || is_users_struct(value)
+        return inner((; (name => getproperty(value, name) for name in propertynames(value))...))
     end
     error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, arrays, " *
-          "tuples, Dicts, NamedTuples or tables")
+          "tuples, Dicts, NamedTuples, tables or a struct of your own")
 end
 
 function raw_bytes(cells::Array)

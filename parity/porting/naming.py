@@ -9,9 +9,8 @@ FOLDER = "julia_recordings"
 _PLAIN = re.compile(r"[a-z0-9_]{1,80}")
 
 
-def stem_of(node_id: str) -> str:
+def stem_of(name: str) -> str:
     """Distinct for each test of a file, even where letter case doesn't count in file names."""
-    name = node_id.partition("::")[2]
     if _PLAIN.fullmatch(name):
         return name
     readable = re.sub(r"\W+", "-", name, flags=re.ASCII).strip("-")[:60]
@@ -22,13 +21,16 @@ def folder_of(test_file: Path) -> Path:
     return test_file.parent / FOLDER / test_file.stem
 
 
-def path_of(test_file: Path, node_id: str, number: int) -> Path:
+def path_of(test_file: Path, name: str, number: int) -> Path:
     """For the `number`th check of a test, counted from 1."""
-    return folder_of(test_file) / f"{stem_of(node_id)}{f'.{number}' if number > 1 else ''}.json"
+    return folder_of(test_file) / f"{stem_of(name)}{f'.{number}' if number > 1 else ''}.json"
 
 
 def unused(
-    collected: Mapping[Path, list[str]], checks_made: Mapping[str, int], *, is_whole: bool
+    collected: Mapping[Path, list[str]],
+    checks_made: Mapping[tuple[Path, str], int],
+    *,
+    is_whole: bool,
 ) -> Iterator[Path]:
     """`checks_made` has the tests that passed. Those that didn't run might use any of theirs.
 
@@ -38,9 +40,9 @@ def unused(
         for path in root.glob("*/*.json"):
             if not (root.parent / f"{path.parent.name}.py").exists():
                 yield path
-    for file, node_ids in collected.items():
+    for file, names in collected.items():
         paths = list(folder_of(file).glob("*.json"))
-        owners = {stem_of(node_id): node_id for node_id in node_ids} if paths else {}
+        owners = {stem_of(name): (file, name) for name in names} if paths else {}
         for path in paths:
             stem, _, number = path.stem.partition(".")
             if stem not in owners:

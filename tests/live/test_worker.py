@@ -75,6 +75,13 @@ def test_indices_levels_and_missing_mean_the_same_in_julia(call):
     assert call(source, FRAME, [math.nan]) == (True, True, 2)
 
 
+def test_structs_and_factorisations_come_back_as_records(call):
+    found = call("using LinearAlgebra\nstruct Fit; parts; end\nf(a) = Fit(qr(a))", CUBE[0].T)[
+        "parts"
+    ]
+    np.testing.assert_allclose(found["Q"] @ found["R"], CUBE[0].T, atol=1e-13)
+
+
 def test_julia_cannot_change_the_inputs_and_may_print(call, capsys):
     values = np.ones(3)
     assert (

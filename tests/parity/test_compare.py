@@ -115,6 +115,7 @@ def test_a_rule_needs_a_reason_and_a_field():
         (V, V[::-1], "another order"),
         (["a", "b"], ["b", "a"], "another order"),
         (M, M.T, "transposed"),
+        (list(M), M.T, "transposed"),
         (M[:, :2], M[:, :2].T, "transposed"),
         (M.ravel().reshape(3, 2, order="F"), M.reshape(3, 2), "column order"),
         (V, V[:, None], "axis of length 1"),
@@ -144,3 +145,8 @@ def test_a_failure_stays_short_and_says_who_is_right():
     assert len(lines) <= 12
     assert lines[0] == "agree: f0"
     assert "Julia has 16.0 correct digits, Python 3.0" in lines[3]
+
+
+def test_the_arbiter_follows_rows_that_were_stacked():
+    rows = to_plain(list(M))
+    assert "Julia has 16.0 correct digits" in explain(compared(rows, M * 1.1), truth=rows)[-1]

@@ -131,7 +131,7 @@ def test_names_are_distinct_whatever_the_file_system():
         "T",
         "t[" + "x" * 999 + "]",
     ]
-    stems = [naming.stem_of(f"file.py::{name}") for name in names]
+    stems = [naming.stem_of(name) for name in names]
     assert len({stem.lower() for stem in stems}) == len(names)
     assert all(len(stem) < 100 and not set(stem) & set("./:") for stem in stems)
 
