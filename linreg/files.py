@@ -6,6 +6,9 @@ from pathlib import Path
 
 def write_atomically(path: Path, data: bytes) -> None:
     """A full disk or an interrupt leaves the earlier file as it was."""
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        path.write_bytes(data)
+        return
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:

@@ -12,7 +12,7 @@ from parity.errors import ParityError
 from parity.julia.session import Julia
 
 # Interpreting starts Julia several times sooner, but runs its loops hundreds of times slower.
-_LARGEST_INTERPRETED_FILE = 50_000
+_LARGEST_INTERPRETED_FILE = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -100,7 +100,7 @@ def _record(args: argparse.Namespace) -> int:
 def _hunt(args: argparse.Namespace) -> int:
     from parity.regression.commands import run_hunt
 
-    with Julia() as julia:
+    with Julia(compile_mode="min") as julia:
         return run_hunt(args, julia if args.live else None)
 
 

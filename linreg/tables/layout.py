@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from linreg.errors import DataError
 from linreg.inputs import loosely
 from linreg.tables.cells import Spelling, looks_like_number
-from linreg.tables.dates import looks_like_date
+from linreg.tables.dates import looks_like_date, to_days
 from linreg.tables.table import Heading, Kind, ReadOptions, missing_marks
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?\W*', re.I)
-_COMMENT = re.compile(r'"?\s*#(?!N/A)')
+_COMMENT = re.compile(r'"?\s*#(?!N/A|\d)')  # not an error cell, nor an order number
 _LINES_FOR_THE_SEPARATOR = 100
 
 
@@ -101,11 +103,14 @@ def column_of(rows: Sequence[Row], position: int) -> list[str]:
 class _CellReader:
     def __init__(self, options: ReadOptions) -> None:
         self.is_missing = Spelling(".", missing=missing_marks(options)).is_missing
+        self._date_format = options.get("date_format")
 
     def kind(self, column: Sequence[str]) -> Kind:
         """What at least half of the cells are. The rest are reported when they are read."""
         present = [cell for cell in column if not self.is_missing(cell)]
         dates = sum(map(looks_like_date, present))
+        if self._date_format:  # such as %Y%m%d, whose dates look like numbers
+            dates = max(dates, int(np.isfinite(to_days(present, self._date_format)).sum()))
         if present and 2 * dates >= len(present):
             return "dates"
         return (

@@ -1,6 +1,7 @@
 """Stream the columns of a Parquet file."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,10 +17,8 @@ class ParquetTable(Table):
         require("pyarrow", "reading Parquet")
         import pyarrow.parquet
 
-        try:
+        with _explained():
             self._file = pyarrow.parquet.ParquetFile(file)
-        except (pyarrow.ArrowException, OSError) as error:
-            raise DataError(f"the file is not readable Parquet: {error}") from None
         self._missing = Spelling(".", missing=missing_marks(options)).missing_values
         self.headings = [
             Heading(position, field.name, _kind(field))
@@ -28,9 +27,22 @@ class ParquetTable(Table):
 
     def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Floats]]:
         names = [heading.name for heading in chosen]
-        for batch in self._file.iter_batches(2**19, columns=list(dict.fromkeys(names))):
-            columns = [as_column(batch[name], name).values for name in names]
-            yield [np.where(np.isin(values, self._missing), np.nan, values) for values in columns]
+        with _explained():
+            for batch in self._file.iter_batches(2**19, columns=list(dict.fromkeys(names))):
+                columns = [as_column(batch[name], name).values for name in names]
+                yield [
+                    np.where(np.isin(values, self._missing), np.nan, values) for values in columns
+                ]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from pyarrow import ArrowException
+
+    try:
+        yield
+    except (ArrowException, OSError) as error:
+        raise DataError(f"the file is not readable Parquet: {error}") from None
 
 
 def _kind(field: Any) -> Kind:

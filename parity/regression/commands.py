@@ -27,7 +27,7 @@ def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
     )
     found = check(cases, subjects, julia, _command(args), is_stored=not args.data)
     if args.data:
-        _add_shrunk_failure(found)
+        _add_shrunk_failures(found, julia)
     elif not args.case:
         try:
             glm.refuse_orphans(cases)
@@ -76,14 +76,15 @@ def _ask_glm(julia: Julia, case: Case) -> Outcome:
     return glm.outcome(case, glm.ask(julia, case).value)
 
 
-def _add_shrunk_failure(found: Report) -> None:
+def _add_shrunk_failures(found: Report, julia: Julia | None) -> None:
     (row,) = found.rows
-    for subject in found.subjects:
-        if row.outcomes[subject.name].failures:
-            smaller = shrink.shrink(subject.run, row.case)
-            found.notes.append(
-                "Shrunk: " + shrink.reproduction(subject.name, subject.run, smaller) + "\n"
-            )
+    judges: dict[str, shrink.Judge] = {subject.name: subject.run for subject in found.subjects}
+    if julia:
+        judges[glm.NAME] = partial(_ask_glm, julia)
+    for name, judge in judges.items():
+        if row.outcomes[name].failures:
+            smaller = shrink.shrink(judge, row.case)
+            found.notes.append(f"Shrunk: {shrink.reproduction(name, judge, smaller)}\n")
 
 
 def _command(args: argparse.Namespace) -> str:

@@ -5,6 +5,7 @@ import os
 import pytest
 
 import linreg
+from linreg.files import write_atomically
 
 from commands import python, run
 from samples import ARTICLE, CASES, IRIS, ROOT, X, Y
@@ -98,3 +99,13 @@ def test_a_full_disk_or_an_interrupt_keeps_the_earlier_file(write, monkeypatch, 
     monkeypatch.setattr(os, "fsync", fail)
     assert run("linreg", "fit", ARTICLE, "--plot", picture).code == 2
     assert [each.read_text() for each in picture.parent.iterdir()] == ["earlier"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    write_atomically(pipe, b"page")
+    assert os.read(reader, 9) == b"page"
+    os.close(reader)

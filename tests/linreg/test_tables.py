@@ -77,6 +77,8 @@ def test_reads_a_file_as_people_save_it(write, content):
         ("1,2,3\n4,5,6\n", {"x": "1", "y": "3"}, [3, 6]),
         (" Y ,id, X\n2,1,1\n5,2,2\n", {}, [2, 5]),
         ("Petal  Length,b,c\n2,1,1\n5,2,2\n", {"x": "b", "y": "petal_length"}, [2, 5]),
+        ("order,a,b\n#1001,1,2\n#1002,2,5\n", {}, [2, 5]),
+        ("level,day\n2,20240131\n5,20240201\n", {"date_format": "%Y%m%d"}, [2, 5]),
         ("kind,a,b\ntotal,1,2\ntotal,2,5\n", {}, [2, 5]),
     ],
 )

@@ -38,6 +38,7 @@ def test_glm_joins_on_the_users_data():
     done = run("parity", "check", "--live", "--data", CASES / "unix-seconds.csv")
     assert done.code == 1
     assert "Centring x" in done.out
+    assert "Shrunk: GLM.jl on 3 rows" in done.out
 
 
 @pytest.mark.parametrize(
