@@ -1,6 +1,6 @@
 """The numba kernel that sums exactly at close to the speed of memory.
 
-Within a block of rows, each value is cut into four integer slices on a grid set by the block's
+Within a block of rows, each value is cut into four 21-bit slices on a grid set by the block's
 largest value. The slices are so short that float64 adds their products without rounding, in any
 order, so the loop vectorises. Each block's totals then go into long fixed-point integers.
 """
@@ -17,7 +17,7 @@ from linreg.inputs import Floats
 Limbs = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# A slice is at most 2^20 and a total takes 4 products a row: 2^(20 + 20 + 2 + 11) = 2^53.
+# A slice is at most 2^20 of its steps, and a total takes 4 products a row: 20 + 20 + 2 + 11 = 53.
 SLICE_BITS = 21
 SLICE = 2.0**SLICE_BITS
 BLOCK_ROWS = 2**11
@@ -35,7 +35,8 @@ MAGNITUDE = 2**63 - 1
 
 
 def _compiled(signature: Any = None, *, reorder: bool = False) -> Callable[[Function], Function]:
-    options = {"nogil": True, "fastmath": {"contract", "reassoc"} if reorder else {"contract"}}
+    # Only sums that are exact may be reordered: it would undo the slicing.
+    options = {"nogil": True, "fastmath": {"contract", "reassoc"} if reorder else False}
 
     def decorate(function: Function) -> Function:
         try:
@@ -54,12 +55,12 @@ def _bits(value: float) -> int:
 @_compiled()
 def _exponents(values: Floats) -> tuple[int, int]:
     """The exponent that sets the grid, and one that no nonzero value is below."""
-    largest, smallest = 0, MAGNITUDE
+    largest, smallest = 0, ~np.uint64(0)
     for row in range(len(values)):
         bits = _bits(values[row])
         largest = max(largest, bits)
-        smallest = min(smallest, (bits - 1) & MAGNITUDE)  # zero wraps around
-    return max(largest >> 52, LOWEST_TOP), smallest >> 52
+        smallest = min(smallest, np.uint64(bits - 1))  # zero wraps around
+    return max(largest >> 52, LOWEST_TOP), int(np.int64(smallest >> np.uint64(52)))
 
 
 @_compiled()
@@ -69,13 +70,20 @@ def _grid_factor(top: int) -> float:
 
 
 @_compiled()
+def _rounded(value: float, step: float) -> float:
+    """To a multiple of `step`, by additions alone: the multipliers are the bottleneck."""
+    shifter = 1.5 * 2.0**52 * step
+    return (value + shifter) - shifter
+
+
+@_compiled()
 def _slices(value: float, factor: float) -> tuple[float, float, float, float, float, float]:
     """The four slices; then the first two and the last two joined, which sum in fewer steps."""
     value *= factor
-    first, upper = np.rint(value), np.rint(value * SLICE)
-    lower = value * SLICE - upper
-    third = np.rint(lower * SLICE)
-    return first, upper - first * SLICE, third, (lower * SLICE - third) * SLICE, upper, lower
+    first, upper = np.rint(value), _rounded(value, 1 / SLICE)
+    lower = value - upper
+    third = _rounded(lower, 1 / SLICE**2)
+    return first, upper - first, third, lower - third, upper, lower
 
 
 @_compiled()
@@ -127,17 +135,19 @@ def _add_block(
         xy5 = xy5 + a2 * b3 + a3 * b2
         xy6 = xy6 + a3 * b3
     x_unit, y_unit = x_top - LOWEST_TOP, y_top - LOWEST_TOP
-    xs, ys = (x1 * SLICE**2, x0), (y1 * SLICE**2, y0)
+    xs, ys = (x1 * SLICE**3, x0 * SLICE), (y1 * SLICE**3, y0 * SLICE)
     for step in range(2):
         _deposit(limbs, 0, x_unit + step * 2 * SLICE_BITS, xs[step])
         _deposit(limbs, 1, y_unit + step * 2 * SLICE_BITS, ys[step])
     xxs = (xx6, 2 * xx5, xx4, 2 * xx3, xx2, 2 * xx1, xx0)
     yys = (yy6, 2 * yy5, yy4, 2 * yy3, yy2, 2 * yy1, yy0)
     xys = (xy6, xy5, xy4, xy3, xy2, xy1, xy0)
+    whole = SLICE**6  # makes a total a whole number
     for step in range(7):
-        _deposit(limbs, 2, 2 * x_unit + step * SLICE_BITS, xxs[step])
-        _deposit(limbs, 3, 2 * y_unit + step * SLICE_BITS, yys[step])
-        _deposit(limbs, 4, x_unit + y_unit + step * SLICE_BITS, xys[step])
+        _deposit(limbs, 2, 2 * x_unit + step * SLICE_BITS, xxs[step] * whole)
+        _deposit(limbs, 3, 2 * y_unit + step * SLICE_BITS, yys[step] * whole)
+        _deposit(limbs, 4, x_unit + y_unit + step * SLICE_BITS, xys[step] * whole)
+        whole /= SLICE
     return touched
 
 
