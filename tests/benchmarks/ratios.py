@@ -34,7 +34,16 @@ def draw(times, digits, path):
     for name in sorted(times.keys() & digits.keys(), key=times.get):
         point = (times[name] * 1e3, int(min(digits[name].values())))
         ax.scatter(*point, color="#c2410c" if name.startswith("linreg") else "#1f5fa8")
-        ax.annotate(name, point, (2, 5), textcoords="offset points", rotation=50, fontsize="small")
+        is_twin = name == "linreg unicode"  # it sits on the manual variant
+        ax.annotate(
+            name,
+            point,
+            (4, -12 if is_twin else 5),
+            textcoords="offset points",
+            rotation=0 if is_twin else 50,
+            fontsize="small",
+        )
+    ax.set_yticks(range(0, 17, 4))
     ax.margins(x=0.12)
     figure.savefig(path, dpi=110)
 
