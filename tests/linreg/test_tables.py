@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import linreg
@@ -162,7 +162,7 @@ NUMBERS = st.one_of(st.integers(-999, 999).map(float), st.floats(-1e9, 1e9), st.
 
 
 @pytest.mark.usefixtures("small_blocks")
-@settings(suppress_health_check=["function_scoped_fixture"])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     rows=st.lists(
         st.tuples(NUMBERS, NUMBERS, st.sampled_from(["a", '"b,;\t"', '"c\nd"', ""]), st.booleans()),
@@ -184,7 +184,7 @@ def test_any_layout_reads_back(write, rows, marks, line_end, title):
     np.testing.assert_array_equal(found, [[row[0] for row in rows], [row[1] for row in rows]])
 
 
-@settings(max_examples=400, suppress_health_check=["function_scoped_fixture"])
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
         st.sampled_from(
