@@ -50,7 +50,8 @@ class BlockParser:
 
     def refuse_totals(self, block: str, end_line: int) -> None:
         """A spreadsheet's closing total has numbers in every column, so nothing else stops it."""
-        tail = block[-_TAIL_CHARACTERS:].split("\n")[1:-1][-_TAIL_LINES:]
+        is_cut = len(block) > _TAIL_CHARACTERS  # then the first line is only part of one
+        tail = block[-_TAIL_CHARACTERS:].split("\n")[is_cut:-1][-_TAIL_LINES:]
         for line, text in enumerate(tail, end_line - len(tail)):
             label = _TOTAL.match(text.lstrip(f' "{self._sep}').split(self._sep)[0].strip('" '))
             # A label that other rows have too is a category.

@@ -158,6 +158,13 @@ def test_a_fault_is_found_on_any_line_of_any_block(write, bad, cause):
             read(write("x,y,note\n" + "\n".join(rows)))
 
 
+@pytest.mark.usefixtures("small_blocks")
+def test_a_total_row_is_refused_wherever_the_blocks_end(write):
+    for rows in range(2, 25):
+        with pytest.raises(linreg.DataError, match=f"line {rows + 2} is a 'Total' row"):
+            read(write("n,x,y\n" + "a,10,20\n" * rows + "Total,3,5\n"))
+
+
 NUMBERS = st.one_of(st.integers(-999, 999).map(float), st.floats(-1e9, 1e9), st.just(np.nan))
 
 
