@@ -64,7 +64,7 @@ def load(path: Path, question: Question, fix: str) -> Recording:
         if change := _changed_source(content, question) or drift.change:
             raise RecordingError(f"is stale: {change}")
     except RecordingError as error:
-        raise RecordingError(f"the recording {shown(path)} {error}\nFix it with: {fix}") from None
+        raise RecordingError(complaint(path, str(error), fix)) from None
     return replace(recording, inputs_drifted=drift.is_slight)
 
 
@@ -96,14 +96,18 @@ def depends_of(path: Path, folder: Path) -> list[Path]:
         return []
 
 
-def shown(path: Path) -> str:
+def complaint(path: Path, problem: str, fix: str) -> str:
+    return f"the recording {_shown(path)} {problem}\nFix it with: {fix}"
+
+
+def _shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def _changed_source(content: dict[str, Any], question: Question) -> str | None:
     if content.get("reference") != question.reference:
         return f"it is of {content.get('reference')}, not {question.reference}"
-    depends = _hashes(question.folder, question.depends)
+    depends = _by_name(question.folder, question.depends)
     if differing := depends.keys() ^ content["depends"].keys():
         return f"{min(differing)} was added to or taken from the files it depends on"
     for name, recorded in (content["sources"] | content["depends"]).items():
@@ -116,11 +120,15 @@ def _changed_source(content: dict[str, Any], question: Question) -> str | None:
 
 
 def _hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
+    return {name: _hash(file) for name, file in _by_name(folder, files).items()}
+
+
+def _by_name(folder: Path, files: Iterable[Path]) -> dict[str, Path]:
     found = {}
     for file in files:
         if not file.is_file():
-            raise ParityError(f"{shown(file)} is not a file")
-        found[Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()] = _hash(file)
+            raise ParityError(f"{_shown(file)} is not a file")
+        found[Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()] = file
     return dict(sorted(found.items()))
 
 

@@ -39,12 +39,8 @@ class BlockParser:
         self._well_quoted = re.compile(rf'(?:[^"]++|(?<![^\n{sep}])(?:"[^"]*+")++(?=[\n{sep}]))*+')
 
     def without_marked_values(self, columns: list[Floats]) -> list[Floats]:
-        """Apply missing marks that are numbers, such as -9.99."""
-        marks = self._spelling.missing_values
         return [
-            np.where(np.isin(values, marks), np.nan, values)
-            if marks and heading.kind != "dates"
-            else values
+            values if heading.kind == "dates" else self._spelling.without_marked(values)
             for heading, values in zip(self._chosen, columns, strict=True)
         ]
 

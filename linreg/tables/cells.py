@@ -6,7 +6,10 @@ import shlex
 from collections.abc import Sequence
 from itertools import product
 
+import numpy as np
+
 from linreg.errors import DataError
+from linreg.inputs import Floats
 from linreg.tables.table import ReadOptions
 
 MISSING = (
@@ -46,7 +49,7 @@ class Spelling:
         self._pattern = re.compile(rf"[-+−]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}")
         self._plain = str.maketrans({**dict.fromkeys(thousands + _SPACERS), decimal: ".", "−": "-"})
         # A mark such as -9.99 stands for its value, however many zeros follow it.
-        self.missing_values = [self.value(mark) for mark in missing if self.reads(mark)]
+        self._missing_values = [self.value(mark) for mark in missing if self.reads(mark)]
         self.missing_words = [*MISSING, *(mark for mark in missing if not self.reads(mark))]
         self._missing = {word.casefold() for word in self.missing_words}
 
@@ -55,6 +58,11 @@ class Spelling:
 
     def is_missing(self, cell: str) -> bool:
         return cell.casefold() in self._missing
+
+    def without_marked(self, values: Floats) -> Floats:
+        """Apply the missing marks that are numbers."""
+        marks = self._missing_values
+        return np.where(np.isin(values, marks), np.nan, values) if marks else values
 
     def number(self, cell: str) -> float:
         """The value of a stripped cell, or NaN if it is missing. The error says what to do."""

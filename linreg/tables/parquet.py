@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from linreg.errors import DataError, require
 from linreg.inputs import Floats, as_column
 from linreg.tables.cells import Spelling
@@ -19,7 +17,7 @@ class ParquetTable(Table):
 
         with _explained():
             self._file = pyarrow.parquet.ParquetFile(file)
-        self._missing = Spelling(".", missing=missing_marks(options)).missing_values
+        self._spelling = Spelling(".", missing=missing_marks(options))
         self.headings = [
             Heading(position, field.name, _kind(field))
             for position, field in enumerate(self._file.schema_arrow)
@@ -30,9 +28,7 @@ class ParquetTable(Table):
         with _explained():
             for batch in self._file.iter_batches(2**19, columns=list(dict.fromkeys(names))):
                 columns = [as_column(batch[name], name).values for name in names]
-                yield [
-                    np.where(np.isin(values, self._missing), np.nan, values) for values in columns
-                ]
+                yield [self._spelling.without_marked(values) for values in columns]
 
 
 @contextmanager

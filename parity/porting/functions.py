@@ -83,8 +83,7 @@ class Checker:
         recording = recordings.load(path, question, self.fix)
         if call.arbiter and recording.arbiter is None:
             raise RecordingError(
-                f"the recording {recordings.shown(path)} is stale: it has no arbiter\n"
-                f"Fix it with: {self.fix}"
+                recordings.complaint(path, "is stale: it has no arbiter", self.fix)
             )
         return recording
 

@@ -96,7 +96,7 @@ def exact_values(sample: Sample) -> dict[str, Exact]:
         if variance:
             found[f"{name}_t"] = _root(estimate**2 / variance, estimate)
         else:
-            infinity = _approximate(mp.inf if estimate > 0 else -mp.inf)._replace(scale=None)
+            infinity = Exact(mp.inf, math.inf) if estimate > 0 else Exact(-mp.inf, -math.inf)
             found[f"{name}_t"] = infinity if estimate and df else _UNDEFINED
         found[f"{name}_p"] = _approximate(two_sided_p(found[f"{name}_t"].value, df))
         found |= _ends(name, as_real(estimate), t * se.value, 0)

@@ -6,7 +6,7 @@ from functools import partial
 
 from linreg.commands import read_options
 from linreg.display import strict_json
-from parity.errors import ParityError, RecordingError
+from parity.errors import ParityError
 from parity.julia.session import Julia
 from parity.regression import baseline, glm, report, shrink
 from parity.regression.cases import Case, case_from_file, stored_cases
@@ -29,10 +29,7 @@ def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
     if args.data:
         _add_shrunk_failures(found, julia)
     elif not args.case:
-        try:
-            glm.refuse_orphans(cases)
-        except RecordingError as error:
-            found.problems.append(str(error))
+        found.problems += glm.orphan_problems(cases)
     if old is not None:
         baseline.compare_with(old, found)
     print(strict_json.dumps(baseline.as_json(found)) if args.json else report.as_text(found))

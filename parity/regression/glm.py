@@ -54,11 +54,8 @@ def recorded(case: Case) -> Recording:
     return recording
 
 
-def refuse_orphans(cases: Sequence[Case]) -> None:
-    for path in _orphans(cases):
-        raise RecordingError(
-            f"the recording {recordings.shown(path)} belongs to no case\nFix it with: {_FIX}"
-        )
+def orphan_problems(cases: Sequence[Case]) -> list[str]:
+    return [recordings.complaint(path, "belongs to no case", _FIX) for path in _orphans(cases)]
 
 
 def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:

@@ -9,7 +9,8 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 
 from parity.regression.cases import Case
-from parity.regression.shrink import Judge, failures_on, shrink
+from parity.regression.shrink import Judge, failing_outcome, shrink
+from parity.regression.subjects import Outcome
 
 _ENOUGH_FINDS = 25
 _SMALL = st.integers(-9, 9)
@@ -30,7 +31,7 @@ def _datasets(draw: st.DrawFn) -> Case:
 
 def hunt(judge: Judge, seed: int, examples: int) -> Case | None:
     """The same seed finds the same data."""
-    found: list[Case] = []
+    found: list[tuple[Case, Outcome]] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -45,8 +46,9 @@ def hunt(judge: Judge, seed: int, examples: int) -> Case | None:
     @hypothesis.given(_datasets())
     def search(case: Case) -> None:
         # Once a fault has shown, a few more finds give the shrinker a choice of starts.
-        if len(found) < _ENOUGH_FINDS and not _is_odd(case) and failures_on(judge, case):
-            found.append(case)
+        is_wanted = len(found) < _ENOUGH_FINDS and not _is_odd(case)
+        if is_wanted and (outcome := failing_outcome(judge, case)):
+            found.append((case, outcome))
 
     with tempfile.TemporaryDirectory() as folder:  # or Hypothesis leaves a cache in the user's
         configuration.set_hypothesis_home_dir(folder)
@@ -56,10 +58,12 @@ def hunt(judge: Judge, seed: int, examples: int) -> Case | None:
             configuration.set_hypothesis_home_dir(None)
     if not found:
         return None
-    return shrink(
-        judge,
-        min(found, key=lambda case: (-judge(case).verdict, len(str([*case.x.data, *case.y.data])))),
-    )
+    return shrink(judge, min(found, key=_worst_then_shortest)[0])
+
+
+def _worst_then_shortest(find: tuple[Case, Outcome]) -> tuple[int, int]:
+    case, outcome = find
+    return -outcome.verdict, len(str([*case.x.data, *case.y.data]))
 
 
 def _is_odd(case: Case) -> bool:

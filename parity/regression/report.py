@@ -85,7 +85,7 @@ def as_page(report: Report) -> page.Page:
 def evidence(row: Row, subject: str) -> str:
     """The worst quantity of a subject, with its three values."""
     outcome = row.outcomes[subject]
-    name, *others = outcome.failures or outcome.faults
+    name, *others = outcome.failures
     if name == RAISED:
         return f"{subject} raised {outcome.raised}"
     values = {

@@ -20,13 +20,14 @@ MOST_SECONDS = 20.0
 MOST_ROWS_SHOWN = 40
 
 
-def failures_on(judge: Judge, case: Case) -> list[str]:
-    """Nothing, for rows that have no line."""
+def failing_outcome(judge: Judge, case: Case) -> Outcome | None:
+    """None if the subject holds, or the rows have no line."""
     try:
         _ = case.truth
     except ParityError:
-        return []
-    return judge(case).failures
+        return None
+    outcome = judge(case)
+    return outcome if outcome.failures else None
 
 
 def shrink(judge: Judge, case: Case) -> Case:
@@ -38,9 +39,8 @@ def shrink(judge: Judge, case: Case) -> Case:
         nonlocal case, tries
         tries += 1
         smaller = Case(case.name, x, y)
-        if not has_time() or len(x) < 3 or quantity not in failures_on(judge, smaller):
-            return False
-        if judge(smaller).verdict < outcome.verdict:
+        found = failing_outcome(judge, smaller) if has_time() and len(x) >= 3 else None
+        if not found or quantity not in found.failures or found.verdict < outcome.verdict:
             return False
         case = smaller
         return True
