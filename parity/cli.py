@@ -9,6 +9,7 @@ from typing import Any
 
 from linreg import commands
 from parity.errors import ParityError
+from parity.julia import hosts
 from parity.julia.session import Julia
 
 # Interpreting starts Julia several times sooner, but runs its loops hundreds of times slower.
@@ -71,7 +72,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="a file that the script reads; may repeat",
     )
     script.add_argument(
-        "--digits", type=_positive, help="compare no more than this many significant digits"
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also compare this text file, which both scripts write; may repeat",
+    )
+    script.add_argument(
+        "--julia-project", type=Path, metavar="DIR", help="the Julia project with your packages"
+    )
+    script.add_argument(
+        "--digits", type=_positive, help="the significant digits that numbers must share"
     )
 
     with _stopping_as_on_ctrl_c():
@@ -82,7 +94,7 @@ def _check(args: argparse.Namespace) -> int:
     is_large = args.data and (
         args.data == "-" or Path(args.data).stat().st_size > _LARGEST_INTERPRETED_FILE
     )
-    with Julia(compile_mode=None if is_large else "min") as julia:
+    with Julia(lambda: hosts.juliacall("yes" if is_large else "min")) as julia:
         if args.live:
             julia.start()  # it starts while Python imports and does the exact arithmetic
         from parity.regression.commands import run_check
@@ -93,21 +105,22 @@ def _check(args: argparse.Namespace) -> int:
 def _record(args: argparse.Namespace) -> int:
     from parity.regression.commands import run_record
 
-    with Julia(compile_mode="min") as julia:
+    with Julia(lambda: hosts.juliacall("min")) as julia:
         return run_record(julia)
 
 
 def _hunt(args: argparse.Namespace) -> int:
     from parity.regression.commands import run_hunt
 
-    with Julia(compile_mode="min") as julia:
+    with Julia(lambda: hosts.juliacall("min")) as julia:
         return run_hunt(args, julia if args.live else None)
 
 
 def _script(args: argparse.Namespace) -> int:
-    from parity.porting.scripts import compare_scripts
+    from parity.porting.scripts import Scripts, compare_scripts
 
-    holds, text = compare_scripts(args.reference, args.port, args.mode, args.depends, args.digits)
+    scripts = Scripts(args.reference, args.port, args.depends, args.output, args.julia_project)
+    holds, text = compare_scripts(scripts, args.mode, args.digits)
     print(text)
     return 0 if holds else 1
 

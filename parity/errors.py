@@ -10,7 +10,7 @@ class JuliaError(ParityError):
 
 
 class JuliaUnavailableError(JuliaError):
-    """Julia or one of its packages is absent, and could not be installed."""
+    """Julia or its packages are absent, and there is no network to install them from."""
 
 
 class RecordingError(ParityError):

@@ -1,20 +1,22 @@
 """Store what live Julia answered, and refuse it once its sources or inputs have changed."""
 
 import hashlib
+import itertools
 import json
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from linreg.files import write_atomically
-from parity.compare.inputs import input_drift
+from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
 from parity.julia.answers import Answer, Versions
+from parity.paths import relative
+from parity.sources import Sources
 from parity.values import codec
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_BYTES = 2**29
 
 
@@ -23,30 +25,55 @@ class Question:
     """What is asked of Julia. The paths in a recording are relative to `folder`."""
 
     folder: Path
-    reference: str
+    file: str
+    function: str | None = None  # None for a script
     inputs: Any = None
     depends: Sequence[Path] = ()
+    project: Path | None = None  # if the user names one
+
+    @property
+    def reference(self) -> str:
+        return f"{self.file}:{self.function}" if self.function else self.file
 
 
 @dataclass(frozen=True)
 class Recording:
+    reference: str
     versions: Versions
+    sources: Sources
     inputs: Any
     result: Any
-    arbiter: Any = None  # {"result": from BigFloat} or {"unavailable": why}, if it was asked for
-    inputs_drifted: bool = False  # today's inputs are a few ulps from the recorded ones
+    effects: dict[str, Any] | None  # as in Answer; format 1 didn't note them
+    arbiter: Any  # {"result": from BigFloat} or {"unavailable": why}, if it was asked for
+    arithmetic: str | None  # the fingerprint of the machine that computed the inputs
+    drift: inputs.Change | None = None  # today's inputs are a few ulps from the recorded ones
 
 
-def save(path: Path, question: Question, answer: Answer, arbiter: Any = None) -> None:
+def of_answer(question: Question, answer: Answer, arbiter: Any = None) -> Recording:
+    reference = question.folder.resolve() / question.file
+    return Recording(
+        question.reference,
+        answer.origin.versions,
+        Sources.of(question.folder, reference, answer.origin, question.depends),
+        question.inputs,
+        answer.value,
+        answer.effects,
+        arbiter,
+        None if question.inputs is None else inputs.arithmetic(),
+    )
+
+
+def save(path: Path, recording: Recording) -> None:
     content = {
         "format": FORMAT,
-        "reference": question.reference,
-        "julia": asdict(answer.versions),
-        "sources": _hashes(question.folder, answer.files),
-        "depends": _hashes(question.folder, question.depends),
-        "inputs": codec.encode(question.inputs),
-        "result": codec.encode(answer.value),
-        "arbiter": codec.encode(arbiter),
+        "reference": recording.reference,
+        "julia": asdict(recording.versions),
+        **asdict(recording.sources),
+        "arithmetic": recording.arithmetic,
+        "inputs": codec.encode(inputs.abridged(recording.inputs)),
+        "result": codec.encode(recording.result),
+        "effects": codec.encode(recording.effects),
+        "arbiter": codec.encode(recording.arbiter),
     }
     content["checksum"] = _checksum(content)
     data = json.dumps(content, indent=1, allow_nan=False).encode() + b"\n"
@@ -59,17 +86,15 @@ def save(path: Path, question: Question, answer: Answer, arbiter: Any = None) ->
 def load(path: Path, question: Question, fix: str) -> Recording:
     """The recorded answer to `question`. `fix` is the command that records it again."""
     try:
-        content, recording = read(path)
-        drift = input_drift(recording.inputs, question.inputs)
-        if change := _changed_source(content, question) or drift.change:
-            raise RecordingError(f"is stale: {change}")
+        recording = read(path)
+        _require_same_code(recording, question)
+        return replace(recording, drift=_drift(recording, question))
     except RecordingError as error:
         raise RecordingError(complaint(path, str(error), fix)) from None
-    return replace(recording, inputs_drifted=drift.is_slight)
 
 
-def read(path: Path) -> tuple[dict[str, Any], Recording]:
-    """A recording as stored and as values, whether or not it is stale."""
+def read(path: Path) -> Recording:
+    """A recording of any format, whether or not it is stale."""
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise RecordingError(f"is larger than the limit of {LARGEST_BYTES >> 20} MiB")
@@ -80,67 +105,57 @@ def read(path: Path) -> tuple[dict[str, Any], Recording]:
             )
         if content.pop("checksum") != _checksum(content):
             raise RecordingError("is corrupt: it was changed after Julia wrote it")
-        content["sources"], content["depends"] = dict(content["sources"]), dict(content["depends"])
-        values = (codec.decode(content[key]) for key in ("inputs", "result", "arbiter"))
-        return content, Recording(Versions(**content["julia"]), *values)
+        stored = [each.name for each in fields(Sources) if each.name in content]
+        values = ("inputs", "result", "effects", "arbiter")
+        return Recording(
+            reference=content["reference"],
+            versions=Versions(**content["julia"]),
+            sources=Sources(**{key: content[key] for key in stored}),
+            arithmetic=content.get("arithmetic"),
+            **{key: codec.decode(content.get(key)) for key in values},
+        )
     except FileNotFoundError:
         raise RecordingError("is missing") from None
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise RecordingError(f"is corrupt: {error!s:.100}") from None
 
 
-def depends_of(path: Path, folder: Path) -> list[Path]:
+def read_if_possible(path: Path) -> Recording | None:
     try:
-        return [folder / name for name in read(path)[0]["depends"]]
+        return read(path)
     except RecordingError:
-        return []
+        return None
+
+
+def left_unchecked(recording: Recording, folder: Path) -> list[str]:
+    absent = recording.sources.on_another_machine(folder)
+    more = f" and {len(absent) - 1} more files" * (len(absent) > 1)
+    return [f"edits to {name}{more}: outside the repository, and not here" for name in absent[:1]]
 
 
 def complaint(path: Path, problem: str, fix: str) -> str:
-    return f"the recording {_shown(path)} {problem}\nFix it with: {fix}"
+    return f"the recording {relative(path, Path.cwd())} {problem}\nFix it with: {fix}"
 
 
-def _shown(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+def _require_same_code(recording: Recording, question: Question) -> None:
+    if recording.reference != question.reference:
+        raise RecordingError(f"is stale: it is of {recording.reference}, not {question.reference}")
+    folder, sources = question.folder.resolve(), recording.sources
+    for change in itertools.chain(
+        sources.changes(folder, folder / question.file, question.depends),
+        sources.moved_packages(folder, question.project, recording.versions.packages),
+    ):
+        raise RecordingError(f"is stale: {change}")
 
 
-def _changed_source(content: dict[str, Any], question: Question) -> str | None:
-    if content.get("reference") != question.reference:
-        return f"it is of {content.get('reference')}, not {question.reference}"
-    depends = _by_name(question.folder, question.depends)
-    if differing := depends.keys() ^ content["depends"].keys():
-        return f"{min(differing)} was added to or taken from the files it depends on"
-    for name, recorded in (content["sources"] | content["depends"]).items():
-        file = question.folder / name
-        if not file.is_file():
-            return f"{name} is gone"
-        if _hash(file) != recorded:
-            return f"{name} has changed"
-    return None
-
-
-def _hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
-    return {name: _hash(file) for name, file in _by_name(folder, files).items()}
-
-
-def _by_name(folder: Path, files: Iterable[Path]) -> dict[str, Path]:
-    found = {}
-    for file in files:
-        if not file.is_file():
-            raise ParityError(f"{_shown(file)} is not a file")
-        found[Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()] = file
-    return dict(sorted(found.items()))
-
-
-def _hash(file: Path) -> str:
-    """The same for a CRLF checkout."""
-    digest = hashlib.sha256()
-    with file.open("rb") as stream:
-        is_text = b"\0" not in stream.peek(8000)[:4096]
-        while block := stream.read(2**20):
-            block += stream.read(1) if block.endswith(b"\r") else b""
-            digest.update(block.replace(b"\r\n", b"\n") if is_text else block)
-    return digest.hexdigest()
+def _drift(recording: Recording, question: Question) -> inputs.Change | None:
+    """Last bits may differ only where exp, log and the like round another way."""
+    drift = None
+    for change in inputs.changes(recording.inputs, question.inputs):
+        if not change.could_be_drift or recording.arithmetic == inputs.arithmetic():
+            raise RecordingError(f"is stale: {change}")
+        drift = drift or change
+    return drift
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 import port
 import pytest
 
-from parity import Differs, Tolerance
+from parity import Tolerance
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def test_lm(julia_parity, flowers):
 
 def test_logistic_with_glms_defaults(julia_parity, flowers):
     early = "GLM.jl stops once the deviance moves by less than a millionth"
-    fields = {"coef": Tolerance(digits=8, reason=early), "se": Differs(early)}
+    fields = {"coef": Tolerance(digits=8, reason=early), "se": Tolerance(digits=4, reason=early)}
     julia_parity.check("reference.jl:fit_logistic", port.fit_logistic, flowers, fields=fields)
 
 

@@ -18,7 +18,9 @@ def explain(comparison: Comparison, sizes: Sequence[int] = (), truth: Any = None
     """At most 12 lines. `truth` is the result in higher precision, if there is one."""
     failures, lines = comparison.failures, []
     exact = {
-        pair.path: pair.left for pair in pairs(truth, comparison.python, SIDES) if not pair.mismatch
+        pair.place: pair.left
+        for pair in pairs(truth, comparison.python, SIDES)
+        if not pair.mismatch
     }
     if agreeing := [each.name for each in comparison.fields if each.agrees]:
         lines.append(f"agree: {_some(agreeing)}")
@@ -26,8 +28,8 @@ def explain(comparison: Comparison, sizes: Sequence[int] = (), truth: Any = None
         lines.append(describe(field))
         if cause := hint(field.pair.left, field.pair.right, sizes):
             lines.append(f"  hint: {cause}")
-        if truth is not None and not field.pair.mismatch:
-            lines.append(f"  {_who_is_right(field, exact.get(field.pair.path))}")
+        if truth is not None and not field.pair.mismatch and not field.is_argument:
+            lines.append(f"  {_who_is_right(field, exact.get(field.pair.place))}")
     if more := [each.name for each in failures[_MOST_FIELDS:]]:
         lines.append(f"also differ: {_some(more)}")
     if comparison.gone:

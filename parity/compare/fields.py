@@ -1,19 +1,21 @@
-"""Compare a port's result with Julia's, field by field and element by element."""
+"""Compare a port's result with Julia's, field by field, under the rules that the user declared."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from parity.compare.numbers import as_inexact, digits_of, errors
-from parity.compare.structure import Pair, is_text, pairs
+from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
+from parity.compare.numbers import digits_of
+from parity.compare.structure import Pair, Place, Step, name_of, pairs
 from parity.errors import ParityError
 from parity.tolerances import Differs, Tolerance
 
 SIDES = ("Julia", "Python")
 Rules = Mapping[str, Tolerance | Differs]
+_ARGUMENT = object()  # the key of the step to a changed argument, which lies outside the result
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,15 @@ class Field:
 
     @property
     def name(self) -> str:
-        return self.pair.path or "result"
+        return name_of(self.pair.place)
 
     @property
     def agrees(self) -> bool:
         return not self.pair.mismatch and not self.differing
+
+    @property
+    def is_argument(self) -> bool:
+        return _is_argument(self.pair.place)
 
 
 @dataclass(frozen=True)
@@ -55,69 +61,78 @@ class Comparison:
 def compare(
     julia: Any,
     python: Any,
-    digits: float = 9,
+    digits: float = DEFAULT_DIGITS,
     rules: Rules | None = None,
     sides: tuple[str, str] = SIDES,
+    arguments: Mapping[str, tuple[Any, Any]] | None = None,
+    *,
+    needs_every_rule: bool = True,
 ) -> Comparison:
-    """A rule covers the field of its name and all inside it; "result" covers the whole."""
+    """`arguments` holds both sides of each changed argument. The innermost rule covers a field."""
     rules = rules or {}
-    for name, rule in rules.items():
-        if not isinstance(rule, Tolerance | Differs):
-            raise ParityError(f"fields[{name!r}] must be a parity.Tolerance or a parity.Differs")
+    leaves = list(pairs(julia, python, sides))
+    for name, (left, right) in (arguments or {}).items():
+        leaves += pairs(left, right, sides, (Step(name, _ARGUMENT),))
+    ruled = _places_named(rules, (leaf.place for leaf in leaves))
     fields: list[Field] = []
     covered: dict[str, list[Field]] = {name: [] for name in rules}
-    for pair in pairs(julia, python, sides):
-        owner = max((name for name in rules if _is_inside(pair.path, name)), key=len, default=None)
-        owner = owner or ("result" if "result" in rules else None)
-        fields.append(_compare_pair(pair, digits, rules[owner] if owner else None))
-        if owner:
-            covered[owner].append(fields[-1])
-    if unused := [name for name, found in covered.items() if not found]:
+    for leaf in leaves:
+        owner = next((each for each in _outwards(leaf.place) if each in ruled), None)
+        if owner is None:
+            fields.append(_compare_pair(leaf, Limits(digits), None))
+        else:
+            rule = rules[ruled[owner]]
+            fields.append(_compare_pair(leaf, _limits(rule, digits, owner, leaf.place), rule))
+            covered[ruled[owner]].append(fields[-1])
+    if needs_every_rule and (unused := [name for name in covered if not covered[name]]):
         names = ", ".join(each.name for each in fields)
         raise ParityError(f"fields names {unused[0]!r}, but the result has {names:.300}")
     gone = [
         name
-        for name, found in covered.items()
-        if isinstance(rules[name], Differs) and all(each.agrees for each in found)
+        for name, inside in covered.items()
+        if isinstance(rules[name], Differs) and all(each.agrees for each in inside)
     ]
     return Comparison(fields, gone, python)
 
 
-def _is_inside(path: str, name: str) -> bool:
-    return path == name or path.startswith((name + ".", name + "["))
+def _is_argument(place: Place) -> bool:
+    return bool(place) and place[0].key is _ARGUMENT
 
 
-def _compare_pair(pair: Pair, digits: float, rule: Tolerance | Differs | None) -> Field:
+def _outwards(place: Place) -> list[Place]:
+    """The place, and each that it lies in."""
+    return [place[:depth] for depth in range(len(place), 0 if _is_argument(place) else -1, -1)]
+
+
+def _places_named(rules: Rules, leaves: Iterable[Place]) -> dict[Place, str]:
+    for name, rule in rules.items():
+        if not isinstance(rule, Tolerance | Differs):
+            raise ParityError(f"fields[{name!r}] must be a parity.Tolerance or a parity.Differs")
+    named: dict[str, set[Place]] = defaultdict(set)
+    for place in {each for leaf in leaves for each in _outwards(leaf)} if rules else ():
+        if (name := name_of(place)) in rules:
+            named[name].add(place)
+    for name, places in named.items():
+        if len(places) > 1:
+            places.discard(())  # "result" means a field of that name, where there is one
+        if len(places) > 1:
+            raise ParityError(f"fields names {name!r}, and so do two fields; rename one of them")
+    return {place: name for name, (place,) in named.items()}
+
+
+def _limits(rule: Tolerance | Differs, digits: float, owner: Place, leaf: Place) -> Limits:
+    if isinstance(rule, Differs):
+        return Limits(digits)
+    is_own = owner == leaf
+    names_it = is_own and bool(leaf) and rule.digits is not None
+    return Limits(rule.digits or digits, rule.absolute, names_it, is_own)
+
+
+def _compare_pair(pair: Pair, limits: Limits, rule: Tolerance | Differs | None) -> Field:
     if pair.mismatch:
         return Field(pair, rule)
-    relative, absolute = _element_errors(pair.left, pair.right)
-    allowed = 0.0
-    if isinstance(rule, Tolerance):
-        digits, allowed = rule.digits or digits, rule.absolute
-    elif pair.left.dtype.kind in "biu" and pair.right.dtype.kind in "biu":
-        digits = np.inf  # counts and indices are equal or wrong
-    fails = (relative > 10.0**-digits) & (absolute > allowed)
+    fails, relative = failing(pair.left, pair.right, limits)
     if not fails.any():
         return Field(pair, rule, digits_of(float(relative.max(initial=0))))
     worst = tuple(map(int, np.unravel_index(np.where(fails, relative, -1).argmax(), fails.shape)))
     return Field(pair, rule, digits_of(float(relative[worst])), int(fails.sum()), worst)
-
-
-def _element_errors(julia: NDArray[Any], python: NDArray[Any]) -> tuple[Any, Any]:
-    a, b = np.ma.getdata(julia), np.ma.getdata(python)
-    if is_text(a) or is_text(b):
-        relative = absolute = np.where(a == b, 0.0, np.inf)
-    else:
-        relative, absolute = errors(as_inexact(a), as_inexact(b))
-        if a.dtype.kind in "iu" and b.dtype.kind in "iu":  # they may differ beyond 53 bits
-            relative, absolute = (
-                np.maximum(relative, (a != b) * 1e-19),
-                np.maximum(absolute, a != b),
-            )
-    if not np.ma.is_masked(julia) and not np.ma.is_masked(python):
-        return relative, absolute
-    julia_missing, python_missing = np.ma.getmaskarray(julia), np.ma.getmaskarray(python)
-    # pandas can't tell NaN from missing, so its NaN matches either.
-    matches = (julia_missing & python_missing) | ((a != a) & (b != b))
-    either, error = julia_missing | python_missing, np.where(matches, 0.0, np.inf)
-    return np.where(either, error, relative), np.where(either, error, absolute)

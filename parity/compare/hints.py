@@ -50,11 +50,13 @@ def hint(julia: Any, python: Any, sizes: Sequence[int] = ()) -> str | None:
         a, b = a[finite], b[finite]
         if _close(a, b):
             return None
+        differing = errors(a, b)[0] > _CLOSE
         return (
             _sign_or_offset(a, b)
             or _convention(a, b, sizes)
-            or _precision(a, b)
+            or _single_precision(a, b)
             or _ratio(a, b, sizes)
+            or (None if differing.all() else _partial(a, b, differing, sizes))
         )
 
 
@@ -97,11 +99,12 @@ def _sign_or_offset(a: Numbers, b: Numbers) -> str | None:
         return "the opposite sign"
     if _close(np.abs(a), np.abs(b)):
         return "the same sizes with some signs flipped, as in a QR or an eigenvector"
-    if _close(a, b + 1):
+    are_whole = np.array_equal(a, a.round()) and np.array_equal(b, b.round())
+    if are_whole and np.array_equal(a - b, np.ones(a.shape)):
         return "Python is lower by one: Julia counts from 1, Python from 0"
-    if _close(a + 1, b):
+    if are_whole and np.array_equal(b - a, np.ones(a.shape)):
         return "Python is higher by one"
-    if _close(a + 3, b) or _close(a, b + 3):
+    if _close(np.abs(a - b), 3) and (_close(a + 3, b) or _close(a, b + 3)):
         return "an offset of 3: one side is excess kurtosis, and the other is not"
     return None
 
@@ -122,18 +125,25 @@ def _convention(a: Numbers, b: Numbers, sizes: Sequence[int]) -> str | None:
     return None
 
 
-def _precision(a: Numbers, b: Numbers) -> str | None:
-    relative, absolute = errors(a, b)
-    differing = relative > _CLOSE
-    scale = np.abs(a[~differing]).max(initial=0) or 1.0
-    if max(np.abs(a[differing]).max(), np.abs(b[differing]).max()) < 1e-12 * scale:
-        return "rounding noise around zero? If so, give this field a Tolerance(absolute=…)"
-    for values, other, side in ((b, a, "Python"), (a, b, "Julia")):
-        is_single = np.array_equal(values.astype(np.complex64), values) and not _close(
-            values, values.round()
+def _single_precision(a: Numbers, b: Numbers) -> str | None:
+    if errors(a, b)[1].max() >= 1e-5 * np.abs(a).max():
+        return None
+    julia, python = (np.array_equal(each.astype(np.complex64), each) for each in (a, b))
+    side = "Julia" if julia else "Python"
+    return None if julia == python else f"{side}'s values have float32 precision"
+
+
+def _partial(a: Numbers, b: Numbers, differing: Any, sizes: Sequence[int]) -> str | None:
+    """Where some elements agree. They are the only scale that the others can be small against."""
+    scale, a, b = np.abs(a[~differing]).max(), a[differing], b[differing]
+    if ratio := _ratio(a, b, sizes):
+        return f"where they differ, {ratio}"
+    is_small = max(np.abs(a).max(), np.abs(b).max()) < 1e-12 * scale
+    if is_small and errors(a, b)[0].max() > 0.1:  # two noises share no digit
+        return (
+            "they differ only in values under 1e-12 of the largest: noise around zero if the "
+            "exact values are 0, and a real difference if not"
         )
-        if is_single and absolute.max() < 1e-5 * np.abs(other).max():
-            return f"{side}'s values have float32 precision"
     return None
 
 

@@ -1,52 +1,129 @@
-"""Tell whether today's inputs are the recorded ones."""
+"""Tell whether Julia would see two plain values as the same, and last-bit drift from an edit."""
 
+import functools
+import hashlib
+import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parity.compare.numbers import as_inexact, errors
-from parity.compare.structure import is_text, pairs
 from parity.values import Categorical, Record
+from parity.values.codec import MOST_READABLE_ELEMENTS, Digest
 
-# exp, log and powers give other last bits on other processors.
 MOST_ULPS = 4
+_TYPED_DIGITS = 9
 
 
-class Drift(NamedTuple):
-    change: str | None = None
-    is_slight: bool = False
+class Change(NamedTuple):
+    path: str
+    what: str = "has changed"
+    could_be_drift: bool = False
+
+    def __str__(self) -> str:
+        return f"the input {self.path} {self.what}"
 
 
-def input_drift(recorded: Any, current: Any) -> Drift:
-    """Values count, and dtypes don't."""
-    if _outline(recorded) != _outline(current):
-        return Drift("the inputs have other names, types or lengths")
-    is_slight = False
-    for path, old, new, mismatch in pairs(recorded, current, ("the recording", "the test")):
-        changed = Drift(f"the input {path} has changed" + (f": {mismatch}" if mismatch else ""))
-        if mismatch or not np.array_equal(
-            absent := np.ma.getmaskarray(old), np.ma.getmaskarray(new)
-        ):
-            return changed
-        old, new = np.ma.getdata(old)[~absent], np.ma.getdata(new)[~absent]
-        if np.array_equal(old, new):
-            continue
-        if is_text(old) or is_text(new) or new.dtype.kind not in "fc":
-            return changed
-        gap = errors(as_inexact(old), as_inexact(new))[1]
-        sizes = np.abs(np.nan_to_num(new if old.dtype == new.dtype else as_inexact(new)))
-        unit = np.spacing(sizes / 2) * 2  # halved, so that it can't overflow
-        if (gap > MOST_ULPS * unit).any():
-            return changed
-        is_slight |= bool(gap.any())
-    return Drift(is_slight=is_slight)
+def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
+    """Types count, and so does the sign of a zero."""
+    if isinstance(old, Digest):
+        if not isinstance(new, np.ndarray) or Digest.of(new) != old:
+            yield Change(path)
+    elif (was := _outline(old)) != (now := _outline(new)):
+        yield Change(
+            path,
+            f"was {was:.80}, and is now {now:.80}" if was[:80] != now[:80] else "has other keys",
+        )
+    elif isinstance(old, Categorical):
+        yield from changes(vars(old), vars(new), path)
+    elif isinstance(old, dict):
+        for key in old:
+            yield from changes(old[key], new[key], f"{path}.{key}".removeprefix("."))
+    elif isinstance(old, list | tuple):
+        for index, items in enumerate(zip(old, new, strict=True)):
+            yield from changes(*items, path=f"{path}[{index}]")
+    elif isinstance(old, np.ndarray | float | complex):
+        yield from _changed_cells(np.asanyarray(old), np.asanyarray(new), path)
+    elif old != new:
+        yield Change(path)
 
 
-def _outline(value: Any) -> Any:
-    """What Julia would see of the containers: the order of fields, or a tuple for a vector."""
+def is_same(old: Any, new: Any) -> bool:
+    return next(changes(old, new), None) is None
+
+
+def abridged(value: Any) -> Any:
+    """What a recording keeps of the inputs. A large array that can't drift needs only a digest."""
+    if isinstance(value, np.ndarray) and value.size > MOST_READABLE_ELEMENTS:
+        cells = _present(value)
+        is_settled = cells.dtype.kind != "f" or _looks_typed(cells)
+        return Digest.of(value) if is_settled else value
+    if isinstance(value, Categorical):
+        return Categorical(abridged(value.labels), value.levels, value.ordered)
     if isinstance(value, dict):
-        items = [(key, _outline(item)) for key, item in value.items()]
-        return items if isinstance(value, Record) else dict(items)
-    if isinstance(value, list | tuple):
-        return type(value), [_outline(item) for item in value]
-    return type(value) if value is None or isinstance(value, Categorical) else "cells"
+        return type(value)((key, abridged(item)) for key, item in value.items())
+    return type(value)(map(abridged, value)) if isinstance(value, list | tuple) else value
+
+
+@functools.cache
+def arithmetic() -> str:
+    """A fingerprint of the functions whose last bits depend on the processor and its libraries."""
+    x = np.arange(1, 8_001) / 997
+    functions = (np.exp, np.expm1, np.log, np.log10, np.log1p, np.sin, np.cos, np.tan, np.tanh)
+    results = [f(values) for values in (x, x.astype(np.float32)) for f in functions]
+    results += [x**1.7, 10**x, x[:900].reshape(30, 30) @ x[:30], x[:999] @ x[1:1000]]
+    results += [np.array([(math.exp(v), math.log(v), math.sin(v), v**1.7) for v in x.tolist()])]
+    return hashlib.sha256(b"".join(each.tobytes() for each in results)).hexdigest()[:16]
+
+
+def _outline(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"{'text' if value.dtype == object else value.dtype.name} of shape {value.shape}"
+    if isinstance(value, Record):
+        return f"a record of {list(value)}"
+    if isinstance(value, dict):  # Julia gets the keys sorted
+        return f"a dict of {sorted(value, key=repr)}"
+    size = f" of {len(value)}" if isinstance(value, list | tuple) else ""
+    return f"{type(value).__name__.strip('_')}{size}"
+
+
+def _present(cells: NDArray[Any]) -> NDArray[Any]:
+    """The cells that are not missing, with a complex one as two."""
+    values = np.ma.getdata(cells)[~np.ma.getmaskarray(cells)]
+    return np.concatenate([values.real, values.imag]) if values.dtype.kind == "c" else values
+
+
+def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iterator[Change]:
+    if not np.array_equal(np.ma.getmaskarray(before), np.ma.getmaskarray(after)):
+        yield Change(path)
+        return
+    old, new = _present(before), _present(after)
+    moved = old != new
+    if old.dtype.kind == "f":
+        moved = (moved | (np.signbit(old) != np.signbit(new))) & ~(np.isnan(old) & np.isnan(new))
+    if moved.any():
+        first = int(moved.argmax())
+        what = f"has changed: {old.item(first)!r:.40} is now {new.item(first)!r:.40}"
+        yield Change(path, what, old.dtype.kind == "f" and _could_be_drift(old, new, moved))
+
+
+def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool_]) -> bool:
+    was, now = old[moved], new[moved]
+    with np.errstate(all="ignore"):
+        unit = np.spacing(np.abs(now) / 2) * 2  # halved, so that it can't overflow
+        is_near = (np.abs(was - now) <= MOST_ULPS * unit) & (np.sign(was) * np.sign(now) > 0)
+    return bool(is_near.all()) and not (_looks_typed(old) or _looks_typed(new))
+
+
+def _looks_typed(cells: NDArray[Any]) -> bool:
+    """Short decimals were typed or read, so no processor moves them. Except for `logspace`'s."""
+    telling = cells[np.isfinite(cells) & (cells != 0)]
+    sample = telling[:: len(telling) // 200 + 1].tolist()
+    digits = _TYPED_DIGITS if cells.itemsize == 8 else 4
+    is_short = all(cells.dtype.type(f"{cell:.{digits}g}") == cell for cell in sample)
+    return is_short and not (len(sample) > 1 and all(map(_is_new_power_of_ten, sample, sample[1:])))
+
+
+def _is_new_power_of_ten(earlier: float, cell: float) -> bool:
+    return cell != earlier and f"{cell:e}".startswith("1.000000")

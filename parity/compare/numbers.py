@@ -2,6 +2,7 @@
 
 import math
 import struct
+import sys
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ def errors(a: NDArray[Any], b: NDArray[Any]) -> tuple[NDArray[np.float64], NDArr
     """Relative and absolute differences. NaN matches only NaN, and an infinity only itself."""
     with np.errstate(all="ignore"):
         absolute = np.abs(a - b)
-        relative = absolute / np.maximum(np.abs(a), np.abs(b))
+        # The modulus of a finite complex number can overflow, which would hide any difference.
+        relative = absolute / np.maximum(np.abs(a), np.abs(b)).clip(max=sys.float_info.max)
     odd = ~np.isfinite(relative)
     if odd.any():
         same = (a == b) | (np.isnan(a) & np.isnan(b))

@@ -6,48 +6,66 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values import MISSING, Categorical
+from parity.values import MISSING, Categorical, Record
 
 ABSENT = object()  # stands opposite a key that only one side has
+TYPE_NAME = "typeof"  # the field that the bridge adds to a struct whose name matters
+
+
+class Step(NamedTuple):
+    """One level down. A key may hold dots or brackets, so names alone can't tell what is inside."""
+
+    text: str
+    key: Any = None
+
+
+Place = tuple[Step, ...]
 
 
 class Pair(NamedTuple):
-    path: str
+    place: Place
     left: Any
     right: Any
     mismatch: str | None = None  # if None, both sides are arrays of one shape
 
 
-def pairs(left: Any, right: Any, names: tuple[str, str], path: str = "") -> Iterator[Pair]:
-    """`names` says what to call the two sides in a mismatch."""
+def name_of(place: Place) -> str:
+    return "".join(step.text for step in place).removeprefix(".") if place else "result"
+
+
+def pairs(left: Any, right: Any, sides: tuple[str, str], place: Place = ()) -> Iterator[Pair]:
+    """`sides` says what to call the two in a mismatch."""
     if isinstance(left, Categorical) and isinstance(right, Categorical):
-        yield from pairs(left.levels, right.levels, names, _inside(path, "levels"))
-        yield from pairs(left.ordered, right.ordered, names, _inside(path, "ordered"))
+        yield from pairs(left.levels, right.levels, sides, _inside(place, "levels"))
+        yield from pairs(left.ordered, right.ordered, sides, _inside(place, "ordered"))
     left, right = (each.labels if isinstance(each, Categorical) else each for each in (left, right))
     left, right = _stacked(left, right), _stacked(right, left)
     if left is ABSENT or right is ABSENT:
-        yield Pair(path, left, right, f"only {names[left is ABSENT]} has it")
+        holder = sides[1] if left is ABSENT else sides[0]
+        yield Pair(place, left, right, f"only {holder} has it")
     elif isinstance(left, dict) and isinstance(right, dict):
+        if TYPE_NAME in left and isinstance(right, Record) and right.type_name:
+            right = {TYPE_NAME: right.type_name} | right
         for key in left | right:
             yield from pairs(
-                left.get(key, ABSENT), right.get(key, ABSENT), names, _inside(path, key)
+                left.get(key, ABSENT), right.get(key, ABSENT), sides, _inside(place, key)
             )
     elif _is_cells(left) and _is_cells(right) and np.shape(left) == np.shape(right):
-        yield Pair(path, _as_cells(left), _as_cells(right))
+        yield Pair(place, _as_cells(left), _as_cells(right))
     elif _are_rows(left, right):
         for index, items in enumerate(zip(left, right, strict=True)):
             first, second = (MISSING if item is np.ma.masked else item for item in items)
-            yield from pairs(first, second, names, f"{path}[{index}]")
+            yield from pairs(first, second, sides, (*place, Step(f"[{index}]")))
     else:
-        yield Pair(path, left, right, f"{names[0]} has {_kind(left)}, {names[1]} {_kind(right)}")
+        yield Pair(place, left, right, f"{sides[0]} has {_kind(left)}, {sides[1]} {_kind(right)}")
 
 
 def is_text(cells: NDArray[Any]) -> bool:
     return cells.dtype == object
 
 
-def _inside(path: str, key: Any) -> str:
-    return f"{path}.{key}" if path else str(key)
+def _inside(place: Place, key: Any) -> Place:
+    return (*place, Step(f".{key}", key))
 
 
 def _is_cells(value: Any) -> bool:

@@ -1,1 +1,1 @@
-"""Run Julia: functions in a worker process through juliacall, scripts with the plain program."""
+"""Run Julia: one bridge for functions, under the plain program or juliacall, and scripts."""

@@ -1,83 +1,111 @@
-# Answers the worker's requests: load a file into a module of its own, and call a function in it.
+# Loads a file into a module of its own, and calls a function in it. Bytes in, bytes out, with
+# no package but those that the values or the user's code bring.
 module ParityBridge
-
-using PythonCall
 
 # This code runs a few times, so compiling it would cost more than it saves.
 Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 
-include("values.jl")
+include("wire.jl")
+include("arguments.jl")
+include("results.jl")
 include("provenance.jl")
 
-struct Loaded
+struct Reference
     scope::Module
-    files::Vector{String}
+    sources::Sources
 end
 
-const LOADED = Dict{String,Loaded}()
+const LOADED = Dict{String,Any}()
+const CURRENT = Ref{Any}(nothing)
+"Code loaded into Main or a package stays for every later call, whichever file asked for it."
+const SHARED = Sources()
 
-function load(path)
-    scope = Core.eval(Main, :(module $(gensym("Reference")) end))
-    files = String[]
-    track_includes(file -> file in files || push!(files, file), scope)
-    Base.include(scope, path)
-    return LOADED[path] = Loaded(scope, files)
+function sources_for(scope)
+    while scope !== CURRENT[].scope && nameof(scope) !== :__anon__  # evalfile's module
+        parentmodule(scope) === scope && return SHARED
+        scope = parentmodule(scope)
+    end
+    return CURRENT[].sources
+end
+
+function enter(path, reload)
+    task_local_storage(:SOURCE_PATH, path)  # an include in a function is relative to its file too
+    if reload
+        delete!(LOADED, path)
+        CURRENT[] = Reference(Core.eval(Main, :(module $(gensym("Reference")) end)), Sources())
+        Base.include(CURRENT[].scope, path)
+        LOADED[path] = CURRENT[]
+    end
+    return CURRENT[] = LOADED[path]
 end
 
 function find_function(scope, name)
-    for part in Symbol.(split(name, '.'))
-        isdefined(scope, part) || error("the file defines no `$name`")
-        scope = getfield(scope, part)
+    for part in split(name, '.')
+        isdefined(scope, Symbol(part)) || error("the file defines no `$name`")
+        scope = getfield(scope, Symbol(part))
     end
     return scope
 end
 
-# Python's lock is released while users' code runs, so the worker notices if its parent dies.
-unlocked(f) = PythonCall.GIL.@unlock Base.invokelatest(f)
-
-function call(request::Py)
-    path, name = pyconvert(String, request["path"]), pyconvert(String, request["function"])
-    is_fresh = haskey(LOADED, path) && !pytruth(request["reload"])
-    loaded = is_fresh ? LOADED[path] : unlocked(() -> load(path))
-    widen = Symbol(pyconvert(String, request["widen"]))
-    args, kwargs = from_python(request["args"], widen), from_python(request["kwargs"], widen)
-    result = unlocked(() -> find_function(loaded.scope, name)(args...; kwargs...))
-    return pydict(
-        value=Base.invokelatest(to_python, result, widen != :nothing, 0),
-        files=pylist(loaded.files),
-        version=string(VERSION),
-        packages=pydict(package_versions()),
-    )
+"Each step may define methods, which only `invokelatest` lets the next one see."
+function call(request)
+    reference = enter(request["path"], request["reload"])
+    widen = Symbol(request["widen"])
+    is_wide = widen != :nothing
+    args = invokelatest(from_tree, request["args"], widen)
+    kwargs = invokelatest(from_tree, request["kwargs"], widen)
+    arguments = Any[args..., values(kwargs)...]
+    snapshot() = map_any(each -> invokelatest(to_tree, each, is_wide, 0), arguments)
+    before = snapshot()
+    f = invokelatest(find_function, reference.scope, request["function"])
+    result = isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
+    changed = Any[]
+    for (position, after) in enumerate(snapshot())
+        packed(after) == packed(before[position]) || push!(changed, Any[position - 1, after])
+    end
+    return node("value", invokelatest(to_tree, result, is_wide, 0), "changed", changed)
 end
 
-function explain(error, frames, path)
+function explain(error, frames)
     place = ""
     while error isa LoadError
         place, error = "$(basename(error.file)):$(error.line)", error.error
     end
-    files = haskey(LOADED, path) ? LOADED[path].files : [path]
-    index = findfirst(frame -> string(frame.file) in files, frames)
-    if index !== nothing
-        place = "$(basename(string(frames[index].file))):$(frames[index].line)"
+    for frame in frames
+        frame.func === :include_string && break  # further out are only the lines that include
+        if haskey(CURRENT[].sources, string(frame.file)) || haskey(SHARED, string(frame.file))
+            place = "$(basename(string(frame.file))):$(frame.line)"
+            break
+        end
     end
-    return pydict(error=sprint(showerror, error; context=:limit => true), place=place)
+    return node("error", sprint(showerror, error; context=:limit => true), "place", place)
 end
 
-function answer(wrapped)
-    request = Py(wrapped)
-    try
-        return Base.invokelatest(call, request)
+function answer(request::Vector{UInt8})
+    reply = try
+        call(read_tree(IOBuffer(request)))
     catch error
-        frames = stacktrace(catch_backtrace())
-        return Base.invokelatest(explain, error, frames, pyconvert(String, request["path"]))
-    finally
-        flush(stdout)
-        flush(stderr)
+        invokelatest(explain, error, stacktrace(catch_backtrace()))
     end
+    reply["provenance"] = provenance(SHARED, CURRENT[].sources)
+    return packed(reply)
 end
 
-if haskey(ENV, "PARITY_JULIA_PROJECT")
-    pushfirst!(LOAD_PATH, ENV["PARITY_JULIA_PROJECT"])
+"Answer on the standard streams that Julia started with, which users' code must not reach."
+function serve()
+    requests, replies = stdin, stdout
+    redirect_stdin(devnull)
+    redirect_stdout(stderr)
+    track_sources(sources_for, SHARED)
+    write(replies, "\nparity bridge ready\n")
+    while !eof(requests)
+        reply = answer(read(requests, read(requests, Int64)))
+        Libc.flush_cstdio()
+        flush(stderr)
+        write(replies, Int64(length(reply)))
+        write(replies, reply)
+        flush(replies)
+    end
 end
 
 end

@@ -1,52 +1,154 @@
-"""Find Julia, or have juliapkg install it."""
+"""Choose a Julia and a project, or have juliapkg install them."""
 
-import contextlib
+import importlib.util
+import json
 import os
+import re
 import shutil
+import subprocess
 import sys
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from parity.errors import JuliaError, JuliaUnavailableError
+from parity.julia import processes
 
 EXE, PROJECT = "PYTHON_JULIACALL_EXE", "PYTHON_JULIACALL_PROJECT"
+REQUIREMENTS = "juliapkg.json"
+# Two folders deep, where the user's own `import juliacall` doesn't look.
+SUITE_REQUIREMENTS = Path(__file__).with_name(REQUIREMENTS)
+_NO_NETWORK = re.compile(
+    r"URLError|Could not resolve host|Failed to connect|could not download|failed to clone", re.I
+)
 
 
 class Installation(NamedTuple):
     executable: str
-    project: str | None
+    project: Path | None  # None for Julia's default
+    is_alone: bool = False  # the user's default environment is hidden
 
 
-def for_functions() -> Installation:
-    return _named_by_user() or _from_juliapkg()
+class Setup(NamedTuple):
+    """What the user asked for, for functions and scripts alike."""
+
+    project: Path | None = None
+    requirements: Path | None = None  # their juliapkg.json
+
+    def installation(self) -> Installation:
+        if self.project:
+            project = _existing_project(self.project, "--julia-project")
+            return Installation(_any_executable(), project, is_alone=True)
+        if os.environ.get(PROJECT):
+            return Installation(_any_executable(), _named_project())
+        if self.requirements:
+            return _from_juliapkg([self.requirements])
+        return Installation(_any_executable(), None)
 
 
-def for_scripts() -> Installation:
-    on_path = shutil.which("julia")
-    return _named_by_user() or (Installation(on_path, None) if on_path else _from_juliapkg())
+def nearest_requirements(folder: Path, roots: Iterable[Path]) -> Path | None:
+    """The juliapkg.json in `folder`, or above it within one of `roots`, or in one of them."""
+    roots = list(roots)
+    above = [each for each in folder.parents if any(map(each.is_relative_to, roots))]
+    files = (each / REQUIREMENTS for each in (folder, *above, *roots))
+    return next((file for file in files if file.is_file()), None)
 
 
-def _named_by_user() -> Installation | None:
-    executable, project = os.environ.get(EXE), os.environ.get(PROJECT)
-    if not executable and not project:
-        return None
-    if not executable or not project:
-        raise JuliaError(f"set both {EXE} and {PROJECT}, or neither")
-    if not (found := shutil.which(executable)):
-        raise JuliaError(f"{EXE} names {executable}, which is not a program")
-    if not Path(project).exists():
-        raise JuliaError(f"{PROJECT} names {project}, which does not exist")
-    return Installation(str(Path(found).absolute()), str(Path(project).absolute()))
-
-
-def _from_juliapkg() -> Installation:
-    try:
-        with contextlib.redirect_stdout(sys.stderr):  # it reports its progress on stdout
-            import juliapkg
-
-            return Installation(juliapkg.executable(), juliapkg.project())
-    except Exception as error:  # juliapkg raises plain Exception
+def for_suite() -> Installation:
+    """With GLM.jl, and PythonCall for juliacall."""
+    if os.environ.get(PROJECT):
+        return Installation(_any_executable(), _named_project())
+    juliacall = importlib.util.find_spec("juliacall")
+    assert juliacall
+    installation = _from_juliapkg(
+        [Path(str(juliacall.origin)).with_name(REQUIREMENTS), SUITE_REQUIREMENTS]
+    )
+    if is_offline() and not Path(str(installation.project), "Manifest.toml").exists():
         raise JuliaUnavailableError(
-            f"Julia is absent and juliapkg could not install it: {str(error).strip():.300}\n"
-            f"To use a Julia of your own, set {EXE} and {PROJECT}"
-        ) from None
+            "GLM.jl is not installed, and PYTHON_JULIAPKG_OFFLINE keeps juliapkg from installing "
+            f"it. To use a project of your own, set {PROJECT}"
+        )
+    return installation
+
+
+def is_offline() -> bool:
+    return os.environ.get("PYTHON_JULIAPKG_OFFLINE") == "yes"
+
+
+def explained(output: str) -> str:
+    """The start of Julia's error. Its own advice for a missing package would change no set-up."""
+    message = processes.excerpt(output)
+    if not (absent := re.search(r".*Package \w+ not found.*", message)):
+        return message
+    offline = " PYTHON_JULIAPKG_OFFLINE keeps juliapkg from installing any." * is_offline()
+    return (
+        f"{message[: absent.end()]}\nIf its name is spelt right, add it to the project that "
+        f"--julia-project names, or list it in a {REQUIREMENTS}.{offline}"
+    )
+
+
+def _any_executable() -> str:
+    return _named_executable() or shutil.which("julia") or _from_juliapkg([]).executable
+
+
+def _named_executable() -> str | None:
+    if not (name := os.environ.get(EXE)):
+        return None
+    if not (program := shutil.which(name)):
+        raise JuliaError(f"{EXE} names {name}, which is not a program")
+    return str(Path(program).absolute())
+
+
+def _named_project() -> Path:
+    return _existing_project(Path(os.environ[PROJECT]), PROJECT)
+
+
+def _existing_project(path: Path, setting: str) -> Path:
+    folder = path.parent if path.is_file() and path.suffix == ".toml" else path
+    if not any((folder / name).is_file() for name in ("Project.toml", "JuliaProject.toml")):
+        raise JuliaError(f"{setting} names {path}, which has no Project.toml")
+    return folder.absolute()
+
+
+def _from_juliapkg(files: Sequence[Path]) -> Installation:
+    script, executable = Path(__file__).with_name("provision.py"), _named_executable()
+    environment = os.environ | ({"PYTHON_JULIAPKG_EXE": executable} if executable else {})
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "report")
+        with subprocess.Popen(
+            [sys.executable, "-P", script, report, *files],
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            env=environment, encoding="utf-8", errors="replace",
+        ) as process:  # fmt: skip
+            output = _relayed(process.stdout or ())
+        if process.returncode:
+            raise _install_error(output, files)
+        executable, project = json.loads(report.read_text())
+    return Installation(executable, Path(project))
+
+
+def _relayed(lines: Iterable[str]) -> str:
+    """An install takes minutes, so show its progress, up to a traceback."""
+    seen, is_shown = [], True
+    for line in lines:
+        seen.append(line)
+        if is_shown := is_shown and not line.startswith("Traceback"):
+            sys.stderr.write(line)
+    return "".join(seen)
+
+
+def _install_error(output: str, files: Sequence[Path]) -> JuliaError:
+    """Only a missing Julia or network makes it unavailable; a wrong requirement is a fault."""
+    starts = [
+        match.start() for match in re.finditer(r"^[\w.]*(Error|Exception): ", output, flags=re.M)
+    ]
+    cause = output[output.find("ERROR:") if "ERROR:" in output else max(starts, default=0) :]
+    cause = cause.partition("\nStacktrace:")[0].removeprefix("Exception: ").strip()[:600]
+    wanted = files[-1] if files else "Julia"
+    message = f"juliapkg could not install {wanted}: {cause}"
+    if "could not find Julia" in cause and is_offline():
+        message = f"juliapkg is offline, and {cause}"
+    elif not _NO_NETWORK.search(output):
+        return JuliaError(message)
+    return JuliaUnavailableError(f"{message}\nTo use a Julia of your own, set {EXE} and {PROJECT}")

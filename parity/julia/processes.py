@@ -13,6 +13,8 @@ from parity.errors import ParityError
 
 TIMEOUT_VARIABLE = "PARITY_TIMEOUT"
 DEFAULT_TIMEOUT = 600.0
+# Its input ends when we do, however that happens. Julia in a loop would never notice by itself.
+_GUARD = "import os, sys; os.read(0, 1); getattr(os, 'killpg', os.kill)(int(sys.argv[1]), 9)"
 
 
 def timeout() -> float:
@@ -27,18 +29,29 @@ def out_of_time(what: str, seconds: float) -> str:
     return f"{what} was stopped after {seconds:g} s; set {TIMEOUT_VARIABLE} to allow more"
 
 
-def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
-    # In a session of its own, Ctrl-C reaches only us, and `stop` reaches its children too.
-    return subprocess.Popen(command, start_new_session=True, **options)
+class Child:
+    """A process that can be stopped with all its children, and that doesn't outlive ours."""
 
+    def __init__(self, command: Sequence[str], **options: Any) -> None:
+        # In a session of its own, Ctrl-C reaches only us, and a kill reaches its children too.
+        self.process: subprocess.Popen[bytes] = subprocess.Popen(
+            command, start_new_session=True, **options
+        )
+        self._guard = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _GUARD, str(self.process.pid)],
+            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )  # fmt: skip
 
-def stop(process: "subprocess.Popen[bytes]") -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    def stop(self) -> None:
+        with self._guard:
+            self._guard.kill()
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                self.process.kill()
+            else:
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
 
 
 def ending(status: int) -> str:

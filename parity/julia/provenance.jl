@@ -1,20 +1,53 @@
-# What a result came from: the files that were included, and the packages that were loaded.
+# What a result came from: the user's own source files, the project and the packages.
 
-"Call `found` with each file that is included into `scope` or a module inside it."
-function track_includes(found, scope)
-    is_inside(inner) = inner === scope || (parentmodule(inner) !== inner && is_inside(parentmodule(inner)))
-    push!(Base.include_callbacks, (inner, file) -> is_inside(inner) && found(String(file)))
+"When each file was last modified as Julia read it, so that an edit during the run shows."
+const Sources = Dict{String,Any}
+
+"Installed packages and Julia's own files change only with their versions."
+function is_installed(file)
+    startswith(file, dirname(dirname(Sys.STDLIB))) && return true
+    for depot in DEPOT_PATH
+        startswith(file, abspath(depot, "packages", "")) && return true
+    end
+    return false
 end
 
-"The loaded packages that the project names itself, leaving out those they depend on."
-function package_versions()
-    versions = Pair{String,String}[]
-    for (id, package) in Base.loaded_modules
-        id.uuid === nothing && continue
-        version = pkgversion(package)
-        if version !== nothing && Base.identify_package(id.name) == id
-            push!(versions, id.name => string(version))
+function note_file!(sources, file)
+    file = abspath(file)
+    if !haskey(sources, file) && !is_installed(file) && isfile(file)
+        sources[file] = mtime(file)
+    end
+end
+
+"A precompiled package includes nothing when it loads, but its cache lists its files."
+function note_package!(sources, id)
+    origin = get(Base.pkgorigins, id, nothing)
+    (origin === nothing || origin.path === nothing || Base.in_sysimage(id)) && return
+    is_installed(abspath(origin.path)) && return
+    note_file!(sources, origin.path)
+    origin.cachepath === nothing && return
+    for included in Base.parse_cache_header(origin.cachepath)[2][1]
+        note_file!(sources, included.filename)
+    end
+end
+
+"Note packages' files in `shared`, and each included file in `sources_for(its module)`."
+function track_sources(sources_for, shared)
+    push!(Base.include_callbacks, (scope, file) -> note_file!(sources_for(scope), file))
+    push!(Base.package_callbacks, id -> note_package!(shared, id))
+end
+
+function provenance(shared, own=Sources())
+    versions = Node()
+    for (id, origin) in Base.pkgorigins
+        haskey(Base.loaded_modules, id) || continue
+        note_package!(shared, id)
+        if origin.version !== nothing
+            versions[id.name] = string(origin.version)
         end
     end
-    return versions
+    return node(
+        "version", string(VERSION), "packages", versions, "project", Base.active_project(),
+        "shared", shared, "own", own,
+    )
 end

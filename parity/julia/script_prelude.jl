@@ -1,15 +1,15 @@
 # Loaded before a script: at exit, writes down what its output came from.
 module ParityPrelude
 
+Base.Experimental.@compiler_options compile=min optimize=0 infer=false
+
+include("wire.jl")
 include("provenance.jl")
 
-const FILES = String[]
+const SOURCES = Sources()
 const REPORT = pop!(ENV, "PARITY_PROVENANCE")
 
-track_includes(file -> push!(FILES, file), Main)
-atexit() do
-    packages = ["$name=$version" for (name, version) in package_versions()]
-    write(REPORT, join([string(VERSION), join(packages, ' '), FILES...], '\0'))
-end
+track_sources(_ -> SOURCES, SOURCES)
+atexit(() -> write(REPORT, packed(provenance(SOURCES))))
 
 end

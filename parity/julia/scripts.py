@@ -10,31 +10,22 @@ from pathlib import Path
 from typing import IO
 
 from parity.errors import ParityError
-from parity.julia import installation, processes
-from parity.julia.answers import Answer, Versions, named_in
+from parity.julia import hosts, installation, processes, wire
+from parity.julia.answers import Answer, origin_of
+from parity.julia.installation import Setup
 
 MOST_PRINTED_BYTES = 2**25
 
 
-def run_julia(script: Path) -> Answer:
-    found = installation.for_scripts()
-    project = [f"--project={found.project}"] if found.project else []
-    prelude = Path(__file__).with_name("script_prelude.jl")
-    command = [
-        found.executable,
-        *project,
-        "--startup-file=no",
-        "--color=no",
-        "--threads=1",
-        f"--load={prelude}",
-    ]
+def run_julia(script: Path, setup: Setup) -> Answer:
+    host = hosts.julia_program(setup.installation())
+    command = [*host.command, f"--load={Path(__file__).with_name('script_prelude.jl')}"]
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "provenance")
-        printed = _output(command, script, {"PARITY_PROVENANCE": str(report)})
-        version, packages, *included = report.read_text("utf-8").split("\0")
-    files = list(dict.fromkeys(Path(file).resolve() for file in (str(script), *included)))
-    loaded = dict(each.split("=") for each in packages.split())
-    return Answer(printed, files, Versions(version, named_in(files, loaded), {}))
+        printed = _output(command, script, host.variables | {"PARITY_PROVENANCE": str(report)})
+        if not report.exists():
+            raise ParityError(f"{script} ended without saying which files it had loaded")
+        return Answer(printed, origin_of(wire.unpack(report.read_bytes()), host.options, {}))
 
 
 def run_python(script: Path) -> str:
@@ -44,11 +35,11 @@ def run_python(script: Path) -> str:
 def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> str:
     seconds = processes.timeout()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        process = processes.start(
+        child = processes.Child(
             [*command, str(script.resolve())],
             stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=os.environ | variables,
         )  # fmt: skip
-        deadline = time.monotonic() + seconds
+        process, deadline = child.process, time.monotonic() + seconds
         try:
             while (
                 process.poll() is None and max(map(_size, (output, errors))) <= MOST_PRINTED_BYTES
@@ -57,7 +48,7 @@ def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> 
                     raise ParityError(processes.out_of_time(str(script), seconds))
                 time.sleep(0.005)
         finally:
-            processes.stop(process)
+            child.stop()
         if max(map(_size, (output, errors))) > MOST_PRINTED_BYTES:
             raise ParityError(
                 f"{script} printed more than the limit of {MOST_PRINTED_BYTES >> 20} MiB"
@@ -66,10 +57,8 @@ def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> 
     if process.returncode:
         if "Traceback (most recent call last)" in complaint:
             complaint = complaint.strip().splitlines()[-1]
-        reason = processes.excerpt(complaint[max(0, complaint.find("ERROR")) :])
+        reason = installation.explained(complaint[max(0, complaint.find("ERROR")) :])
         raise ParityError(f"{script} {processes.ending(process.returncode)}\n{reason}".strip())
-    if not printed.strip():
-        raise ParityError(f"{script} printed nothing, so there is nothing to compare")
     return printed
 
 

@@ -1,90 +1,92 @@
-"""Call Julia functions in a worker process, so that nothing Julia does can take ours down."""
+"""Call Julia functions in a process of their own, so that nothing they do can take ours down."""
 
 import contextlib
 import os
-import pickle
-import re
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import IO, Any, Literal, Self
 
-from parity.errors import JuliaError, JuliaUnavailableError
-from parity.julia import installation, processes
-from parity.julia.answers import Answer, Versions, named_in
-from parity.values import Record, codec
+from parity.errors import JuliaError
+from parity.julia import installation, processes, wire
+from parity.julia.answers import Answer, Digests, are_current, origin_of
+from parity.julia.hosts import Host
+from parity.values import Record, argument_names, codec
 
 Widen = Literal["nothing", "floats", "numbers"]
 
 STARTUP_TIMEOUT = 1_800.0  # a first start precompiles packages
-_COMPILE = "PYTHON_JULIACALL_COMPILE"
-_ABSENT_PACKAGE = re.compile(
-    r"Package \w+ (?:\[[-\w]+\] )?(?:not found|is required but does not seem)"
-)
+_READY = b"parity bridge ready\n"
 
 
 class Julia:
     """Starts at the first call, and again after a crash. Close it, or use it in `with`."""
 
-    def __init__(self, *, compile_mode: str | None = None, project: Path | None = None) -> None:
-        self._compile = os.environ.get(_COMPILE) or compile_mode or "yes"
-        self._project = project
-        self._worker: _Worker | None = None
-        self._unavailable: JuliaUnavailableError | None = None
-        self._loaded: dict[Path, dict[Path, bytes]] = {}
+    def __init__(self, find_host: Callable[[], Host]) -> None:
+        self._find_host = find_host
+        self._host: Host | JuliaError | None = None
+        self._bridge: _Bridge | None = None
 
-    def start(self) -> None:
+    def start(self) -> "_Bridge":
         """Begin the start-up without waiting for it."""
-        if self._unavailable:
-            raise self._unavailable
-        if self._worker is None:
+        if self._host is None:
             try:
-                self._worker = _Worker(self._environment())
-            except JuliaUnavailableError as error:
-                self._unavailable = error  # don't try an install for every test
-                raise
+                self._host = self._find_host()
+            except JuliaError as error:
+                self._host = error  # don't try an install for every test
+        if isinstance(self._host, JuliaError):
+            raise self._host
+        self._bridge = self._bridge or _Bridge(self._host)
+        return self._bridge
 
     def call(
         self, path: Path, function: str, args: Sequence[Any] = (),
         kwargs: Mapping[str, Any] | None = None, *, widen: Widen = "nothing",
     ) -> Answer:  # fmt: skip
         """Call a function of a source file on plain values."""
-        path = path.resolve()
         if not path.is_file():
             raise JuliaError(f"there is no Julia file {path}")
-        seen = self._loaded.get(path, {})
-        reply = self._ask(
-            {
-                "path": str(path),
-                "function": function,
-                "reload": not seen
-                or any(
-                    not file.is_file() or file.read_bytes() != text for file, text in seen.items()
-                ),
-                "args": codec.encode(tuple(args), for_julia=True),
-                "kwargs": codec.encode(Record(kwargs or {}), for_julia=True),
-                "widen": widen,
-            }
-        )
+        path, kwargs, seconds = path.resolve(), Record(kwargs or {}), processes.timeout()
+        if self._bridge and not are_current(self._bridge.shared):
+            self.close()  # a package, or code in Main, can't be unloaded
+        bridge = self.start()
+        loaded = bridge.loaded.pop(path, None)
+        request = {
+            "path": str(path),
+            "function": function,
+            "reload": loaded is None or not are_current(loaded),
+            "args": codec.encode(tuple(args), for_julia=True),
+            "kwargs": codec.encode(kwargs, for_julia=True),
+            "widen": widen,
+        }
+        try:
+            reply = bridge.exchange(request, seconds)
+            origin = origin_of(
+                reply["provenance"], bridge.host.options, bridge.shared | (loaded or {})
+            )
+        except BaseException:  # Ctrl-C too: Julia may be anywhere in its work
+            self.close()
+            raise
+        shared = set(map(Path, reply["provenance"]["shared"]))
+        bridge.shared = {file: known for file, known in origin.sources.items() if file in shared}
         if "error" in reply:
             place = f" at {reply['place']}" if reply["place"] else ""
             raise _error(f"Julia failed in {path.name}:{function}{place}", reply["error"])
-        files = [Path(file) for file in reply["files"]]
-        self._loaded[path] = {file: file.read_bytes() for file in files}
-        versions = Versions(
-            reply["version"], named_in(files, reply["packages"]), {"compile": self._compile}
-        )
-        if self._project:  # its own package is source too
-            files += sorted(self._project.resolve().glob("src/**/*.jl"))
-        return Answer(codec.decode(reply["value"]), files, versions)
+        bridge.loaded[path] = origin.sources
+        names = argument_names(args, kwargs)
+        try:
+            changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
+            return Answer(codec.decode(reply["value"]), origin, changed)
+        except ValueError as error:
+            raise JuliaError(f"the result of {path.name}:{function} holds {error}") from None
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.stop()
-        self._worker = None
+        if self._bridge:
+            self._bridge.stop()
+        self._bridge = None
 
     def __enter__(self) -> Self:
         return self
@@ -92,91 +94,79 @@ class Julia:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _ask(self, request: dict[str, Any]) -> Any:
-        seconds = processes.timeout()
-        self.start()
-        assert self._worker
-        try:
-            return self._worker.exchange(request, seconds)
-        except BaseException:  # Ctrl-C too: the worker may be anywhere in its work
-            self.close()
-            raise
 
-    def _environment(self) -> dict[str, str]:
-        found = installation.for_functions()
-        return {
-            **os.environ,
-            installation.EXE: found.executable,
-            installation.PROJECT: str(found.project),
-            _COMPILE: self._compile,
-            "PYTHON_JULIACALL_THREADS": "1",
-            "PYTHON_JULIACALL_STARTUP_FILE": "no",
-            "PYTHON_JULIACALL_HANDLE_SIGNALS": "yes",  # a stack overflow is then an error
-            **({"PARITY_JULIA_PROJECT": str(self._project.resolve())} if self._project else {}),
-        }
+class _Bridge:
+    """One running Julia, and the code that it has loaded."""
 
-
-class _Worker:
-    def __init__(self, environment: dict[str, str]) -> None:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.loaded: dict[Path, Digests] = {}
+        self.shared: Digests = {}
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
         self._is_ready = False
-        command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
-        pipe = subprocess.PIPE
-        self._process = processes.start(
-            command, stdin=pipe, stdout=pipe, stderr=self._log, env=environment
+        pipe, variables = subprocess.PIPE, os.environ | host.variables
+        self._child = processes.Child(
+            host.command, stdin=pipe, stdout=pipe, stderr=self._log, env=variables
         )
+        assert self._child.process.stdin
+        assert self._child.process.stdout
+        self._requests: IO[bytes] = self._child.process.stdin
+        self._replies: IO[bytes] = self._child.process.stdout
 
     def exchange(self, request: dict[str, Any], seconds: float) -> Any:
+        def await_start() -> bytes | None:
+            return next((line for line in self._replies if line == _READY), None)
+
+        def talk() -> bytes | None:
+            self._requests.writelines([len(data).to_bytes(8, "little"), data])
+            self._requests.flush()
+            size = int.from_bytes(self._replies.read(8), "little")
+            return reply if len(reply := self._replies.read(size)) == size else None
+
+        data = wire.pack(request)
         if not self._is_ready:
-            self._is_ready = self._reply_to(None, max(seconds, STARTUP_TIMEOUT)) == "ready"
-        reply = self._reply_to(request, seconds)
+            self._wait_for(await_start, max(seconds, STARTUP_TIMEOUT), "at its start")
+            self._is_ready = True
+        reply = self._wait_for(talk, seconds, f"in {request['function']}")
         sys.stderr.write(self._take_output())
-        return reply
+        return wire.unpack(reply)
 
     def stop(self) -> None:
-        processes.stop(self._process)
-        for file in (self._process.stdin, self._process.stdout, self._log):
+        self._child.stop()
+        for file in (self._requests, self._replies, self._log):
             with contextlib.suppress(OSError):
-                assert file
                 file.close()
 
-    def _reply_to(self, request: dict[str, Any] | None, seconds: float) -> Any:
+    def _wait_for(self, read: Callable[[], bytes | None], seconds: float, when: str) -> bytes:
         replies = []
 
-        def talk() -> None:
-            assert self._process.stdin
-            assert self._process.stdout
-            with contextlib.suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
-                if request:
-                    pickle.dump(request, self._process.stdin)
-                    self._process.stdin.flush()
-                replies.append(pickle.load(self._process.stdout))
+        def listen() -> None:
+            with contextlib.suppress(OSError, ValueError):
+                replies.append(read())
 
         # In a thread, because a pipe can't be read with a time-out on every platform.
-        talker = threading.Thread(target=talk, daemon=True)
-        talker.start()
-        talker.join(seconds)
-        if replies:
+        listener = threading.Thread(target=listen, daemon=True)
+        listener.start()
+        listener.join(seconds)
+        if replies and replies[0]:
             return replies[0]
-        if talker.is_alive():
+        if listener.is_alive():
             raise JuliaError(processes.out_of_time("Julia", seconds))
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(5)
-        processes.stop(self._process)
-        when = f"in {request['function']}" if request else "at its start"
+            self._child.process.wait(5)
+        self._child.stop()
         output = self._take_output()
         if output.startswith("Traceback"):  # from juliacall itself
             output = output.strip().splitlines()[-1]
-        raise _error(f"Julia {processes.ending(self._process.returncode)} {when}", output)
+        raise _error(f"Julia {processes.ending(self._child.process.returncode)} {when}", output)
 
     def _take_output(self) -> str:
         self._log.seek(0)
         output = self._log.read()
-        self._log.seek(0)  # the worker shares this position
+        self._log.seek(0)  # Julia shares this position
         self._log.truncate()
         return output.decode(errors="replace")
 
 
 def _error(what: str, output: str) -> JuliaError:
-    message = ": ".join(filter(None, [what, processes.excerpt(output)]))
-    return JuliaUnavailableError(message) if _ABSENT_PACKAGE.search(output) else JuliaError(message)
+    return JuliaError(": ".join(filter(None, [what, installation.explained(output)])))

@@ -1,24 +1,28 @@
 """Check one call of a port against its Julia function, live or recorded."""
 
-import copy
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from parity import recordings
+from parity import movement, recordings
+from parity.compare import coverage
 from parity.compare.explain import explain
 from parity.compare.fields import Comparison, Rules, compare
 from parity.compare.hints import sample_sizes
 from parity.errors import JuliaError, ParityError, RecordingError
 from parity.julia.answers import Answer
 from parity.julia.session import Julia, Widen
+from parity.porting import arguments
 from parity.recordings import Question, Recording
-from parity.tolerances import require_digits
-from parity.values import Record, to_plain
+from parity.tolerances import Tolerance, require_digits
+from parity.values import Record
 from parity.values.replace import with_numbers
+
+# If last bits of the inputs move the port's result further than this, they may move Julia's too.
+_STEADY_DIGITS = 6
 
 
 class Call(NamedTuple):
@@ -31,74 +35,127 @@ class Call(NamedTuple):
     arbiter: bool
     depends: Sequence[str | Path]
 
+    @property
+    def given(self) -> Record:
+        return Record(args=self.args, kwargs=Record(self.kwargs))
+
 
 class Checked(NamedTuple):
     comparison: Comparison
     source: str
     failure: str | None
+    left_out: list[str]
 
 
 @dataclass(frozen=True)
 class Checker:
-    mode: str
+    mode: str  # replay, update, record or live
     julia: Julia
     folder: Path  # paths are relative to it
-    fix: str  # the command that records
+    project: Path | None
+    fix: str  # the command that updates the recording
+    on_recorded: Callable[[str], object]  # is told what moved
 
     def check(self, call: Call, path: Path) -> Checked:
         __tracebackhide__ = True
+        question = self._question(call)
+        if self.mode in ("replay", "update"):
+            try:
+                return self._replay(call, question, path)
+            except RecordingError:
+                if self.mode == "replay":
+                    raise
+        recording = self._ask(call, question)
+        if self.mode != "live":
+            moved = movement.since(recordings.read_if_possible(path), recording)
+            recordings.save(path, recording)
+            self.on_recorded(moved or "the same values")
+        run = arguments.run(call.port, call.given, question.inputs)
+        return _checked(call, recording, run, "live", [])
+
+    def _question(self, call: Call) -> Question:
         require_digits(call.digits)
         if not callable(call.port):
             raise ParityError(
                 f"the port must be a function, but it is a {type(call.port).__name__}"
             )
-        given = Record(args=call.args, kwargs=Record(call.kwargs))
-        inputs = Record((name, to_plain(value, name)) for name, value in given.items())
-        question = Question(
-            self.folder, call.reference, inputs, [self.folder / each for each in call.depends]
-        )
-        recording = (
-            self._replay(call, question, path)
-            if self.mode == "replay"
-            else self._ask(call, question, path)
-        )
-        # On a copy, so that a port that changes its arguments can't disturb the next check.
-        own = (
-            with_numbers(given, recording.inputs)
-            if recording.inputs_drifted
-            else copy.deepcopy(given)
-        )
-        result = to_plain(call.port(*own["args"], **own["kwargs"]), "the port's result")
-        comparison = compare(recording.result, result, call.digits, call.rules)
-        if not comparison.fields or (recording.result is None and result is None):
-            raise ParityError(f"nothing was compared: {call.reference} and the port return nothing")
-        source = f"{'recorded' if self.mode == 'replay' else 'live'}, {recording.versions}"
-        return Checked(
-            comparison,
-            source,
-            None if comparison.holds else _failure(call, comparison, recording, source),
-        )
-
-    def _replay(self, call: Call, question: Question, path: Path) -> Recording:
-        recording = recordings.load(path, question, self.fix)
-        if call.arbiter and recording.arbiter is None:
-            raise RecordingError(
-                recordings.complaint(path, "is stale: it has no arbiter", self.fix)
-            )
-        return recording
-
-    def _ask(self, call: Call, question: Question, path: Path) -> Recording:
         file, _, function = call.reference.rpartition(":")
         if not file or not function:
             raise ParityError(
                 f"the reference must be 'file.jl:function', but it is {call.reference!r}"
             )
-        ask = partial(self.julia.call, self.folder / file, function, *question.inputs.values())
+        inputs, depends = (
+            arguments.plain_inputs(call.given),
+            [self.folder / each for each in call.depends],
+        )
+        return Question(self.folder, file, function, inputs, depends, self.project)
+
+    def _ask(self, call: Call, question: Question) -> Recording:
+        file, function = self.folder / question.file, str(question.function)
+        ask = partial(self.julia.call, file, function, *question.inputs.values())
         answer = ask()
-        arbiter = _in_high_precision(ask) if call.arbiter else None
-        if self.mode == "record":
-            recordings.save(path, question, answer, arbiter)
-        return Recording(answer.versions, question.inputs, answer.value, arbiter)
+        return recordings.of_answer(
+            question, answer, _in_high_precision(ask) if call.arbiter else None
+        )
+
+    def _replay(self, call: Call, question: Question, path: Path) -> Checked:
+        __tracebackhide__ = True
+
+        def stale(reason: str) -> RecordingError:
+            return RecordingError(recordings.complaint(path, f"is stale: {reason}", self.fix))
+
+        recording = recordings.load(path, question, self.fix)
+        if call.arbiter and recording.arbiter is None:
+            raise stale("it has no arbiter")
+        left_out = recordings.left_unchecked(recording, self.folder)
+        inputs, run = question.inputs, arguments.run(call.port, call.given, question.inputs)
+        if recording.drift:
+            given = with_numbers(call.given, recording.inputs)
+            inputs, today = arguments.plain_inputs(given), run
+            run = arguments.run(call.port, given, inputs)
+            if not _is_steady(call, inputs, run, today):
+                raise stale(f"{recording.drift}, and that moves the port's result")
+            left_out.append(f"last bits, as on another processor: {recording.drift}")
+        if recording.effects is None:
+            says_so = call.reference.endswith("!")
+            if says_so != bool(run.changed) or (
+                says_so and (self.mode == "update" or run.result is None)
+            ):
+                raise stale("it has format 1, which doesn't show what Julia does to its arguments")
+            left_out += [f"{name}: changed, but format 1 lacks Julia's" for name in run.changed]
+            run = run._replace(changed={})
+        return _checked(call, replace(recording, inputs=inputs), run, "recorded", left_out)
+
+
+def _is_steady(call: Call, inputs: Record, run: arguments.Run, today: arguments.Run) -> bool:
+    rules = {
+        name: replace(rule, digits=min(rule.digits, _STEADY_DIGITS))
+        if isinstance(rule, Tolerance) and rule.digits
+        else rule
+        for name, rule in call.rules.items()
+    }
+    changed = arguments.changed_by_either(inputs, run.changed, today.changed)
+    digits = min(call.digits, _STEADY_DIGITS)
+    return not compare(
+        run.result, today.result, digits, rules, arguments=changed, needs_every_rule=False
+    ).failures
+
+
+def _checked(
+    call: Call, recording: Recording, run: arguments.Run, how: str, left_out: list[str]
+) -> Checked:
+    changed = arguments.changed_by_either(recording.inputs, recording.effects or {}, run.changed)
+    comparison = compare(recording.result, run.result, call.digits, call.rules, arguments=changed)
+    if recording.result is None and run.result is None and not changed:
+        raise ParityError(
+            f"nothing was compared: {call.reference} and the port return nothing and change nothing"
+        )
+    if comparison.holds and coverage.compares_nothing(comparison):
+        why = "every value is declared to differ" if call.rules else "both results are empty"
+        raise ParityError(f"nothing was compared: {why}")
+    source = f"{how}, {recording.versions}"
+    failure = None if comparison.holds else _failure(call, comparison, recording, source)
+    return Checked(comparison, source, failure, [*coverage.left_out(comparison), *left_out])
 
 
 def _in_high_precision(ask: Callable[..., Answer]) -> Record:

@@ -1,69 +1,64 @@
 """The HTML page of a pytest run, from notes plain enough for pytest-xdist to pass on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
 
+from parity.compare.elements import DEFAULT_DIGITS
 from parity.compare.explain import describe
 from parity.compare.fields import Field
 from parity.page import Cell, Grid, Page
 from parity.porting.functions import Call, Checked
+from parity.porting.journal import Journal, Note
 from parity.tolerances import Differs
 
-Note = dict[str, Any]
 _MOST_COLUMNS = 100
 
 
-def note_of(label: str, call: Call, outcome: Checked | str) -> Note:
-    """`outcome` is the reason if the check could not run."""
-    note: Note = {"label": label, "reference": call.reference}
-    if isinstance(outcome, str):
-        return note | {"not_compared": outcome}
-    fields = outcome.comparison.fields
-    shown = (
-        sorted(fields, key=lambda each: each.agrees)[:_MOST_COLUMNS]
-        if len(fields) > _MOST_COLUMNS
-        else fields
+def note_of(label: str, call: Call, checked: Checked) -> Note:
+    fields = checked.comparison.fields
+    if len(fields) > _MOST_COLUMNS:
+        fields = sorted(fields, key=lambda each: each.agrees)[:_MOST_COLUMNS]
+    rules = [f"{call.digits:g} digits"] * (call.digits != DEFAULT_DIGITS)
+    return Note(
+        label=label,
+        reference=call.reference,
+        source=checked.source,
+        failure=checked.failure or "",
+        rules=[*rules, *(f"{name}: {rule}" for name, rule in call.rules.items())],
+        cells={each.name: list(_cell(each)) for each in fields},
     )
-    return note | {
-        "source": outcome.source,
-        "failure": outcome.failure,
-        "digits": call.digits,
-        "rules": [f"{name}: {rule}" for name, rule in call.rules.items()],
-        "cells": {each.name: tuple(_cell(each)) for each in shown},
-    }
 
 
-def page_of(notes: Sequence[Note], not_run: Sequence[str], unused: Sequence[str]) -> Page:
-    notes = sorted(notes, key=lambda note: note["label"])
-    compared = [note for note in notes if "cells" in note]
+def page_of(journal: Journal, *, passed: bool) -> Page:
+    """`passed` is pytest's own verdict."""
+    notes = sorted(journal.notes, key=lambda note: note["label"])
     grids: dict[str, dict[str, dict[str, Cell]]] = defaultdict(dict)
-    for note in compared:
+    for note in notes:
         grids[note["reference"]][note["label"]] = {
             name: Cell(*cell) for name, cell in note["cells"].items()
         }
-    failures = [f"{note['label']}: {note['failure']}" for note in compared if note["failure"]]
-    broken = [f"{note['label']}: {note['not_compared']}" for note in notes if "cells" not in note]
-    tolerances = [
-        f"{note['label']}: {note['digits']:g} digits" for note in compared if note["digits"] != 9
-    ]
-    tolerances += [f"{note['label']}: {rule}" for note in compared for rule in note["rules"]]
+    failing = [note for note in notes if note["failure"]]
+    outcome = "passed" if passed else "did not pass"
     return Page(
         "Python against Julia",
-        bool(compared) and not failures and not broken,
+        passed and len(failing) < len(notes),
         [
-            f"{len(compared)} checks, {len(failures)} failing",
-            *sorted({note["source"] for note in compared}),
+            f"pytest {outcome}; {len(notes)} checks, {len(failing)} failing",
+            *sorted({note["source"] for note in notes}),
         ],
         [Grid(f"{reference}: digits in common", rows) for reference, rows in grids.items()],
         {
-            "Failures": failures,
-            "Tolerances and declared differences": [
-                "9 significant digits, unless listed here",
-                *tolerances,
+            "Failures": sorted(set(journal.failures)),
+            "Checks that differ, in tests that did not fail": [
+                f"{note['label']}: {note['failure']}"
+                for note in failing
+                if not any(note["failure"] in each for each in journal.failures)
             ],
-            "Not compared": [*broken, *not_run],
-            "Recordings that no test uses": unused,
+            "Tolerances and declared differences": [
+                f"{DEFAULT_DIGITS} significant digits, unless listed here",
+                *(f"{note['label']}: {rule}" for note in notes for rule in note["rules"]),
+            ],
+            "Not compared": sorted({*journal.left_out, *journal.not_run}),
+            "Recordings that no test uses": sorted(set(journal.unused)),
         },
     )
 

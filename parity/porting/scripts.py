@@ -1,45 +1,155 @@
-"""Compare what a Julia script and its Python port print."""
+"""Compare what a Julia script and its Python port print and write."""
 
-import shlex
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 
 from linreg.display.summary import printable
 from parity import recordings
 from parity.compare.printed import compare_text
 from parity.errors import ParityError, RecordingError
+from parity.julia.installation import Setup, nearest_requirements
 from parity.julia.scripts import run_julia, run_python
+from parity.paths import command_line, relative
 from parity.porting.naming import FOLDER
+from parity.porting.outputs import written_by
+from parity.recordings import Question, Recording
+
+_PRINTED = "what is printed"
 
 
-def compare_scripts(
-    reference: Path, port: Path, mode: str, depends: Sequence[Path], digits: int | None
-) -> tuple[bool, str]:
+@dataclass(frozen=True)
+class Scripts:
+    reference: Path
+    port: Path
+    depends: Sequence[Path]
+    outputs: Sequence[Path]
+    project: Path | None
+
+    @property
+    def recording(self) -> Path:
+        return self.reference.parent / FOLDER / f"{self.reference.name}.json"
+
+    @property
+    def question(self) -> Question:
+        folder, name = self.reference.parent, self.reference.name
+        return Question(folder, name, depends=self.depends, project=self.project)
+
+    @property
+    def fix(self) -> str:
+        words = ["parity", "script", str(self.reference), str(self.port)]
+        words += [f"--depends={file}" for file in self.depends]
+        words += [f"--output={file}" for file in self.outputs]
+        words += [f"--julia-project={self.project}"] * bool(self.project)
+        return command_line([*words, "--record"])
+
+
+def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> tuple[bool, str]:
     """Whether they agree, and the report."""
-    for file in (reference, port, *depends):
+    old = recordings.read_if_possible(scripts.recording)
+    scripts = _completed(scripts, old)
+    try:
+        recording = _replay(scripts) if mode == "replay" else _ask(scripts)
+    except RecordingError as error:
+        return False, f"FAILS: {error}"
+    lines = []
+    if mode == "record":
+        recordings.save(scripts.recording, recording)
+        lines = [f"Wrote {scripts.recording}: {_movement(old, recording)}"]
+    with written_by(scripts.port, scripts.outputs) as written:
+        printed = run_python(scripts.port)
+    ours, theirs = {_PRINTED: printed} | _by_name(written), _texts(recording)
+    left_out = [f"{name}; add --output" for name in theirs if name not in ours]
+    left_out += recordings.left_unchecked(recording, scripts.reference.parent)
+    lines += [f"Not compared: {each}" for each in left_out]
+    source = f"{'recorded' if mode == 'replay' else 'live'}, {recording.versions}"
+    holds, report = _verdict(scripts, theirs, ours, digits)
+    return holds, "\n".join(map(printable, [*lines, *report])) + f" ({source})"
+
+
+def _completed(scripts: Scripts, old: Recording | None) -> Scripts:
+    """With the files that the recording remembers."""
+    if old and not scripts.depends:
+        remembered = (scripts.reference.parent / name for name in old.sources.depends)
+        scripts = replace(scripts, depends=[file for file in remembered if file.is_file()])
+    outputs = {file.resolve(): file for file in scripts.outputs}
+    for file in (scripts.reference, scripts.port, *scripts.depends):
         if not file.is_file():
             raise ParityError(f"there is no file {file}")
-    path = reference.parent / FOLDER / f"{reference.name}.json"
-    if not depends:  # the recording remembers them
-        depends = [file for file in recordings.depends_of(path, reference.parent) if file.is_file()]
-    question = recordings.Question(reference.parent, reference.name, depends=depends)
-    if mode == "replay":
-        named = [word for file in depends for word in ("--depends", str(file))]
-        fix = shlex.join(["parity", "script", str(reference), str(port), *named, "--record"])
-        try:
-            recording = recordings.load(path, question, fix)
-        except RecordingError as error:
-            return False, f"FAILS: {error}"
-        printed, source = "\n".join(recording.result), f"recorded, {recording.versions}"
-    else:
-        answer = run_julia(reference)
-        printed, source = answer.value, f"live, {answer.versions}"
-        if mode == "record":  # line by line, so that a change to it diffs well
-            recordings.save(path, question, replace(answer, value=printed.splitlines()))
-            source += f"; wrote {path}"
-    found = compare_text(printed, run_python(port), digits)
-    if found.differences:
-        return False, "\n".join([*map(printable, found.differences), f"FAILS ({source})"])
-    coarser = f", {found.coarser} of them at the fewer digits of one side" if found.coarser else ""
-    return True, f"HOLDS: the text and {found.numbers} numbers agree{coarser} ({source})"
+        if file.resolve() in outputs:
+            raise ParityError(f"--output names {file}, which is a script or one of its inputs")
+    return replace(scripts, outputs=list(outputs.values()))
+
+
+def _ask(scripts: Scripts) -> Recording:
+    requirements = nearest_requirements(scripts.reference.parent.resolve(), [Path.cwd()])
+    with written_by(scripts.reference, scripts.outputs) as written:
+        answer = run_julia(scripts.reference, Setup(scripts.project, requirements))
+    # Line by line, so that a change to the recording diffs well.
+    files = {name: text.splitlines() for name, text in _by_name(written).items()}
+    answer = replace(answer, value=answer.value.splitlines(), effects=files)
+    return recordings.of_answer(scripts.question, answer)
+
+
+def _replay(scripts: Scripts) -> Recording:
+    recording = recordings.load(scripts.recording, scripts.question, scripts.fix)
+    for name in _by_name(dict.fromkeys(scripts.outputs, "")):
+        if name not in (recording.effects or {}):
+            problem = f"is stale: it lacks {name}"
+            raise RecordingError(recordings.complaint(scripts.recording, problem, scripts.fix))
+    return recording
+
+
+def _by_name(written: dict[Path, str]) -> dict[str, str]:
+    return {relative(file, Path.cwd()): text for file, text in written.items()}
+
+
+def _texts(recording: Recording) -> dict[str, str]:
+    texts = {_PRINTED: recording.result} | (recording.effects or {})
+    return {name: "\n".join(lines) for name, lines in texts.items()}
+
+
+def _verdict(
+    scripts: Scripts, theirs: dict[str, str], ours: dict[str, str], digits: int | None
+) -> tuple[bool, list[str]]:
+    for script, texts in ((scripts.reference, theirs), (scripts.port, ours)):
+        if not scripts.outputs and not texts[_PRINTED].strip():
+            raise ParityError(
+                f"{script} printed nothing, so there is nothing to compare; see --output"
+            )
+    compared = {name: compare_text(theirs[name], text, digits) for name, text in ours.items()}
+    differences = [
+        line
+        for name, each in compared.items()
+        if each.differences
+        for line in [f"In {name}:"] * bool(scripts.outputs) + each.differences
+    ]
+    if differences:
+        return False, [*differences, "FAILS"]
+    for name in list(compared)[1:] or compared:
+        if not compared[name].numbers:
+            raise ParityError(f"no number was compared in {name}")
+    numbers = sum(each.numbers for each in compared.values())
+    coarser = sum(each.coarser for each in compared.values())
+    note = f", {coarser} of them at the fewer digits of one side" if coarser else ""
+    return True, [f"HOLDS: the text and {numbers} numbers agree{note}"]
+
+
+def _movement(old: Recording | None, new: Recording) -> str:
+    if old is None:
+        return "new"
+    before, after = _texts(old), _texts(new)
+    moved = [
+        (name, number, was, now)
+        for name in after
+        for number, (was, now) in enumerate(
+            zip_longest(before.get(name, "").splitlines(), after[name].splitlines(), fillvalue=""),
+            1,
+        )
+        if was != now
+    ]
+    if not moved:
+        return "the same output"
+    name, number, was, now = moved[0]
+    return f"{len(moved)} lines moved; in {name}, line {number} was {was!r:.80} and is {now!r:.80}"

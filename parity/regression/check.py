@@ -101,7 +101,7 @@ def _add_glm(report: Report, julia: Julia | None) -> dict[Case, Any]:
     for row in report.rows:
         if julia:
             answer = glm.ask(julia, row.case)
-            results[row.case], report.glm_source = answer.value, f"live, {answer.versions}"
+            results[row.case], report.glm_source = answer.value, f"live, {answer.origin.versions}"
         if report.is_stored:
             try:
                 recording = glm.recorded(row.case)

@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from parity import recordings
-from parity.compare.explain import describe
-from parity.compare.fields import compare
+from parity import movement, recordings
 from parity.errors import ParityError, RecordingError
 from parity.julia.answers import Answer
 from parity.julia.session import Julia
 from parity.recordings import Question, Recording
 from parity.regression.cases import FIXTURES, Case
 from parity.regression.subjects import RAISED, Outcome
-from parity.tolerances import MOST_DIGITS
 from parity.values.plain import with_missing
 
 NAME = "GLM.jl"
@@ -47,7 +44,7 @@ def ask(julia: Julia, case: Case) -> Answer:
 
 def recorded(case: Case) -> Recording:
     recording = recordings.load(_path(case), _question(case), _FIX)
-    if recording.inputs_drifted:  # our cases are stored numbers, so no processor moved them
+    if recording.drift:  # our cases are stored numbers, so no processor moved them
         raise RecordingError(
             f"the recording of {case.name} is stale: its data has changed\nFix it with: {_FIX}"
         )
@@ -62,14 +59,15 @@ def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
     """Write the recordings, and say what changed. Nothing is written unless Julia answers all."""
     answers = [ask(julia, case) for case in cases]
     for case, answer in zip(cases, answers, strict=True):
-        change = _change(case, answer)
-        recordings.save(_path(case), _question(case), answer)
+        recording = recordings.of_answer(_question(case), answer)
+        change = movement.since(recordings.read_if_possible(_path(case)), recording)
+        recordings.save(_path(case), recording)
         if change:
             yield f"{case.name}: {change}"
     for path in _orphans(cases):
         path.unlink()
         yield f"{path.stem}: removed, since it belongs to no case"
-    yield f"Recorded {len(cases)} cases from {answers[0].versions}"
+    yield f"Recorded {len(cases)} cases from {answers[0].origin.versions}"
 
 
 def outcome(case: Case, result: Any) -> Outcome:
@@ -92,7 +90,7 @@ def outcome(case: Case, result: Any) -> Outcome:
 
 def _question(case: Case) -> Question:
     inputs = tuple(with_missing(values, np.isnan(values)) for values in (case.x, case.y))
-    return Question(SOURCE.parent, f"{SOURCE.name}:{_FUNCTION}", inputs)
+    return Question(SOURCE.parent, SOURCE.name, _FUNCTION, inputs)
 
 
 def _path(case: Case) -> Path:
@@ -101,16 +99,3 @@ def _path(case: Case) -> Path:
 
 def _orphans(cases: Sequence[Case]) -> list[Path]:
     return sorted(set(RECORDINGS.glob("*.json")) - set(map(_path, cases)))
-
-
-def _change(case: Case, answer: Answer) -> str | None:
-    try:
-        _, old = recordings.read(_path(case))
-    except RecordingError as error:
-        return f"written, since the old one {error}"
-    sides = ("the old one", "the new one")
-    if moved := compare(old.result, answer.value, MOST_DIGITS, sides=sides).failures:
-        return f"{len(moved)} values changed, most of all {describe(moved[0], sides)}"
-    return (
-        f"the same values, earlier from {old.versions}" if old.versions != answer.versions else None
-    )

@@ -4,6 +4,6 @@ A plain value is None, MISSING, a bool, int, float, complex or str; a NumPy arra
 strings, masked where cells are missing; a Categorical; or a list, tuple, dict or Record of these.
 """
 
-from parity.values.plain import MISSING, Categorical, Record, to_plain
+from parity.values.plain import MISSING, Categorical, Record, argument_names, to_plain
 
-__all__ = ["MISSING", "Categorical", "Record", "to_plain"]
+__all__ = ["MISSING", "Categorical", "Record", "argument_names", "to_plain"]

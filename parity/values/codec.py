@@ -1,13 +1,15 @@
 """Plain values as trees of JSON's types, without loss.
 
-Recordings and the Julia worker use the same trees. For the worker, non-finite numbers stay
+Recordings and the bridge use the same trees. For Julia, non-finite numbers stay
 numbers and arrays are raw bytes in Julia's column order.
 """
 
 import base64
+import hashlib
 import json
 import math
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,19 @@ from parity.values.plain import DEEPEST, MISSING, NUMBER_DTYPES, Categorical, Re
 
 MOST_READABLE_ELEMENTS = 1_000
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Stands in a recording for a large input array: enough to know it again."""
+
+    sha256: str
+
+    @classmethod
+    def of(cls, array: NDArray[Any]) -> Self:
+        if array.dtype.kind == "f":  # a NaN's sign and payload depend on the processor
+            array = np.ma.array(np.where(array != array, np.nan, array), mask=np.ma.getmask(array))
+        return cls(hashlib.sha256(json.dumps(encode(array)).encode()).hexdigest())
 
 
 def encode(value: Any, *, for_julia: bool = False) -> Any:
@@ -35,13 +50,16 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
             return [inner(item) for item in value]
         case tuple():
             return {"type": "tuple", "items": [inner(item) for item in value]}
+        case Record() if for_julia:  # as a list, since Julia's Dict keeps no order
+            return {"type": "record", "items": [[inner(key), inner(value[key])] for key in value]}
         case Record():
             return {"type": "record", "fields": {name: inner(item) for name, item in value.items()}}
         case dict():
-            return {
-                "type": "dict",
-                "items": [[inner(key), inner(item)] for key, item in value.items()],
-            }
+            # The order in which a Dict is filled can move the order in which Julia walks it.
+            keys = sorted(value, key=repr) if for_julia else value
+            return {"type": "dict", "items": [[inner(key), inner(value[key])] for key in keys]}
+        case Digest():
+            return {"type": "digest", "sha256": value.sha256}
         case Categorical():
             labels, levels = inner(value.labels), inner(value.levels)
             return {
@@ -81,8 +99,13 @@ def decode(tree: Any, depth: int = 0) -> Any:
             return tuple(map(inner, items))
         case {"type": "record", "fields": dict(fields)}:
             return Record((name, inner(item)) for name, item in fields.items())
-        case {"type": "dict", "items": list(items)}:
-            return {inner(key): inner(item) for key, item in items}
+        case {"type": "dict" | "record" as kind, "items": list(items)}:
+            entries = {inner(key): inner(item) for key, item in items}
+            if len(entries) < len(items):
+                raise ValueError('two keys that Python would see as one, such as :a and "a"')
+            return Record(entries) if kind == "record" else entries
+        case {"type": "digest", "sha256": str(sha256)}:
+            return Digest(sha256)
         case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:
             return Categorical(inner(labels), inner(levels), ordered)
         case {"type": "array", "dtype": str(dtype), "shape": list(shape)}:

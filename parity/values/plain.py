@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,8 @@ MISSING = _Missing.MISSING
 class Record(dict[str, Any]):
     """Named fields, or a table's columns: a NamedTuple in Julia."""
 
+    type_name: str | None = None  # of the dataclass or named tuple that it came from
+
 
 @dataclasses.dataclass(frozen=True)
 class Categorical:
@@ -48,32 +50,39 @@ def to_plain(value: Any, where: str = "the value", depth: int = 0) -> Any:
         if value.dtype.kind in "mM":
             raise _unsupported(where, str(value.dtype))
         value = MISSING if np.ma.is_masked(value) else value.item()
-    if value is None or value is MISSING:
+    if value is None or value is MISSING or isinstance(value, Categorical):
         return value
     for kind in (bool, int, float, complex):
         if isinstance(value, kind):
             return kind(value)  # type: ignore[arg-type]
     if isinstance(value, str):
         return str.__str__(value)
+    if isinstance(value, enum.Enum):
+        return value.name
     if value is getattr(sys.modules.get("pandas"), "NA", None):
         return MISSING
     if isinstance(value, np.ndarray):
         return _from_array(value, where, depth)
     if (fields := fields_of(value)) is not None:
-        return Record(
-            (name, to_plain(item, f"{where}.{name}", depth + 1)) for name, item in fields.items()
-        )
+        return _from_fields(value, fields, where, depth)
     if isinstance(value, Mapping):
-        return {
+        plain = {
             _key(key, where): to_plain(item, f"{where}[{key!r}]", depth + 1)
             for key, item in value.items()
         }
+        if len(plain) < len(value):
+            raise ParityError(f"{where} has two keys that Julia would see as one")
+        return plain
     if isinstance(value, list | range) and set(map(type, value)) <= {float}:
         return np.array(value, np.float64)
     if isinstance(value, list | tuple | range):
         items = [to_plain(item, f"{where}[{index}]", depth + 1) for index, item in enumerate(value)]
         return tuple(items) if isinstance(value, tuple) else pack(items)
     return _from_column(value, where, depth)
+
+
+def argument_names(args: Sequence[Any], kwargs: Iterable[str]) -> list[str]:
+    return [*(f"args[{index}]" for index in range(len(args))), *(f"kwargs.{key}" for key in kwargs)]
 
 
 def library_of(value: Any) -> str | None:
@@ -116,6 +125,16 @@ def pack(items: list[Any]) -> Any:
 
 def with_missing(array: NDArray[Any], absent: NDArray[np.bool_]) -> NDArray[Any]:
     return np.ma.MaskedArray(array, absent) if absent.any() else array
+
+
+def _from_fields(value: Any, fields: dict[str, Any], where: str, depth: int) -> Record | str:
+    record = Record(
+        (name, to_plain(item, f"{where}.{name}", depth + 1)) for name, item in fields.items()
+    )
+    if isinstance(value, Record) or library_of(value):
+        return record
+    record.type_name = type(value).__name__
+    return record or record.type_name  # with no fields, as `Converged()`, its name is all it says
 
 
 def _from_array(array: NDArray[Any], where: str, depth: int) -> Any:

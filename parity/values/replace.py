@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from parity.values.codec import Digest
 from parity.values.plain import fields_of, library_of, to_plain
 
 
 def with_numbers(original: Any, recorded: Any) -> Any:
     """`recorded` is a plain value with the structure of `original`."""
+    if isinstance(recorded, Digest | str):  # neither can have drifted
+        return copy.deepcopy(original)
     if isinstance(original, float | complex | np.inexact):
         return type(original)(recorded)
     if (fields := fields_of(original)) is not None:

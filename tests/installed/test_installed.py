@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import parity
+from parity.julia import installation
 from parity.regression.cases import FIXTURES
 
 PACKAGE = Path(parity.__file__).parent
@@ -27,13 +28,11 @@ def test_the_commands_run():
 
 def test_the_plugin_loads_by_itself(pytester):
     pytester.makepyfile("def test_a(julia_parity): julia_parity.check('a.jl:f', abs, 1)")
-    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*is missing", "*--julia=record*"])
+    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*is missing", "*--julia=update*"])
 
 
-def test_juliapkg_finds_and_accepts_our_requirements():
+def test_our_requirements_ship_but_stay_out_of_the_users_own_juliacall():
     from juliapkg import deps
 
-    assert str(PACKAGE / "juliapkg.json") in deps.deps_files()
-    versions = {package.name: str(package.version) for package in deps.find_requirements()[1]}
-    assert versions.keys() >= {"CategoricalArrays", "GLM", "PythonCall", "StatsBase"}
-    assert versions["GLM"] == "~1.9"
+    assert installation.SUITE_REQUIREMENTS.is_file()
+    assert not [file for file in deps.deps_files() if Path(file).is_relative_to(PACKAGE)]

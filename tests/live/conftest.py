@@ -1,49 +1,109 @@
-"""These tests need Julia. They skip only if it is absent and can't be installed."""
+"""These tests need Julia. They skip only if it, or a package, is absent and can't be installed."""
 
 import os
+import textwrap
+from collections import Counter
 
 import pytest
 
 from parity.errors import JuliaUnavailableError
-from parity.julia import installation
+from parity.julia import hosts, installation
+from parity.julia.installation import Setup
 from parity.julia.session import Julia
-from parity.regression import glm
-from parity.regression.cases import stored_cases
-
-SKIPPED = {}
 
 
-def skip_or_fail(what, error):
-    if os.environ.get("PARITY_REQUIRE_JULIA") == "1":
-        pytest.fail(f"PARITY_REQUIRE_JULIA=1, but {error}", pytrace=False)
-    SKIPPED[what] = str(error)
-    pytest.skip(f"no {what}")
+def installed(find, what):
+    try:
+        return find()
+    except JuliaUnavailableError as error:
+        if os.environ.get("PARITY_REQUIRE_JULIA") == "1":
+            pytest.fail(f"PARITY_REQUIRE_JULIA=1, but {error}", pytrace=False)
+        pytest.skip(f"they need {what}: {error}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def program():
+    return installed(Setup().installation, "Julia").executable
 
 
 @pytest.fixture(scope="session")
-def julia():
-    with Julia() as session:
-        try:
-            glm.ask(session, *stored_cases(["article"]))
-        except JuliaUnavailableError as error:
-            skip_or_fail("GLM.jl through juliacall", error)
+def suite():
+    return installed(installation.for_suite, "Julia packages")
+
+
+@pytest.fixture(scope="session")
+def bridge():
+    """Under the plain program."""
+    with Julia(lambda: hosts.plain(Setup())) as session:
         yield session
 
 
 @pytest.fixture(scope="session")
-def julia_program():
-    try:
-        return installation.for_scripts()
-    except JuliaUnavailableError as error:
-        skip_or_fail("julia program", error)
+def julia(suite):
+    """Under juliacall, with GLM.jl."""
+    with Julia(hosts.juliacall) as session:
+        yield session
 
 
 @pytest.fixture
-def quick_start(julia, monkeypatch):
-    monkeypatch.setenv("PYTHON_JULIACALL_COMPILE", "min")
+def packages(suite, monkeypatch):
+    """Lends GLM.jl and the rest to users' functions."""
+    monkeypatch.setenv(installation.EXE, suite.executable)
+    monkeypatch.setenv(installation.PROJECT, str(suite.project))
+
+
+class Porter:
+    """A user's folder, with a test file that they edit and run."""
+
+    def __init__(self, pytester):
+        self.path, self._pytester = pytester.path, pytester
+
+    def write(self, name, text):
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(textwrap.dedent(text), "utf-8")
+
+    def checks(self, *calls, prelude=""):
+        """One test for each of `calls`, the arguments of a check as source."""
+        tests = (
+            f"def test_{number}(julia_parity):\n    julia_parity.check({call})\n"
+            for number, call in enumerate(calls)
+        )
+        imports = "import numpy as np\nfrom parity import Differs, Tolerance\n"
+        self.write("test_port.py", imports + textwrap.dedent(prelude) + "\n" + "".join(tests))
+
+    def run(self, *options, passed=0, failed=0):
+        result = self._pytester.runpytest_inprocess("-rN", *options)
+        result.assert_outcomes(passed=passed, failed=failed)
+        return result.stdout.str()
+
+    def record_and_replay(self, *options, **outcomes):
+        self.run("--julia=record", *options, **outcomes)
+        return self.run(**outcomes)
+
+
+@pytest.fixture
+def porter(pytester, monkeypatch):
+    import numpy  # noqa: F401 - it can't be imported again in each run
+
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # an edit may keep the size and the second
+    return Porter(pytester)
+
+
+@pytest.fixture(autouse=True)
+def _same_depot(monkeypatch, depot):
+    """pytester moves the home folder, where Julia keeps what it has installed and compiled."""
+    monkeypatch.setenv("JULIA_DEPOT_PATH", depot)
+
+
+@pytest.fixture(scope="session")
+def depot():
+    default = os.path.expanduser("~/.julia") + os.pathsep  # noqa: PTH111
+    return os.environ.get("JULIA_DEPOT_PATH", default)
 
 
 def pytest_terminal_summary(terminalreporter):
-    for what, reason in SKIPPED.items():
-        terminalreporter.section(f"SKIPPED: every live test that needs {what}", red=True, bold=True)
-        terminalreporter.line(reason)
+    skipped = Counter(report.longrepr[-1] for report in terminalreporter.stats.get("skipped", ()))
+    for reason, count in skipped.items():
+        terminalreporter.section(f"SKIPPED: {count} live tests", red=True, bold=True)
+        terminalreporter.line(reason.removeprefix("Skipped: "))

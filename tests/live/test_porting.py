@@ -5,9 +5,8 @@ import pytest
 from commands import python
 from samples import ROOT
 
-pytestmark = pytest.mark.usefixtures("quick_start")
 
-
+@pytest.mark.usefixtures("packages")
 def test_the_worked_example_holds_live():
     done = python("-m", "pytest", "docs/example", "--julia=live", cwd=ROOT)
     assert "4 passed" in done.out, done.out
@@ -52,9 +51,9 @@ def test_a_buggy_port_is_never_recorded_and_the_arbiter_says_who_is_right(pytest
     pytester.makefile(
         ".jl",
         reference="""
-        using GLM, Statistics
+        using Statistics
         one_pass(x) = mean(x .^ 2) - mean(x)^2
-        slope(x, y) = coef(lm(@formula(y ~ x), (; x, y)))[2]
+        slope(x::Vector{Int}, y::Vector{Float64}) = x \\ y
         """,
     )
     pytester.makepyfile(
@@ -66,7 +65,7 @@ def test_a_buggy_port_is_never_recorded_and_the_arbiter_says_who_is_right(pytest
             julia_parity.check("reference.jl:one_pass", np.var, x, arbiter=True)
 
         def test_no_arbiter(julia_parity):
-            julia_parity.check("reference.jl:slope", np.dot, [1, 2, 4], [1, 3, 2], arbiter=True)
+            julia_parity.check("reference.jl:slope", np.dot, [1, 2, 4], [1.0, 3, 2], arbiter=True)
 
         def test_ddof(julia_parity):
             julia_parity.check("reference.jl:std", np.std, [1, 2, 4])
@@ -80,19 +79,116 @@ def test_a_buggy_port_is_never_recorded_and_the_arbiter_says_who_is_right(pytest
         )
 
 
-def test_uses_and_watches_the_users_own_project(pytester):
-    source = pytester.mkdir("Mine") / "src/Mine.jl"
-    source.parent.mkdir()
-    source.write_text("module Mine\ntwice(x) = 2x\nend")
-    (pytester.path / "Mine/Project.toml").write_text(
-        'name = "Mine"\nuuid = "0b1c6f52-6a1f-4d63-9d0e-3f2f4f6f7a11"\nversion = "0.2.0"'
+CENTER = """
+    center!(x) = (level = sum(x) / length(x); x .-= level; level)
+    level(x) = sum(x) / length(x)
+    double!(table; log) = (table.a .*= 2; push!(log, 1.0); nothing)
+    idle!(x) = nothing
+"""
+PORTS = """
+    import pandas as pd
+
+    X, TABLE = np.array([1.0, 2.0, 6.0]), pd.DataFrame({"a": [1.0, None], "b": ["u", "v"]})
+
+    def center(x):
+        level = x.mean()
+        x -= level
+        return level
+
+    def double(table, log, by=2):
+        table["a"] *= by
+        log.append(1.0)
+"""
+
+
+def test_changed_arguments_are_compared(porter):
+    porter.write("f.jl", CENTER)
+    porter.checks(
+        "'f.jl:center!', center, X",
+        "'f.jl:double!', double, TABLE, kwargs={'log': []}",
+        "'f.jl:center!', np.mean, X",
+        "'f.jl:level', center, X",
+        "'f.jl:level', center, X, fields={'result': Tolerance(absolute=99, reason='why')}",
+        "'f.jl:double!', lambda table, log: double(table, log, 3), TABLE, kwargs={'log': []}",
+        "'f.jl:double!', lambda table, log: double(table, []), TABLE, kwargs={'log': []}",
+        "'f.jl:double!', lambda table, log: None, TABLE, kwargs={'log': []}, "
+        "fields={'args[0].a': Differs('why'), 'kwargs.log': Differs('why')}",
+        "'f.jl:idle!', lambda x: None, X",
+        prelude=PORTS,
     )
-    pytester.makefile(".jl", reference="using Mine")
-    pytester.makepyfile(
-        "def test_f(julia_parity): julia_parity.check('reference.jl:Mine.twice', lambda x: 8, 4)"
+    failures = porter.record_and_replay(passed=2, failed=7).split(" test_")
+    expected = [
+        "args[0][0]: Julia -2.0, Python 1.0",
+        "args[0][0]: Julia 1.0, Python -2.0",
+        "args[0][0]: Julia 1.0, Python -2.0",
+        "args[0].a[0]: Julia 2.0, Python 3.0",
+        "kwargs.log: Julia has shape (1,), Python shape (0,)",
+        "every value is declared to differ",
+        "return nothing and change nothing",
+    ]
+    for words, failure in zip(expected, failures[1:], strict=True):
+        assert words in failure
+
+
+def test_a_struct_is_known_by_its_name_where_that_tells_alternatives_apart(porter):
+    porter.write(
+        "f.jl",
+        """
+        struct Failed end
+        struct Stalled; steps; end
+        struct Done; steps; end
+        struct Fit; slope; end
+        @enum Status good bad
+        make(name, args...) = getfield(@__MODULE__, Symbol(name))(args...)
+        """,
     )
-    pytester.runpytest_subprocess("--julia=record", "--julia-project=Mine").assert_outcomes(
-        passed=1
+    porter.checks(
+        "'f.jl:make', lambda name: new(name)(), 'Failed'",
+        "'f.jl:make', lambda name, n: new(name, ['steps'])(n), 'Done', 3",
+        "'f.jl:make', lambda name, n: new('Result', ['slope'])(n), 'Fit', 3",
+        "'f.jl:make', lambda name, n: Enum(name, 'good bad').bad, 'Status', 1",
+        "'f.jl:make', lambda name: new('Converged')(), 'Failed'",
+        "'f.jl:make', lambda name: {}, 'Failed'",
+        "'f.jl:make', lambda name, n: new('Done', ['steps'])(n), 'Stalled', 3",
+        "'f.jl:make', lambda name, n: Enum(name, 'good bad').good, 'Status', 1",
+        prelude="""
+        from dataclasses import make_dataclass
+        from enum import Enum
+        new = lambda name, fields=(): make_dataclass(name, fields)
+        """,
     )
-    source.write_text("module Mine\ntwice(x) = 3x\nend")
-    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*Mine/src/Mine.jl has changed"])
+    output = porter.record_and_replay(passed=4, failed=4)
+    assert "test_port.py ....FFFF" in output
+    assert "Julia 'Failed', Python 'Converged'" in output
+    assert "typeof: Julia 'Stalled', Python 'Done'" in output
+
+
+def test_the_summary_lists_what_was_left_out(porter):
+    porter.write("f.jl", "f() = (a=1.5, b=2.5, tiny=1e-20)")
+    porter.checks(
+        "'f.jl:f', lambda: dict(a=1.5, b=9.0, tiny=0.0), "
+        "fields={'b': Differs('why'), 'tiny': Tolerance(absolute=1e-9, reason='noise')}",
+        "'f.jl:f', lambda: 0, fields={'result': Differs('why')}",
+    )
+    output = porter.record_and_replay(passed=1, failed=1)
+    assert "test_0: b: Julia 2.5, Python 9.0 (0.1 digits agree); declared to differ: why" in output
+    assert "test_0: tiny: no digit was compared" in output
+    assert "nothing was compared: every value is declared to differ" in output
+
+
+def test_update_asks_only_for_what_is_missing_or_stale_and_says_what_moved(porter, monkeypatch):
+    porter.write("a.jl", "f(x) = (half=x / 2, same=x)")
+    porter.write("b.jl", 'f(x) = (println("b was asked"); x)')
+    calls = ("'a.jl:f', lambda x: dict(half=x / 2, same=x), 3.0", "'b.jl:f', float, 1.5")
+    porter.checks(*calls)
+    assert "Fix it with: pytest --julia=update test_port.py" in porter.run(failed=2)
+    assert "b was asked" in porter.run("--julia=update", "-rP", passed=2)
+    porter.write("a.jl", "f(x) = (half=x / 2.001, same=x)")
+    porter.checks(*calls, "'a.jl:f', lambda x: dict(half=0, same=0), 0.0")
+    output = porter.run("--julia=update", "-rP", passed=2, failed=1)
+    assert "b was asked" not in output
+    assert "test_0: 1 of 2 fields moved, most of all half: the old one 1.5, the new" in output
+    assert "(3.3 digits agree)" in output
+    assert "test_2: new" in output
+    monkeypatch.setenv("PYTHON_JULIACALL_EXE", "none")
+    assert "Recorded" not in porter.run("--julia=update", passed=2, failed=1)

@@ -2,17 +2,17 @@
 
 import pytest
 
+from parity.julia.installation import Setup
 from parity.julia.scripts import run_julia
 
 from commands import run
 from samples import ROOT
 
-pytestmark = pytest.mark.usefixtures("julia_program")
 EXAMPLE = ROOT / "docs/example"
 
 
 def test_the_articles_summary_holds_live():
-    assert run_julia(EXAMPLE / "summary.jl").value == (
+    assert run_julia(EXAMPLE / "summary.jl", Setup()).value == (
         ROOT / "fixtures/article/manual.txt"
     ).read_text("utf-8")
     assert (
@@ -44,6 +44,7 @@ def test_replays_until_a_source_or_a_data_file_changes(write, changed):
     ("julia", "port", "words"),
     [
         ('println(1); error("broken")', "print(1)", "broken"),
+        ('println("done")', "print('done')", "no number was compared"),
         ("1 + 1", "print(1)", "a.jl printed nothing"),
         ("while true end", "print(1)", "stopped after 5 s"),
         ("println(1)", "print(1); 1 / 0", "ZeroDivisionError"),
@@ -56,3 +57,38 @@ def test_a_script_that_fails_or_prints_nothing_is_an_error(write, monkeypatch, j
     assert done.code == 2
     assert words in done.err
     assert len(done.err.splitlines()) < 9
+
+
+@pytest.fixture
+def writers(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write('write("out.csv", "x,y\\n1,0.25\\n")', "a.jl")
+
+    def compare(port, *options):
+        return run("parity", "script", "a.jl", write(port, "a.py"), "--output=out.csv", *options)
+
+    return compare
+
+
+def test_compares_a_file_that_both_write(writers, write):
+    right, wrong = (f"open('out.csv', 'a').write('x,y\\n1,{y}\\n')" for y in ("0.250", "0.26"))
+    assert "2 numbers agree" in writers(right, "--record").out
+    assert writers(right).code == 0
+    done = writers(wrong)
+    assert done.code == 1
+    assert "In out.csv:\n0.25 is not 0.26" in done.out
+    assert "it lacks other.csv" in writers(right, "--output=other.csv").out
+    write('write("out.csv", "x,y\\n1,0.26\\n")', "a.jl")
+    assert "line 2 was '1,0.25' and is '1,0.26'" in writers(wrong, "--record").out
+
+
+@pytest.mark.parametrize("idle", ["a.jl", "a.py"])
+def test_a_file_left_from_before_does_not_count_and_is_kept(writers, write, tmp_path, idle):
+    earlier = write("x,y\n1,0.25\n", "out.csv")
+    if idle == "a.jl":
+        write("1", idle)
+    done = writers("pass", "--live")
+    assert done.code == 2
+    assert f"{idle} did not write out.csv" in done.err
+    assert earlier.read_text() == "x,y\n1,0.25\n"
+    assert len(list(tmp_path.iterdir())) == 3

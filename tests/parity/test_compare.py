@@ -6,8 +6,10 @@ import pytest
 from scipy import stats
 
 from parity import Differs, ParityError, Tolerance
+from parity.compare.coverage import compares_nothing
 from parity.compare.explain import explain
 from parity.compare.fields import compare
+from parity.compare.hints import hint as hint_of
 from parity.compare.hints import sample_sizes
 from parity.values import to_plain
 
@@ -33,6 +35,9 @@ def compared(julia, python, *args):
         ([1.0, math.nan], pd.Series([1.0, math.nan])),
         ({"a": ["x", None], "b": 1j}, {"b": 1j, "a": pd.Series(["x", None])}),
         (10**30, 10**30),
+        (2**60 + 1, 2.0**60),
+        (252, 251.99999999999997),
+        (1e15, 1e15 + 1),
     ],
 )
 def test_agrees(julia, python):
@@ -51,6 +56,9 @@ def test_agrees(julia, python):
         (1e308, -1e308),
         (2**60, 2**60 + 1),
         (10**30, 10**30 + 1),
+        (10**10, 1e10 + 1),
+        (1e10, 1e10 + 1),
+        (1.7e308 + 1.7e308j, 1.6e308 + 1.7e308j),
         (1.0, [1.0]),
         (V, V[:, None]),
         ([1.0, 1.0], 1.0),
@@ -82,6 +90,46 @@ def test_a_rule_covers_its_field_alone():
     }
     assert [each.name for each in compared(julia, python, 9, rules).failures] == ["fitted"]
     assert compared(julia, python, 9, rules | {"fitted": Differs("why")}).holds
+
+
+LOOSE = Tolerance(digits=3, reason="why")
+
+
+@pytest.mark.parametrize(
+    ("julia", "python", "digits", "rules"),
+    [
+        ({"df": 1998, "se": 1.0}, {"df": 1999, "se": 1.0001}, 9, {"result": LOOSE}),
+        ({"df": 1998.0}, {"df": 1999.0}, 9, {"result": LOOSE}),
+        ({"df": 1998}, {"df": 1998.7}, 9, {"result": LOOSE}),
+        ({"df": 1998}, {"df": 1999.0}, 3, {}),
+        ({"df": 1998}, {"df": 1999}, 3, {"df": Tolerance(absolute=0.5, reason="why")}),
+        ({"fit": {"n": 5}}, {"fit": {"n": 6}}, 9, {"fit": Tolerance(absolute=2, reason="why")}),
+        (1998, 1999, 9, {"result": LOOSE}),
+        ({"row": [0.5, 1998.0]}, {"row": [0.5, 1999.0]}, 9, {"row": LOOSE}),
+        ({"result": 1.5, "se": 1.5}, {"result": 1.5, "se": 1.5001}, 9, {"result": LOOSE}),
+        ({"g": 1.5, "g[T.b]": 1.5}, {"g": 1.5, "g[T.b]": 1.5001}, 9, {"g": LOOSE}),
+        ({"a": 1.5, "a.b": 1.5}, {"a": 1.5, "a.b": 1.5001}, 9, {"a": LOOSE}),
+    ],
+)
+def test_a_rule_forgives_only_what_it_names(julia, python, digits, rules):
+    assert len(compared(julia, python, digits, rules).failures) == 1
+
+
+@pytest.mark.parametrize("rule", [LOOSE, Tolerance(absolute=1, reason="why")])
+def test_a_rule_may_name_a_count(rule):
+    assert compared({"steps": 1998}, {"steps": 1999}, 9, {"steps": rule}).holds
+
+
+def test_a_name_that_two_fields_share_is_refused():
+    value = {"a": {"b": 1.5}, "a.b": 1.5}
+    with pytest.raises(ParityError, match="so do two fields"):
+        compared(value, value, 9, {"a.b": LOOSE})
+
+
+def test_empty_and_missing_fields_are_no_evidence_beside_a_declared_difference():
+    rest = {"none": None, "empty": []}
+    assert compares_nothing(compared(rest | {"a": 1}, rest | {"a": 2}, 9, {"a": Differs("why")}))
+    assert not compares_nothing(compared([], []))
 
 
 def test_a_declared_difference_that_has_gone_fails():
@@ -131,6 +179,25 @@ def test_a_rule_needs_a_reason_and_a_field():
 def test_hints_at_the_cause(julia, python, hint):
     text = "\n".join(explain(compared(julia, python), sample_sizes([Y])))
     assert hint in text
+
+
+@pytest.mark.parametrize("power", [-100, -66, -20, 30, 66])
+@pytest.mark.parametrize(
+    ("julia", "python"),
+    [
+        (Y.std(ddof=1), Y.std()),
+        (V, V * 1.7),
+        (V, V.astype(np.float32)),
+        (V, V[::-1] * 1.1),
+        ([5.0, 1e-16], [5.0, -3e-16]),
+        ([5.0, 2e-20], [5.0, 1e-20]),
+    ],
+)
+def test_a_hint_is_the_same_at_any_scale_and_advises_no_tolerance(julia, python, power):
+    sides = [np.array(each, float) for each in (julia, python)]
+    scaled = hint_of(*(np.asarray(np.ldexp(each, power)) for each in sides), [13])
+    assert scaled == hint_of(*sides, [13])
+    assert "olerance" not in str(scaled)
 
 
 def test_gives_no_hint_for_unrelated_numbers():

@@ -1,12 +1,13 @@
 """The plugin on the worked example's committed recordings. tests/live has the rest."""
 
+import html
 import shutil
 
 import pytest
 
 from parity.porting import naming
 
-from commands import python
+from commands import python, run
 from samples import CASES, ROOT
 
 
@@ -40,6 +41,7 @@ def example(pytester, monkeypatch):
             "model.bse.iloc[order] * (143 / 147) ** 0.5",
             "n = 148, so the degrees of freedom",
         ),
+        ('"se": model.bse, ', '"se": model.bse * (1 + (tolerance is None)), ', "se[*0.3 digits"),
         ("[0, 3, 4, 1, 2]", "[0, 1, 2, 3, 4]", "another order"),
         (
             "stats.skew(values)",
@@ -68,21 +70,72 @@ def test_an_edit_makes_replay_stale(example, edit, failed, words):
     result = example(edit=edit)
     result.assert_outcomes(failed=failed, passed=4 - failed)
     assert words in result.stdout.str()
-    assert (
-        "Fix it with: pytest --julia=record docs/example/test_port.py::test_lm"
-        in result.stdout.str()
-    )
+    assert "Fix it with: pytest --julia=update docs/example/test_port.py" in result.stdout.str()
     assert before == {path: path.read_bytes() for path in example.recordings.iterdir()}
 
 
-def test_last_bits_of_an_input_are_not_a_change(example):
-    example(
-        edit=(
-            "test_port.py",
-            "    return iris",
-            "    iris['petal_length'] *= 1 + 2.3e-16\n    return iris",
-        )
-    ).assert_outcomes(passed=4)
+@pytest.fixture
+def format_1(pytester, monkeypatch):
+    """Recordings that the first release made."""
+    shutil.copytree(ROOT / "tests/support/format-1", pytester.path, dirs_exist_ok=True)
+    monkeypatch.setenv("PYTHON_JULIACALL_EXE", "none")
+
+
+@pytest.mark.usefixtures("format_1")
+def test_format_1_replays_and_says_what_it_cannot_show(pytester):
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(passed=2)
+    assert "test_center: args[0]: changed, but format 1 lacks Julia's" in result.stdout.str()
+    assert run("parity", "script", "third.jl", "third.py").code == 0
+
+
+@pytest.mark.usefixtures("format_1")
+@pytest.mark.parametrize(
+    ("old", "new"), [("    x -= level\n", ""), ("len(x)}", "len(x.sort() or x.fill(0) or x)}")]
+)
+def test_format_1_is_stale_where_only_one_side_seems_to_change_an_argument(pytester, old, new):
+    port = pytester.path / "port.py"
+    port.write_text(port.read_text().replace(old, new))
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(passed=1, failed=1)
+    assert "is stale: it has format 1" in result.stdout.str()
+
+
+@pytest.mark.usefixtures("format_1")
+@pytest.mark.parametrize(
+    ("files", "options", "words"),
+    [
+        ({"test_z": "def test_z(): assert 1 == 2"}, [], "test_z: assert 1 == 2"),
+        ({"test_z": "def test_z(): assert 1 == 2"}, ["-n", "2"], "test_z: assert 1 == 2"),
+        ({"test_z": "import no_such"}, [], "No module named 'no_such'"),
+        ({"test_z": "import no_such"}, ["-n", "2"], "No module named 'no_such'"),
+        ({"conftest": "import no_such"}, [], "No module named 'no_such'"),
+        ({"test_a": "def test_a(): 1 / 0"}, ["-x"], "test_center: never ran"),
+        ({"test_z": "def test_z(): raise KeyboardInterrupt"}, [], "stopped: KeyboardInterrupt"),
+        ({"port": "spread = center = lambda *a, **k: {}['key']"}, [], "KeyError: 'key'"),
+        (
+            {"conftest": "import pytest\n@pytest.fixture(autouse=True)\ndef f(): yield; 1 / 0"},
+            [],
+            "(in teardown): ZeroDivisionError",
+        ),
+    ],
+)
+def test_the_page_of_a_failed_run_fails_and_shows_the_cause(pytester, files, options, words):
+    page = pytester.makefile(".html", page="Holds")
+    pytester.makepyfile(**files)
+    assert pytester.runpytest_subprocess("--parity-html=page.html", *options).ret
+    text = html.unescape(page.read_text("utf-8"))
+    assert "Holds" not in text
+    assert words in text
+
+
+@pytest.mark.usefixtures("format_1")
+def test_the_page_of_a_passed_run_holds_and_lists_what_was_skipped(pytester):
+    pytester.makepyfile(test_z="import pytest\ndef test_z(julia_parity): pytest.skip('later')")
+    assert pytester.runpytest_subprocess("--parity-html=page.html").ret == 0
+    text = (pytester.path / "page.html").read_text("utf-8")
+    assert "Holds" in text
+    assert "test_z: skipped: later" in text
 
 
 def test_nothing_is_recorded_without_julia(example):
@@ -110,7 +163,7 @@ def test_reports_unused_recordings_and_writes_a_page(example, pytester, options)
     assert "GLM 1.9" in page
     assert "<script>" not in page
     assert (
-        "test_shape: deselected" if "-k" in options else "declared to differ: &lt;script&gt; stops"
+        "test_shape: deselected" if "-k" in options else "se: 4 digits: &lt;script&gt; stops"
     ) in page
 
 

@@ -13,18 +13,19 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra import numpy as arrays
 
 from parity import recordings
-from parity.compare.inputs import input_drift
+from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
-from parity.julia.answers import Answer, Versions
+from parity.julia import wire
+from parity.julia.answers import Answer, Origin, Versions, digest
 from parity.values import Record, codec, to_plain
 from parity.values.replace import with_numbers
 
 from samples import ROOT
+from values import VALUES
 
-V = np.array([0.1, 2.5, math.nan])
+V = np.array([1 / 3, 2.5, math.nan])
 Point = namedtuple("Point", "x label")
 
 
@@ -33,31 +34,14 @@ class Box:
     x: object
 
 
-SCALARS = (
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.just("NaN")
-)
-ARRAYS = arrays.arrays(
-    st.sampled_from(["f8", "f4", ">i4", "u1", "?", "c16", "U2"]),
-    arrays.array_shapes(min_side=0, max_side=3),
-)
-VALUES = st.recursive(
-    SCALARS | ARRAYS,
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.tuples(inner)
-        | st.dictionaries(st.sampled_from(["type", "NaN", 1]), inner)
-    ),
-    max_leaves=8,
-)
-
-
 @given(VALUES)
 def test_any_value_survives_json_and_the_wire(value):
     plain = to_plain(value)
     text = json.dumps(codec.encode(plain), allow_nan=False)
     assert json.dumps(codec.encode(codec.decode(json.loads(text)))) == text
-    assert json.dumps(codec.encode(codec.decode(codec.encode(plain, for_julia=True)))) == text
-    assert input_drift(codec.decode(json.loads(text)), plain) == (None, False)
+    assert inputs.is_same(codec.decode(json.loads(text)), plain)
+    sent = wire.pack(codec.encode(plain, for_julia=True))
+    assert inputs.is_same(codec.decode(wire.unpack(sent)), plain)
 
 
 def test_a_large_array_is_compact_and_keeps_its_bits_and_gaps():
@@ -124,26 +108,69 @@ def test_a_value_that_contains_itself_is_refused():
 def test_inputs_within_4_ulps_are_replaced_by_the_recorded_ones(holder):
     recorded = codec.decode(codec.encode(to_plain(holder(V))))
     near = holder(V + 4 * np.spacing(V))
-    assert input_drift(recorded, to_plain(near)) == (None, True)
-    assert input_drift(recorded, to_plain(holder(V + 5 * np.spacing(V)))).change
+    assert could_be_drift(recorded, near)
+    assert not could_be_drift(recorded, holder(V + 5 * np.spacing(V)))
     rebuilt = with_numbers(near, recorded)
     assert type(rebuilt) is type(near)
-    assert input_drift(recorded, to_plain(rebuilt)) == (None, False)
-    assert input_drift(recorded, to_plain(near)).is_slight
+    assert inputs.is_same(recorded, to_plain(rebuilt))
+    assert could_be_drift(recorded, near)
 
 
-def test_values_count_and_dtypes_do_not():
-    assert not input_drift(np.array([1, 2], np.int32), np.array([1.0, 2.0])).change
-    assert input_drift(np.array([1, 2]), np.array([1, 3])).change
-    assert input_drift(np.array([0.1]), np.array([0.1], np.float32)).change
-    assert input_drift(Record(a=1, b=2), Record(b=2, a=1)).change
+def could_be_drift(old, new):
+    changes = list(inputs.changes(to_plain(old), to_plain(new)))
+    assert changes
+    return all(change.could_be_drift for change in changes)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (10.0, 10),
+        (1, True),
+        (0.0, -0.0),
+        (0.0, 5e-324),
+        (1j, complex(-0.0, 1)),
+        (0.3, 0.1 + 0.2),
+        (0.1, math.nextafter(0.1, 1)),
+        ([0.3, 1.5], [0.1 + 0.2, 1.5]),
+        (math.inf, 1.7976931348623157e308),
+        (None, pd.NA),
+        ([1.0, math.nan], [1.0, None]),
+        (np.array([1, 2], np.int32), np.array([1, 2])),
+        (np.array([0.5]), np.array([0.5], np.float32)),
+        (np.array([1, 2]), np.array([1, 3])),
+        (np.ones((2, 1)), [[1.0], [1.0]]),
+        ((1.0, 2.0), [1.0, 2.0]),
+        ({1: 2}, {1.0: 2}),
+        (Record(a=1, b=2), Record(b=2, a=1)),
+        (Record(a=1), {"a": 1}),
+        (pd.Categorical(["a"], ["a", "b"]), pd.Categorical(["a"], ["b", "a"])),
+    ],
+)
+def test_an_edit_is_not_drift_on_any_processor(old, new):
+    assert not could_be_drift(old, new)
+    assert not could_be_drift(new, old)
+
+
+def test_the_powers_of_ten_from_logspace_may_drift():
+    assert could_be_drift([1e-5, 1e-4], [9.999999999999999e-06, 1e-4])
+
+
+@pytest.mark.parametrize("cells", [np.arange(5000), np.arange(5000) / 4, np.full(5000, "text")])
+def test_a_large_input_that_cannot_drift_is_stored_as_a_digest(cells):
+    text = json.dumps(codec.encode(inputs.abridged(to_plain({"a": cells}))))
+    assert len(text) < 200
+    assert inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": cells.copy()}))
+    for other in (np.r_[cells[:-1], cells[:1] + cells[1:2]], cells.reshape(-1, 1)):
+        assert not inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": other}))
 
 
 @pytest.fixture
 def stored(write, tmp_path):
     source, data = write("f() = 1\n", "a.jl"), write("1\n")
-    question = recordings.Question(tmp_path, "a.jl:f", V, [data])
-    recordings.save(tmp_path / "r.json", question, Answer(1.25, [source], Versions("0", {}, {})))
+    question = recordings.Question(tmp_path, "a.jl", "f", V, [data])
+    answer = Answer(1.25, Origin(Versions("0", {}, {}), {source: digest(source)}))
+    recordings.save(tmp_path / "r.json", recordings.of_answer(question, answer))
     return tmp_path / "r.json", question
 
 
@@ -151,7 +178,7 @@ def stored(write, tmp_path):
     ("old", "new", "words"),
     [
         ("1.25", "1.26", "changed after Julia wrote it"),
-        ('"format": 1', '"format": 2', "needs a newer"),
+        ('"format": 2', '"format": 3', "needs a newer"),
         ("{", "[" * 9999, "corrupt"),
     ],
 )
@@ -176,7 +203,7 @@ def test_any_damage_is_refused_or_harmless(stored):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"reference": "a.jl:g"}, "not a.jl:g"),
+        ({"function": "g"}, "not a.jl:g"),
         ({"depends": []}, "data.csv was added to or taken"),
         ({"inputs": V[:2]}, "input"),
     ],
@@ -188,7 +215,9 @@ def test_another_question_is_stale(stored, change, words):
 
 
 def test_a_recording_of_format_1_opens_whole():
-    content, recording = recordings.read(ROOT / "tests/support/recording-format-1.json")
+    path = ROOT / "tests/support/recording-format-1.json"
+    content, recording = json.loads(path.read_bytes()), recordings.read(path)
     assert codec.encode(recording.result) == content["result"]
     assert codec.encode(recording.inputs) == content["inputs"]
+    assert recording.sources.sources == content["sources"]
     assert recording.arbiter["result"]["skewness"] == pytest.approx(recording.result["skewness"])

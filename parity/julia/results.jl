@@ -1,0 +1,136 @@
+# Julia values as the trees that parity/values/codec.py reads.
+
+const DEEPEST = 50
+const LINEAR_ALGEBRA = Base.PkgId(Base.UUID("37e2e46d-f89d-539d-b4ee-838fcccc9c8e"), "LinearAlgebra")
+const TABLES = Base.PkgId(Base.UUID("bd369af6-aec1-5ad0-b16a-f7cc5008161c"), "Tables")
+const Inexact = Union{AbstractFloat,Complex{<:AbstractFloat}}
+const Wide = Union{BigFloat,Complex{BigFloat}}
+const Textual = Union{AbstractString,Symbol,AbstractChar,Enum}
+
+"Only a package that is loaded can have made the value."
+loaded(id) = get(Base.loaded_modules, id, nothing)
+is_from(id, name, @nospecialize(value)) = loaded(id) !== nothing && value isa getfield(loaded(id), name)
+
+is_users_struct(@nospecialize(value)) =
+    Base.moduleroot(parentmodule(typeof(value))) === Main && isstructtype(typeof(value)) && !(value isa Function)
+
+text_node(text) = node("type", "string", "value", String(string(text)))
+
+"Whether Float64 would make it infinite, or zero, or keep only a few of its digits."
+function leaves_float64(number)
+    number isa Complex && return leaves_float64(real(number)) || leaves_float64(imag(number))
+    rounded = Float64(number)
+    return isfinite(number) && rounded != number && !(floatmin() <= abs(rounded) < Inf)
+end
+
+"With `only_wide`, numbers that were not computed in BigFloat become `nothing`: they settle nothing."
+function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
+    depth > DEEPEST && error("the result is nested more than $DEEPEST deep, or contains itself")
+    inner(@nospecialize(item)) = to_tree(item, only_wide, depth + 1)
+    (value === nothing || only_wide && value isa Inexact && !(value isa Wide)) && return nothing
+    value === missing && return node("type", "missing")
+    value isa Union{Bool,Int64,Float64} && return value
+    value isa Integer && return BigInt(value)
+    if value isa Union{Real,Complex} && leaves_float64(value)
+        return text_node("$(setprecision(() -> big(value) * big(1.0), 64)) (beyond Float64)")
+    end
+    value isa Real && return Float64(value)
+    value isa Complex && return node("type", "complex", "parts", Any[Float64(real(value)), Float64(imag(value))])
+    value isa Textual && return text_node(value)
+    value isa Tuple && return node("type", "tuple", "items", map_any(inner, value))
+    value isa NamedTuple && return record_node(value, inner)
+    value isa AbstractDict && return dict_node(value, inner)
+    is_from(CATEGORICAL_ARRAYS, :CategoricalValue, value) && return inner(loaded(CATEGORICAL_ARRAYS).unwrap(value))
+    is_from(CATEGORICAL_ARRAYS, :CategoricalArray, value) && return categorical_node(value, inner)
+    value isa AbstractArray && return array_node(value isa Array ? value : collect(value), only_wide, inner)
+    loaded(TABLES) !== nothing && loaded(TABLES).istable(value) && return inner(loaded(TABLES).columntable(value))
+    is_from(LINEAR_ALGEBRA, :AbstractQ, value) && return inner(Matrix(value))
+    is_from(LINEAR_ALGEBRA, :Factorization, value) && return record_node(value, inner)
+    is_users_struct(value) && return struct_node(value, inner)
+    error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, arrays, " *
+          "tuples, Dicts, NamedTuples, tables or a struct of your own")
+end
+
+function record_node(@nospecialize(value), inner)
+    fields = map_any(name -> Any[string(name), inner(getproperty(value, name))], propertynames(value))
+    return node("type", "record", "items", fields)
+end
+
+"Where a struct is one of several alternatives, its name is part of the answer."
+function struct_node(@nospecialize(value), inner)
+    T = typeof(value)
+    isempty(propertynames(value)) && return text_node(nameof(T))
+    tree = record_node(value, inner)
+    if supertype(T) !== Any || has_twin(T)
+        push!(tree["items"], Any["typeof", text_node(nameof(T))])
+    end
+    return tree
+end
+
+const HAS_TWIN = IdDict{Any,Bool}()
+
+"Whether another struct of its module has the same fields."
+has_twin(@nospecialize(T)) = get!(HAS_TWIN, T) do
+    scope = parentmodule(T)
+    for name in names(scope; all=true)
+        other = isdefined(scope, name) ? Base.unwrap_unionall(getfield(scope, name)) : nothing
+        other isa DataType && isstructtype(other) && parentmodule(other) === scope || continue
+        other.name !== T.name && fieldnames(other) == fieldnames(T) && return true
+    end
+    return false
+end
+
+function dict_node(@nospecialize(dict), inner)
+    items = Any[]
+    for (key, item) in dict
+        key isa Union{Textual,Real} || error("a Dict in the result has a key that is not a string, a symbol or a number")
+        push!(items, Any[to_tree(key, false, 0), inner(item)])
+    end
+    return node("type", "dict", "items", items[sortperm(Vector{String}(map_any(string, keys(dict))))])
+end
+
+function categorical_node(@nospecialize(value), inner)
+    package = loaded(CATEGORICAL_ARRAYS)
+    labels, levels = inner(package.unwrap.(value)), inner(package.unwrap.(package.levels(value)))
+    return node("type", "categorical", "labels", labels, "levels", levels, "ordered", package.isordered(value))
+end
+
+function raw_bytes(@nospecialize(cells::Array))
+    bytes = Vector{UInt8}(undef, sizeof(cells))
+    GC.@preserve bytes cells unsafe_copyto!(pointer(bytes), Ptr{UInt8}(pointer(cells)), length(bytes))
+    return bytes
+end
+
+"The dtype that holds these cells without loss of range, or `nothing`."
+function dtype_of(@nospecialize(cells))
+    T = nonmissingtype(eltype(cells))
+    T === Union{} && return nothing
+    T <: Textual && return "str"
+    for (name, stored) in DTYPES
+        T === stored && return name
+    end
+    # Integers of several kinds, or beside floats, would be rounded or cut.
+    (!(T <: Union{Real,Complex}) || any(cell -> cell isa Integer || leaves_float64(cell), skipmissing(cells))) && return nothing
+    return T <: Real ? "float64" : "complex128"
+end
+
+function array_node(@nospecialize(cells::Array), only_wide, inner)
+    ndims(cells) == 0 && return inner(cells[])
+    if !isconcretetype(nonmissingtype(eltype(cells)))
+        cells = narrowed(cells)
+    end
+    dtype = dtype_of(cells)
+    dtype === nothing && return map_any(inner, ndims(cells) == 1 ? cells : eachslice(cells; dims=1))
+    only_wide && !(nonmissingtype(eltype(cells)) <: Wide) && return nothing
+    absent = nothing
+    if Missing <: eltype(cells)
+        absent = raw_bytes(map(ismissing, cells))
+        cells = coalesce.(cells, dtype == "str" ? "" : zero(DTYPES[dtype]))
+    end
+    data = if dtype != "str"
+        raw_bytes(convert(Array{DTYPES[dtype]}, cells))
+    else
+        eltype(cells) === String ? cells : map_any(cell -> String(string(cell)), cells)
+    end
+    return node("type", "array", "dtype", dtype, "shape", Any[size(cells)...], "data", data, "missing", absent)
+end

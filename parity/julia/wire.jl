@@ -1,0 +1,58 @@
+# Trees as bytes. wire.py describes the format.
+
+const Node = Dict{String,Any}
+
+function node(@nospecialize(entries...))
+    made = Node()
+    for index in 1:2:length(entries)
+        made[entries[index]] = entries[index+1]
+    end
+    return made
+end
+
+function read_tree(io)
+    letter, count = Char(read(io, UInt8)), read(io, Int64)
+    letter == 'n' && return nothing
+    letter == 'b' && return count != 0
+    letter == 'i' && return count
+    letter == 'f' && return reinterpret(Float64, count)
+    letter == 'r' && return read(io, count)
+    letter == 's' && return String(read(io, count))
+    letter == 'I' && return parse(BigInt, String(read(io, count)); base=16)
+    items = Any[]
+    for _ in 1:(letter == 'l' ? count : 2count)
+        push!(items, read_tree(io))
+    end
+    return letter == 'l' ? items : node(items...)
+end
+
+function write_head(io, letter, count)
+    write(io, UInt8(letter))
+    write(io, Int64(count))
+end
+
+function write_sized(io, letter, data)
+    write_head(io, letter, sizeof(data))
+    write(io, data)
+end
+
+function write_tree(io, @nospecialize(tree))
+    tree === nothing && return write_head(io, 'n', 0)
+    tree isa Bool && return write_head(io, 'b', tree)
+    tree isa Int64 && return write_head(io, 'i', tree)
+    tree isa Float64 && return write_head(io, 'f', reinterpret(Int64, tree))
+    tree isa Vector{UInt8} && return write_sized(io, 'r', tree)
+    tree isa String && return write_sized(io, 's', tree)
+    tree isa BigInt && return write_sized(io, 'I', string(tree; base=16))
+    write_head(io, tree isa Node ? 'd' : 'l', length(tree))
+    for item in tree
+        tree isa Node && write_tree(io, item.first)
+        write_tree(io, tree isa Node ? item.second : item)
+    end
+end
+
+function packed(tree)
+    io = IOBuffer()
+    write_tree(io, tree)
+    return take!(io)
+end

@@ -1,0 +1,31 @@
+"""Paths and commands as users read and type them, on any system."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def relative(path: Path, start: Path) -> str:
+    """With forward slashes, and without following links."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path.absolute().as_posix()
+
+
+def command_line(words: Iterable[str]) -> str:
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(map(_quoted_for_windows, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """cmd.exe knows no single quotes, and `list2cmdline` would leave & and | bare."""
+    if re.fullmatch(r"[\w./\\:=-]+", word):
+        return word
+    doubled = re.sub(r'(\\+)(?="|$)', r"\1\1", word)  # backslashes are special before a quote
+    doubled = doubled.replace('"', '""')
+    return f'"{doubled}"'

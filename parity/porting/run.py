@@ -1,0 +1,177 @@
+"""Follow one pytest run: its Julia processes, what it left out, and its page."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Generator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from parity.paths import relative
+from parity.porting import naming
+from parity.porting.journal import Journal
+
+if TYPE_CHECKING:
+    from parity.julia.installation import Setup
+    from parity.julia.session import Julia
+
+_KEY = "julia_parity"
+_MOST_LISTED = 20
+
+
+class Run:
+    """A plugin. Under pytest-xdist there is one in each worker, and one that gathers."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self.start = config.invocation_params.dir  # a test may change the current folder
+        self.checks_begun: dict[pytest.Item, int] = {}
+        self.pending = Journal()  # since the last report of a test
+        self._journal = Journal()
+        self._julias: dict[Setup, Julia] = {}
+        self._collected: dict[Path, list[str]] = defaultdict(list)
+        self._checks_made: dict[tuple[Path, str], int] = {}
+        self._selected: Sequence[str] = ()
+        self._ran: set[str] = set()
+
+    @property
+    def project(self) -> Path | None:
+        config = self._config
+        if option := config.option.julia_project:
+            return self.start / str(option)
+        home = config.inipath.parent if config.inipath else config.rootpath
+        return home / str(ini) if (ini := config.getini("julia_project")) else None
+
+    def julia_for(self, folder: Path) -> Julia:
+        from parity.julia import hosts
+        from parity.julia.installation import Setup, nearest_requirements
+        from parity.julia.session import Julia
+
+        requirements = nearest_requirements(folder, [self._config.rootpath, self.start])
+        setup = Setup(self.project, requirements)
+        return self._julias.setdefault(setup, Julia(lambda: hosts.plain(setup)))
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        if hasattr(item, "path"):  # since pytest 7
+            self._collected[item.path].append(name_of(item))
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._selected = [item.nodeid for item in session.items]
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        self._selected = ids
+
+    def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
+        self.pending.not_run += [
+            f"{each.nodeid}: deselected" for each in items if _uses_fixture(each)
+        ]
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._note_outcome(report)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if _uses_fixture(item) or item in self.checks_begun:
+            checks = self.checks_begun.get(item, 0)
+            if report.when == "call" and report.passed:
+                self._checks_made[item.path, name_of(item)] = checks
+                self.pending.left_out += [f"{item.nodeid}: it makes no check"] * (not checks)
+            setattr(report, _KEY, vars(self.pending))
+            self.pending = Journal()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._ran.add(report.nodeid)
+        self._journal.extend(getattr(report, _KEY, {}))
+        if report.failed or hasattr(report, _KEY):
+            self._note_outcome(report)
+
+    def pytest_internalerror(self, excrepr: object) -> None:
+        self._journal.failures.append(f"pytest itself failed: {excrepr}")
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self._journal.failures.append(f"the run was stopped: {excinfo.exconly()}")
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._journal.extend(getattr(node, "workeroutput", {}).get(_KEY, {}))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
+        config = self._config
+        is_whole = not any("::" in arg for arg in config.args) and not config.getoption("lf", False)
+        unused = naming.unused(self._collected, self._checks_made, is_whole=is_whole)
+        self.pending.unused += [relative(path, self.start) for path in unused]
+        self._journal.extend(vars(self.pending))
+        if is_worker := hasattr(config, "workeroutput"):
+            config.workeroutput[_KEY] = vars(self.pending)
+        yield  # other plugins may yet change the exit status
+        if config.option.parity_html and not is_worker:
+            never = (each for each in self._selected if each not in self._ran)
+            self._journal.not_run += [f"{each}: never ran" for each in never]
+            path = self.start / config.option.parity_html
+            if not write_page(path, self._journal, passed=session.exitstatus == 0):
+                session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        sections = {
+            "Recorded from Julia": self._journal.recorded,
+            "Not compared with Julia": self._journal.left_out,
+            "Julia recordings that no test uses; delete them": self._journal.unused,
+        }
+        for title, entries in sections.items():
+            # What recording again has moved comes before what it hasn't.
+            lines = sorted(set(entries), key=lambda line: (" moved, " not in line, line))
+            if len(lines) > _MOST_LISTED and self._config.option.verbose < 1:
+                lines[_MOST_LISTED:] = [f"and {len(lines) - _MOST_LISTED} more; -v lists all"]
+            if lines:
+                terminalreporter.section(title, yellow=True)
+                terminalreporter.line("\n".join(lines))
+
+    def pytest_unconfigure(self) -> None:
+        for julia in self._julias.values():
+            julia.close()
+
+    def _note_outcome(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        if not self._config.option.parity_html:
+            return
+        if report.failed:
+            when = "" if report.when == "call" else f" (in {report.when})"
+            self._journal.failures.append(f"{report.nodeid}{when}: {_cause(report)}")
+        elif report.skipped:
+            outcome = "expected to fail" if hasattr(report, "wasxfail") else "skipped"
+            self._journal.not_run.append(f"{report.nodeid}: {outcome}: {_cause(report)}")
+
+
+def write_page(path: Path, journal: Journal, *, passed: bool) -> bool:
+    from parity.porting.review import page_of
+
+    try:
+        page_of(journal, passed=passed).write(path)
+    except OSError as error:
+        print(f"--parity-html: {error}", file=sys.stderr)
+        return False
+    return True
+
+
+def name_of(item: pytest.Item) -> str:
+    """Within its file. The node id won't do: the root folder and xdist's groups change it."""
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    return "::".join([*classes, item.name])
+
+
+def _uses_fixture(item: pytest.Item) -> bool:
+    return "julia_parity" in getattr(item, "fixturenames", ())
+
+
+def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
+    if isinstance(report.longrepr, tuple | list):  # of a skip
+        return str(report.longrepr[-1]).removeprefix("Skipped: ")
+    if crash := getattr(report.longrepr, "reprcrash", None):
+        return str(crash.message).removeprefix("Failed: ")[:4_000]
+    lines = report.longreprtext.splitlines()
+    return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines[-20:])

@@ -1,0 +1,1 @@
+println("third: ", 1 / 3)

@@ -1,0 +1,1 @@
+print("third:", 1 / 3)
