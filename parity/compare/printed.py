@@ -1,26 +1,24 @@
-"""Compare printed output: numbers to the digits shown, text without its spacing."""
+"""Compare printed output: numbers as far as their digits are evidence, and the text around them."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
-from decimal import Context, Decimal
+from collections import Counter
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_UP, Context, Decimal, DecimalTuple
+from enum import IntEnum, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
-_NUMBER = re.compile(
-    r"(?P<sign>[-+] ?)?(?:(?P<digits>[0-9]+(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)"
-    r"(?:[eEf](?P<exponent>[-+]?[0-9]{1,4})(?![0-9]))?|\b(?P<word>(?i:nan|inf(?:inity)?))(?:16|32)?\b)"
-)
-_POWER = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉])")
-_EXACT = Context(prec=2_000, Emax=10**9, Emin=-(10**9))
+from parity.compare.lines import Line, is_bare_row, is_elided, lines_of, split_numbers, unspaced
+
+_SHARED_DIGITS = 9
+_FEWEST_ROUNDED_DIGITS = 4
+_LARGEST_COUNT_IN_A_FLOAT = 2**53
+_HALF = Decimal("0.5")
+_WIDE = Context(prec=50, rounding=ROUND_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)  # no gap shrinks
+_LONE_ZERO = re.compile(r"\.0(?![0-9])")
+_PADDING = re.compile(r"[-+]?(0+)[0-9]")
 _MOST_LINES = 5
-
-
-class Token(NamedTuple):
-    line: int
-    text: str
-    value: Decimal | None = None
-    unit: Decimal = Decimal(0)  # of the last digit shown; 0 for a whole number, which is exact
+_ELIDED = "values are left out here, so they can't be compared: print them all"
+_ADVICE = " (a rounded number must show 4 significant digits, and not end in a lone .0)"
 
 
 class TextComparison(NamedTuple):
@@ -29,106 +27,111 @@ class TextComparison(NamedTuple):
     differences: list[str]
 
 
+class _Match(IntEnum):
+    SAME = auto()
+    ROUNDED = auto()
+    TOO_SHORT = auto()  # one may be the other rounded, but shows too little to tell
+    DIFFERENT = auto()
+
+
 def compare_text(julia: str, python: str, digits: int | None = None) -> TextComparison:
-    """With `digits`, numbers that share that many significant digits agree as well."""
-    texts = (julia.splitlines(), python.splitlines())
-    numbers = coarser = 0
-    differing: dict[tuple[int, int], str] = {}
-    ends = [Token(len(lines), "") for lines in texts]
-    for a, b in zip_longest(*map(_tokens, texts)):
-        a, b = a or ends[0], b or ends[1]
-        if a.value is not None and b.value is not None:
-            numbers += 1
-            if a.text == b.text or _same_number(a, b, 0):
-                continue
-            if _same_number(a, b, _allowance(a, b, digits)):
-                coarser += a.unit != b.unit
-            else:
-                differing.setdefault((a.line, b.line), f"{a.text:.40} is not {b.text:.40}")
-        elif a.text != b.text:
-            differing.setdefault(_first_difference(a, b, texts), "the text differs")
-            if not (a.text and b.text) or (a.value is None) != (b.value is None):
-                break  # the two are out of step from here on
-    return TextComparison(numbers, coarser, _diff(differing, texts))
-
-
-def _tokens(lines: list[str]) -> Iterator[Token]:
-    """Numbers, and the whole text between two of them, across line breaks."""
-    words: list[str] = []
-    start = 0
-    for index, line in enumerate(lines):
-        line, position = _normal(line), 0
-        for match in (*_NUMBER.finditer(line), None):
-            if text := line[position : match.start() if match else None].replace(" ", ""):
-                start = start if words else index
-                words.append(text)
-            if match:
-                if words:
-                    yield Token(start, "".join(words))
-                    words = []
-                yield _number(index, match)
-                position = match.end()
-    if words:
-        yield Token(start, "".join(words))
-
-
-def _normal(line: str) -> str:
-    if not line.isascii():  # NFKC alone would turn 10² into 102
-        line = unicodedata.normalize("NFKC", _POWER.sub(" ", line)).replace("−", "-")
-    return " ".join(line.split())
-
-
-def _number(line: int, match: re.Match[str]) -> Token:
-    sign = (match["sign"] or "").strip()
-    if match["word"]:
-        return Token(line, match[0], Decimal(sign + match["word"]))
-    value = Decimal(f"{sign}{match['digits']}e{match['exponent'] or 0}")
-    if "." not in match["digits"] and not match["exponent"]:
-        return Token(line, match[0], value)
-    return Token(line, match[0], value, Decimal((0, (1,), int(value.as_tuple().exponent))))
-
-
-def _allowance(a: Token, b: Token, digits: int | None) -> Decimal:
-    """Half a unit of the coarser number: the finer one must round to it."""
-    assert a.value is not None
-    shown = _EXACT.divide(max(a.unit, b.unit), 2) if a.unit and b.unit else Decimal(0)
-    if digits is None or not a.value.is_finite() or not (a.unit or b.unit):
-        return shown
-    return max(shown, _EXACT.scaleb(a.value.copy_abs(), -digits))
-
-
-def _same_number(a: Token, b: Token, allowance: Decimal | int) -> bool:
-    assert a.value is not None
-    assert b.value is not None
-    if not (a.value.is_finite() and b.value.is_finite()):
-        return a.value == b.value or (a.value.is_nan() and b.value.is_nan())
-    return _EXACT.subtract(a.value, b.value).copy_abs() <= allowance
-
-
-def _first_difference(a: Token, b: Token, texts: tuple[list[str], list[str]]) -> tuple[int, int]:
-    """A text token may span lines: pass over those that both sides share."""
-    first, second = a.line, b.line
-    while first < len(texts[0]) and second < len(texts[1]):
-        left, right = (
-            _normal(line).replace(" ", "") for line in (texts[0][first], texts[1][second])
-        )
-        if left and right and left != right and not _same_text_around_numbers(left, right):
+    """With `digits`, numbers must be equal or share that many, and rounding is no excuse."""
+    printed = (julia.splitlines(), python.splitlines())
+    keep_tabs = "\t" in julia and "\t" in python  # then they place the cells of a table
+    matches: Counter[_Match] = Counter()
+    differences: list[str] = []
+    differing_lines = 0
+    previous = ""
+    for a, b in zip_longest(*(lines_of(lines, keep_tabs=keep_tabs) for lines in printed)):
+        if a is None or b is None:
+            problem: str | None = "the text differs"
+        else:
+            problem = _compare_lines(a.text, b.text, digits, matches)
+            # Among bare rows, a blank line is a missing value or the end of a block.
+            if a.blanks_before != b.blanks_before and is_bare_row(previous) and is_bare_row(a.text):
+                problem = problem or "the blank lines before this row differ"
+            previous = a.text
+        if problem:
+            differing_lines += 1
+            if differing_lines <= _MOST_LINES:
+                differences += [problem, *map(_quote, ("Julia ", "Python"), (a, b), printed)]
+        if a is None or b is None:
             break
-        first, second = first + (not left or bool(right)), second + (not right or bool(left))
-    return first, second
+    if differing_lines > _MOST_LINES:
+        differences.append(f"and {differing_lines - _MOST_LINES} more lines")
+    return TextComparison(matches.total(), matches[_Match.ROUNDED], differences)
 
 
-def _same_text_around_numbers(left: str, right: str) -> bool:
-    return _NUMBER.sub("#", left) == _NUMBER.sub("#", right)
+def _compare_lines(a: str, b: str, digits: int | None, matches: Counter[_Match]) -> str | None:
+    """The first problem, if there is one. Every pair of numbers is counted in `matches`."""
+    numbers, pieces = split_numbers(a)
+    problem = _ELIDED if is_elided(a) or (a != b and is_elided(b)) else None
+    if a == b:
+        matches[_Match.SAME] += len(numbers)
+        return problem
+    other_numbers, other_pieces = split_numbers(b)
+    if len(numbers) != len(other_numbers):
+        counts = f"{len(numbers)} in Julia, {len(other_numbers)} in Python"
+        return problem or f"the count of numbers in this line differs: {counts}"
+    if pieces != other_pieces and unspaced(pieces) != unspaced(other_pieces):
+        problem = problem or "the text differs"
+    for first, second in zip(numbers, other_numbers, strict=True):
+        match = _Match.SAME if first == second else _compare_numbers(first, second, digits)
+        matches[match] += 1
+        if not problem and match in (_Match.TOO_SHORT, _Match.DIFFERENT):
+            advice = _ADVICE if match is _Match.TOO_SHORT else ""
+            problem = f"{first:.40} is not {second:.40}{advice}"
+    return problem
 
 
-def _diff(differing: dict[tuple[int, int], str], texts: tuple[list[str], list[str]]) -> list[str]:
-    lines = []
-    for places, problem in list(differing.items())[:_MOST_LINES]:
-        lines.append(problem)
-        for side, index, text in zip(("Julia ", "Python"), places, texts, strict=True):
-            shown = text[index].strip()[:160] if index < len(text) else "(the output has ended)"
-            lines.append(f"  {side} line {index + 1}: {shown}")
-    if len(differing) > _MOST_LINES:
-        lines.append(f"and {len(differing) - _MOST_LINES} more lines")
-    return lines
+def _compare_numbers(a: str, b: str, digits: int | None) -> _Match:
+    a_is_whole, b_is_whole = a.lstrip("+-").isdigit(), b.lstrip("+-").isdigit()
+    if a_is_whole and b_is_whole:  # as text, for the zeros of 1,050 and the sign of -0:30
+        return _same_if(a.lstrip("+") == b.lstrip("+"))
+    if _padding(a) != _padding(b):
+        return _Match.DIFFERENT
+    x, y = _value(a), _value(b)
+    if x == y or not (x.is_finite() and y.is_finite()):
+        return _same_if(x == y or (x.is_nan() and y.is_nan()))
+    gap, size = _WIDE.subtract(x, y).copy_abs(), max(x.copy_abs(), y.copy_abs())
+    shared = gap <= _WIDE.scaleb(size, -min(digits or _SHARED_DIGITS, MAX_EMAX))
+    if a_is_whole or b_is_whole:  # a count is never a rounded number, nor one off
+        return _same_if(shared and (gap < _HALF or size > _LARGEST_COUNT_IN_A_FLOAT))
+    if shared or digits:
+        return _same_if(shared)
+    first, second = x.as_tuple(), y.as_tuple()
+    if int(first.exponent) > int(second.exponent):
+        return _compare_as_rounded(a, first, gap)
+    return _compare_as_rounded(b, second, gap)
+
+
+def _compare_as_rounded(shorter: str, shown: DecimalTuple, gap: Decimal) -> _Match:
+    # A tie may go either way, because the longer number is itself rounded.
+    if gap > _WIDE.scaleb(_HALF, int(shown.exponent)):
+        return _Match.DIFFERENT
+    # Both languages add .0 to a float that is exactly whole, so it is no sign of rounding.
+    if len(shown.digits) < _FEWEST_ROUNDED_DIGITS or _LONE_ZERO.search(shorter):
+        return _Match.TOO_SHORT
+    return _Match.ROUNDED
+
+
+def _same_if(condition: bool) -> _Match:
+    return _Match.SAME if condition else _Match.DIFFERENT
+
+
+def _padding(number: str) -> int:
+    """The leading zeros that a plain number wouldn't have: one in 050.5, none in 0.5."""
+    padded = _PADDING.match(number)
+    return len(padded[1]) if padded else 0
+
+
+def _value(number: str) -> Decimal:
+    if "n" in number or "N" in number:
+        return Decimal(number.removesuffix("16").removesuffix("32"))  # Julia's NaN32 and Inf16
+    return Decimal(number.replace("f", "e"))
+
+
+def _quote(side: str, line: Line | None, printed: list[str]) -> str:
+    if line is None:
+        return f"  {side} line {len(printed) + 1}: (the output has ended)"
+    return f"  {side} line {line.place + 1}: {printed[line.place].strip()[:160]}"

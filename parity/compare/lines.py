@@ -1,0 +1,107 @@
+"""Split printed output into lines, and each line into its numbers and the text around them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_WORD = r"[\w\u0300-\u036f]"  # with the accents that have no composed form, as in x̄
+_UNSIGNED = r"""(?:
+    (?> [0-9]++\.[0-9]++ f-?[0-9]{1,2}(?![0-9])  # Julia's Float32
+      | (?: [0-9]++ (?: \.[0-9]++ | \.(?=[eE][-+][0-9]) )? | \.[0-9]++ )
+        (?: [eE][-+]?[0-9]{1,9}(?![0-9]) )? )
+    (?! \.[0-9] )  # a date or a version
+  | (?: Infinity | (?:NaN|Inf)(?:16|32)? | nan | inf | NAN | INF ) \b
+)"""
+_NUMBER = re.compile(
+    rf"""(?=[-+.0-9NnIi])  # only for speed
+    (?<!{_WORD}) (?<!{_WORD}\.)  # not the end of a name, as in x1 or v1.10
+    ( (?: (?<![)\]]) (?<![0-9][^\W\d][ ]) [-+] )?  # after (x) or 2x, it is an operator
+      (?!0x) (?!(?<=\.)\.)  # neither hexadecimal nor the .5 of 1..5
+      {_UNSIGNED} )
+    (?: \.(?![\w.]) )?  # NumPy's 2. or a full stop
+    """,
+    re.VERBOSE,
+)
+_NUMPY_VECTOR = re.compile(
+    rf"\[ (?: [ \n]*+ [-+]? {_UNSIGNED} \.? (?=[ \n\]]) )++ [ ]* \]", re.VERBOSE
+)
+_NUMPY_FULL_LINE = range(48, 76)  # it wraps at 75 columns, and one number may take over 20
+_WRAP = "\r"  # stands for a line break that doesn't count; splitlines leaves none of its own
+_LOOSE_SPACE = re.compile(rf"(?<!{_WORD}) | (?!{_WORD})")
+_PILE_OF_ACCENTS = re.compile(r"(?<![^\w\s])[^\w\s]{200}")
+_LETTER = re.compile(r"[^\W\d]")
+_ELLIPSIS = re.compile(r"…|(?<!\.)\.\.\.(?!\.)")
+_SIGN_OF_ELISION = re.compile(r"[…⋮⋱⋯]|\.\.\.|omitted|columns\]|Length:")
+_ELISION = re.compile(
+    rf"""[⋮⋱⋯]
+    | \[ [^\[\]]* (?<![^\W\d]) (?:{_ELLIPSIS.pattern})
+    | (?:row|column)s?[ ]omitted  # DataFrames.jl
+    | ^\[[0-9]+[ ]rows[ ]x[ ][0-9]+[ ]columns\] | Length:[ ][0-9]+,[ ]dtype  # pandas
+    """,
+    re.VERBOSE,
+)
+
+
+class Line(NamedTuple):
+    place: int  # counted from 0
+    blanks_before: int
+    text: str
+
+
+def lines_of(printed: Sequence[str], *, keep_tabs: bool) -> Iterator[Line]:
+    """The lines that aren't blank, with single spaces and NumPy's vectors written as lists."""
+    place = blanks = 0
+    for line in _NUMPY_VECTOR.sub(_as_list, "\n".join(printed)).split("\n"):
+        cells = line.rstrip().split("\t") if keep_tabs else [line]
+        if text := "\t".join([" ".join(cell.split()) for cell in cells]):
+            yield Line(place, blanks, text if text.isascii() else _composed(text))
+        blanks = 0 if text else blanks + 1
+        place += 1 + line.count(_WRAP)
+
+
+def split_numbers(text: str) -> tuple[list[str], list[str]]:
+    """The numbers, and the pieces of text before, between and after them."""
+    pieces = _NUMBER.split(text)
+    return pieces[1::2], pieces[::2]
+
+
+def unspaced(pieces: list[str]) -> list[str]:
+    """Only a space that parts two words is kept."""
+    return [_LOOSE_SPACE.sub("", piece) for piece in pieces]
+
+
+def is_bare_row(text: str) -> bool:
+    """Whether the line has numbers and no words."""
+    numbers, pieces = split_numbers(text)
+    return bool(numbers) and not any(map(_LETTER.search, pieces))
+
+
+def is_elided(text: str) -> bool:
+    """Whether a display left values out here. The dots of "Fitting..." leave out none."""
+    if not _SIGN_OF_ELISION.search(text):  # only for speed
+        return False
+    if _ELISION.search(text):
+        return True
+    if not _ELLIPSIS.search(text):
+        return False
+    numbers, pieces = split_numbers(text)
+    if numbers:  # at either end of a line, dots without a comma are prose
+        first, *between, last = pieces
+        pieces = [end for end in (first, last) if "," in end]
+        pieces += [piece for piece in between if not _ELLIPSIS.fullmatch(piece)]  # not 1...5
+    return any(_ELLIPSIS.search(piece) and not _LETTER.search(piece) for piece in pieces)
+
+
+def _as_list(vector: re.Match[str]) -> str:
+    *wrapped, _ = vector[0].split("\n")
+    if any(len(line) not in _NUMPY_FULL_LINE for line in wrapped):
+        return vector[0]  # these are the rows of a matrix
+    return f"[{_WRAP * len(wrapped)}{', '.join(vector[0][1:-1].split())}]"
+
+
+def _composed(text: str) -> str:
+    # NFKC would merge x², x₂ and x2. Either form takes quadratic time on a pile of accents.
+    if not _PILE_OF_ACCENTS.search(text):
+        text = unicodedata.normalize("NFC", text)
+    return text.replace("\N{MINUS SIGN}", "-").replace("\N{MICRO SIGN}", "μ")
