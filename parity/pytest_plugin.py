@@ -54,6 +54,8 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def julia_parity(request: pytest.FixtureRequest) -> JuliaParity:
     """Check a port against a Julia function: `julia_parity.check(reference, port, *args)`."""
+    if not hasattr(pytest, "version_tuple"):
+        pytest.fail(f"julia_parity needs pytest 7 or later, not {pytest.__version__}", False)
     run = request.config.pluginmanager.get_plugin(_RUN)
     assert isinstance(run, Run)
     return JuliaParity(request.node, run)

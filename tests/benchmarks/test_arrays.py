@@ -12,6 +12,7 @@ import statsmodels.api as sm
 import linreg
 from parity.compare.numbers import shared_digits
 from parity.errors import JuliaUnavailableError
+from parity.julia import hosts
 from parity.julia.session import Julia
 from parity.regression.cases import stored_cases
 
@@ -67,7 +68,7 @@ class JuliaClock:
 
 @pytest.fixture(scope="module")
 def julia():
-    with Julia() as session:
+    with Julia(hosts.juliacall) as session:
         try:
             session.call(TIMED, "keep", (0, 0))
         except JuliaUnavailableError as error:
