@@ -40,8 +40,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     """A run that dies early must not leave an earlier run's page."""
     name = getattr(early_config.known_args_namespace, "parity_html", None)
     page = early_config.invocation_params.dir / name if name else None
-    if page and page.is_file() and not page.is_symlink():
-        page.unlink()
+    if page and page.is_file():
+        if page.suffix.lower() not in (".html", ".htm") and page.stat().st_size:
+            raise pytest.UsageError(f"--parity-html would overwrite {name}; name an .html file")
+        page.write_bytes(b"")
     outcome = yield
     if page and outcome.excinfo:
         write_page(page, Journal(failures=[str(outcome.excinfo[1])]), passed=False)
@@ -90,7 +92,7 @@ class JuliaParity:
         run.checks_begun[test] = number = run.checks_begun[test] + 1
         label, folder = test.nodeid + (f" #{number}" if number > 1 else ""), test.path.parent
         files = [depends] if isinstance(depends, str | Path) else depends
-        call = Call(reference, port, args, kwargs or {}, digits, fields or {}, arbiter, files)
+        call = Call(str(reference), port, args, kwargs or {}, digits, fields or {}, arbiter, files)
         checker = Checker(
             options.julia, run.julia_for(folder), folder, run.project, self._fix(),
             on_recorded=lambda moved: run.pending.recorded.append(f"{label}: {moved}"),

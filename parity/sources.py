@@ -1,5 +1,6 @@
 """The files that an answer came from, as a recording names them, and whether they have changed."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -21,6 +22,8 @@ class Sources:
     links: dict[str, str] = field(default_factory=dict)  # where a path led, through a symlink
     project: str | None = None
     developed: dict[str, str] = field(default_factory=dict)  # the project's packages, if loaded
+    listings: dict[str, list[str]] = field(default_factory=dict)  # .jl files, if Julia lists any
+    current_folder: str | None = None  # where a script ran, if it reads data
 
     @classmethod
     def of(cls, folder: Path, reference: Path, origin: Origin, depends: Iterable[Path]) -> Self:
@@ -46,15 +49,16 @@ class Sources:
             dict(sorted(links.items())),
             _target(project, folder) if project and is_relevant else None,
             developed,
+            _listings(origin.sources, folder),
         )
 
     def changes(self, folder: Path, reference: Path, depends: Iterable[Path]) -> Iterator[str]:
         folder = folder.resolve()
         for name in sorted(self.depends.keys() ^ set(_names(depends, folder))):
             yield f"{name} was added to or taken from the files it depends on"
-        if not reference.is_file():
-            yield f"{relative(reference, folder)} is gone"
         elsewhere = self.on_another_machine(folder)
+        if not reference.is_file() and _target(reference, folder) not in elsewhere:
+            yield f"{relative(reference, folder)} is gone"
         for name, recorded in (self.sources | self.depends).items():
             if name in elsewhere:
                 continue
@@ -68,6 +72,13 @@ class Sources:
         for name, target in self.links.items():
             if name not in elsewhere and _target(folder / name, folder) != target:
                 yield f"{name} no longer leads to {target}"
+        for place, names in self.listings.items():
+            for name in sorted(set(_julia_files(folder / place)) - set(names)):
+                yield f"{Path(place, name).as_posix()} is new, in a folder that Julia may load whole"
+        for name, recorded in self.depends.items() if self.current_folder else ():
+            twin = Path(relative(folder / name, folder / str(self.current_folder)))
+            if twin.is_file() and digest(twin) != recorded:
+                yield f"it read {name}, but in the current folder {twin} is another file"
 
     def moved_packages(
         self, folder: Path, project: Path | None, packages: Iterable[str]
@@ -97,6 +108,17 @@ class Sources:
             if not (folder / name).resolve().is_relative_to(repository)
         ]
         return [] if any((folder / name).exists() for name in outside) else outside
+
+
+def _listings(sources: Iterable[Path], folder: Path) -> dict[str, list[str]]:
+    if not any(re.search(rb"\b(readdir|walkdir|glob)\b", file.read_bytes()) for file in sources):
+        return {}
+    places = sorted({file.parent for file in sources})
+    return {relative(place, folder): _julia_files(place) for place in places}
+
+
+def _julia_files(folder: Path) -> list[str]:
+    return sorted(file.name for file in folder.glob("*.jl"))
 
 
 def _has_package(sources: Iterable[str], name: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.compare.explain import describe
 from parity.compare.fields import Comparison, Field
-from parity.compare.numbers import as_inexact
+from parity.compare.numbers import as_inexact, shared_digits
 from parity.compare.structure import is_text
 from parity.tolerances import Differs, Tolerance
 
@@ -26,6 +26,18 @@ def left_out(comparison: Comparison) -> Iterator[str]:
             yield f"{seen}; {field.rule}"
         elif isinstance(field.rule, Tolerance) and _is_swamped(field, field.rule.absolute):
             yield f"{field.name}: no digit was compared, since its values are all {field.rule}"
+        elif field.pair.left_out:
+            yield f"{field.name}: {field.pair.left_out}"
+        elif _has_swamped_part(field):
+            yield f"{field.name}: real or imaginary parts that are tiny beside the modulus"
+
+
+def _has_swamped_part(field: Field) -> bool:
+    """Complex numbers agree against their modulus, as a Fourier transform's rounding needs."""
+    if not field.agrees or "c" not in (field.pair.left.dtype.kind, field.pair.right.dtype.kind):
+        return False
+    left, right = as_inexact(field.pair.left), as_inexact(field.pair.right)
+    return any(shared_digits(part(left), part(right)) < 1 for part in (np.real, np.imag))
 
 
 def _is_swamped(field: Field, absolute: float) -> bool:

@@ -9,8 +9,9 @@ from parity.compare.numbers import as_inexact, errors
 from parity.compare.structure import is_text
 
 DEFAULT_DIGITS = 9
-# Where floats lie this close together, they are whole by design and not by chance.
-_FINE_SPACING = 2.0**-16
+# Below these, two floats are both whole by design and not by chance.
+_LARGEST_COUNT = {"float64": 1e11, "float32": 1e4, "float16": 0}
+_ROUNDING_OF_A_LARGE_COUNT = 1e-13
 
 
 class Limits(NamedTuple):
@@ -34,17 +35,21 @@ def failing(left: NDArray[Any], right: NDArray[Any], limits: Limits) -> tuple[An
     are_whole = _is_whole(a, is_integer) & _is_whole(b, is_integer)
     if limits.digits_cover_counts and (is_integer or are_whole.all()):
         return fails, relative
-    # Opposite an integer, a float may still carry its rounding, as a binomial from `gamma` does.
-    noise = np.where(are_whole, 0.0, 10.0**-DEFAULT_DIGITS)
+    is_off = are_whole & (relative > 0)
+    if is_integer:  # a float opposite may carry its rounding, as a binomial from `gamma` does
+        is_rounding = (relative <= 10.0**-DEFAULT_DIGITS) & (absolute < 0.5)
+        is_off |= ~is_rounding & (relative > _ROUNDING_OF_A_LARGE_COUNT)
     allowed = limits.absolute if limits.absolute_covers_counts else 0.0
-    return fails | ((are_whole | is_integer) & (relative > noise) & (absolute > allowed)), relative
+    return fails | (is_off & (absolute > allowed)), relative
 
 
 def _is_whole(cells: NDArray[Any], is_opposite_integer: bool) -> Any:
     if cells.dtype.kind != "f":
         return np.ones(cells.shape, bool)
-    widest = 1.0 if is_opposite_integer else _FINE_SPACING
-    return (cells == np.rint(cells)) & (np.abs(cells) < widest / float(np.finfo(cells.dtype).eps))
+    largest = _LARGEST_COUNT[cells.dtype.name]
+    if is_opposite_integer:
+        largest = 1 / float(np.finfo(cells.dtype).eps)
+    return (cells == np.rint(cells)) & (np.abs(cells) < largest)
 
 
 def _errors(left: NDArray[Any], right: NDArray[Any]) -> tuple[Any, Any]:

@@ -1,6 +1,7 @@
 """Say in a few lines how a comparison failed."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,8 @@ def _who_is_right(field: Field, exact: Any) -> str:
 
 
 def _cell(cells: Any, index: tuple[int, ...]) -> Any:
-    return MISSING if np.ma.getmaskarray(cells)[index] else np.ma.getdata(cells).item(index)
+    cell = MISSING if np.ma.getmaskarray(cells)[index] else np.ma.getdata(cells).item(index)
+    return f"{Decimal(cell):.20e}" if type(cell) is int and abs(cell) > 10**60 else cell
 
 
 def _some(names: Sequence[str], most: int = 10) -> str:

@@ -43,7 +43,10 @@ def hint(julia: Any, python: Any, sizes: Sequence[int] = ()) -> str | None:
         if found or a.shape != b.shape:
             return found
         if not np.array_equal(np.isnan(a), np.isnan(b)):
-            return "only one side is NaN or missing: do both drop missing rows?"
+            is_none = np.ma.is_masked(python) and not python.ndim
+            return (
+                None if is_none else "only one side is NaN or missing: do both drop missing rows?"
+            )
         if _close(a, b) and np.ma.is_masked(julia) != np.ma.is_masked(python):
             return "one side has NaN where the other has missing"
         finite = np.isfinite(a) & np.isfinite(b)

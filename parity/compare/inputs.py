@@ -43,7 +43,7 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
     elif isinstance(old, list | tuple):
         for index, items in enumerate(zip(old, new, strict=True)):
             yield from changes(*items, path=f"{path}[{index}]")
-    elif isinstance(old, np.ndarray | float | complex):
+    elif isinstance(old, np.ndarray | np.inexact | float | complex):
         yield from _changed_cells(np.asanyarray(old), np.asanyarray(new), path)
     elif old != new:
         yield Change(path)
@@ -111,8 +111,11 @@ def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iter
 def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool_]) -> bool:
     was, now = old[moved], new[moved]
     with np.errstate(all="ignore"):
-        unit = np.spacing(np.abs(now) / 2) * 2  # halved, so that it can't overflow
-        is_near = (np.abs(was - now) <= MOST_ULPS * unit) & (np.sign(was) * np.sign(now) > 0)
+        # An element that is a sum has the rounding of its terms, which the largest one stands for.
+        unit = np.spacing(np.abs(new[np.isfinite(new)]).max(initial=0) / 2) * 2  # can't overflow
+        own_share = np.abs(now) * np.finfo(now.dtype).eps ** 0.6
+        gap = np.abs(was - now)
+        is_near = (gap > 0) & (gap <= np.minimum(MOST_ULPS * unit, own_share))
     return bool(is_near.all()) and not (_looks_typed(old) or _looks_typed(new))
 
 

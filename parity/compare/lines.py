@@ -35,8 +35,8 @@ _ELLIPSIS = re.compile(r"…|(?<!\.)\.\.\.(?!\.)")
 _SIGN_OF_ELISION = re.compile(r"[…⋮⋱⋯]|\.\.\.|omitted|columns\]|Length:")
 _ELISION = re.compile(
     rf"""[⋮⋱⋯]
-    | \[ [^\[\]]* (?<![^\W\d]) (?:{_ELLIPSIS.pattern})
-    | (?:row|column)s?[ ]omitted  # DataFrames.jl
+    | \[ [^\[\]]* [ ,] (?:{_ELLIPSIS.pattern})
+    | ^[0-9]+[ ](?:columns?[ ]and[ ][0-9]+[ ])?(?:row|column)s?[ ]omitted$  # DataFrames.jl
     | ^\[[0-9]+[ ]rows[ ]x[ ][0-9]+[ ]columns\] | Length:[ ][0-9]+,[ ]dtype  # pandas
     """,
     re.VERBOSE,
@@ -88,6 +88,8 @@ def is_elided(text: str) -> bool:
     numbers, pieces = split_numbers(text)
     if numbers:  # at either end of a line, dots without a comma are prose
         first, *between, last = pieces
+        if len(numbers) <= 3 and "…" not in text and ("[" in first or _LETTER.search(first)):
+            between = []  # a line of progress, as "Fold 1 ... 0.53"
         pieces = [end for end in (first, last) if "," in end]
         pieces += [piece for piece in between if not _ELLIPSIS.fullmatch(piece)]  # not 1...5
     return any(_ELLIPSIS.search(piece) and not _LETTER.search(piece) for piece in pieces)

@@ -17,6 +17,8 @@ _WIDE = Context(prec=50, rounding=ROUND_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)  # no 
 _LONE_ZERO = re.compile(r"\.0(?![0-9])")
 _PADDING = re.compile(r"[-+]?(0+)[0-9]")
 _MOST_LINES = 5
+_END = "(the end of the file)"
+_LARGEST_FLOAT_TAKEN_FOR_A_COUNT = 10**11
 _ELIDED = "values are left out here, so they can't be compared: print them all"
 _ADVICE = " (a rounded number must show 4 significant digits, and not end in a lone .0)"
 
@@ -34,10 +36,18 @@ class _Match(IntEnum):
     DIFFERENT = auto()
 
 
-def compare_text(julia: str, python: str, digits: int | None = None) -> TextComparison:
-    """With `digits`, numbers must be equal or share that many, and rounding is no excuse."""
+def compare_text(
+    julia: str, python: str, digits: int | None = None, *, is_table: bool = False
+) -> TextComparison:
+    """With `digits`, numbers must be equal or share that many, and rounding is no excuse.
+
+    `is_table` is for a data file, in which any tab or blank line may stand for a missing value.
+    """
     printed = (julia.splitlines(), python.splitlines())
-    keep_tabs = "\t" in julia and "\t" in python  # then they place the cells of a table
+    keep_tabs = is_table or ("\t" in julia and "\t" in python)  # then they place cells
+    if is_table:  # so that blank lines at the end come before something
+        printed[0].append(_END)
+        printed[1].append(_END)
     matches: Counter[_Match] = Counter()
     differences: list[str] = []
     differing_lines = 0
@@ -48,7 +58,9 @@ def compare_text(julia: str, python: str, digits: int | None = None) -> TextComp
         else:
             problem = _compare_lines(a.text, b.text, digits, matches)
             # Among bare rows, a blank line is a missing value or the end of a block.
-            if a.blanks_before != b.blanks_before and is_bare_row(previous) and is_bare_row(a.text):
+            if a.blanks_before != b.blanks_before and (
+                is_table or (is_bare_row(previous) and is_bare_row(a.text))
+            ):
                 problem = problem or "the blank lines before this row differ"
             previous = a.text
         if problem:
@@ -97,6 +109,8 @@ def _compare_numbers(a: str, b: str, digits: int | None) -> _Match:
     shared = gap <= _WIDE.scaleb(size, -min(digits or _SHARED_DIGITS, MAX_EMAX))
     if a_is_whole or b_is_whole:  # a count is never a rounded number, nor one off
         return _same_if(shared and (gap < _HALF or size > _LARGEST_COUNT_IN_A_FLOAT))
+    if size < _LARGEST_FLOAT_TAKEN_FOR_A_COUNT and gap >= 1 and all(map(_shows_whole, (x, y))):
+        return _Match.DIFFERENT
     if shared or digits:
         return _same_if(shared)
     first, second = x.as_tuple(), y.as_tuple()
@@ -113,6 +127,11 @@ def _compare_as_rounded(shorter: str, shown: DecimalTuple, gap: Decimal) -> _Mat
     if len(shown.digits) < _FEWEST_ROUNDED_DIGITS or _LONE_ZERO.search(shorter):
         return _Match.TOO_SHORT
     return _Match.ROUNDED
+
+
+def _shows_whole(number: Decimal) -> bool:
+    """As 1998.0 and 1.700000001e9 do, but not 1.2e3, which may be rounded."""
+    return int(number.as_tuple().exponent) <= 0 and number == number.to_integral_value()
 
 
 def _same_if(condition: bool) -> _Match:

@@ -27,6 +27,7 @@ class Pair(NamedTuple):
     left: Any
     right: Any
     mismatch: str | None = None  # if None, both sides are arrays of one shape
+    left_out: str | None = None  # what comparing those arrays doesn't show
 
 
 def name_of(place: Place) -> str:
@@ -38,11 +39,13 @@ def pairs(left: Any, right: Any, sides: tuple[str, str], place: Place = ()) -> I
     if isinstance(left, Categorical) and isinstance(right, Categorical):
         yield from pairs(left.levels, right.levels, sides, _inside(place, "levels"))
         yield from pairs(left.ordered, right.ordered, sides, _inside(place, "ordered"))
+    is_one_categorical = isinstance(left, Categorical) != isinstance(right, Categorical)
     left, right = (each.labels if isinstance(each, Categorical) else each for each in (left, right))
     left, right = _stacked(left, right), _stacked(right, left)
     if left is ABSENT or right is ABSENT:
         holder = sides[1] if left is ABSENT else sides[0]
-        yield Pair(place, left, right, f"only {holder} has it")
+        key = "" if isinstance(place[-1].key, str) else ", with a number as its key"
+        yield Pair(place, left, right, f"only {holder} has it{key}")
     elif isinstance(left, dict) and isinstance(right, dict):
         if TYPE_NAME in left and isinstance(right, Record) and right.type_name:
             right = {TYPE_NAME: right.type_name} | right
@@ -51,8 +54,11 @@ def pairs(left: Any, right: Any, sides: tuple[str, str], place: Place = ()) -> I
                 left.get(key, ABSENT), right.get(key, ABSENT), sides, _inside(place, key)
             )
     elif _is_cells(left) and _is_cells(right) and np.shape(left) == np.shape(right):
-        yield Pair(place, _as_cells(left), _as_cells(right))
+        levels = "its levels, which only one side has" if is_one_categorical else None
+        yield Pair(place, _as_cells(left, right), _as_cells(right, left), left_out=levels)
     elif _are_rows(left, right):
+        if not len(left):
+            yield Pair(place, np.empty(0), np.empty(0))
         for index, items in enumerate(zip(left, right, strict=True)):
             first, second = (MISSING if item is np.ma.masked else item for item in items)
             yield from pairs(first, second, sides, (*place, Step(f"[{index}]")))
@@ -72,7 +78,9 @@ def _is_cells(value: Any) -> bool:
     return not isinstance(value, dict | list | tuple)
 
 
-def _as_cells(value: Any) -> NDArray[Any]:
+def _as_cells(value: Any, opposite: Any) -> NDArray[Any]:
+    if type(value) is int and isinstance(opposite, float) and 2**63 <= abs(value) < 2**1023:
+        value = float(value)
     if value is None or value is MISSING:
         return np.ma.MaskedArray(0.0, True)
     # An integer beyond 64 bits becomes an object, and is then compared exactly, like text.

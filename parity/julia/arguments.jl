@@ -28,6 +28,10 @@ function from_tree(@nospecialize(tree), widen::Symbol)
     kind = tree["type"]
     kind == "missing" && return missing
     kind == "string" && return tree["value"]
+    if kind == "scalar"
+        T, number = DTYPES[tree["dtype"]], from_tree(tree["value"], widen)
+        return widen == :nothing || T <: Integer ? T(number) : number
+    end
     kind == "complex" && return complex(each(tree["parts"])...)
     kind == "tuple" && return (each(tree["items"])...,)
     kind == "array" && return array_from_tree(tree, widen)

@@ -28,9 +28,23 @@ function sources_for(scope)
     return CURRENT[].sources
 end
 
+"Whether a call could leave something behind in this module, such as a cache or a counter."
+function has_state(scope)
+    for name in names(scope; all=true)
+        (startswith(string(name), '#') || !isdefined(scope, name)) && continue
+        value = getfield(scope, name)
+        if value isa Module
+            value !== scope && parentmodule(value) === scope && has_state(value) && return true
+        elseif !isconst(scope, name) || !(isbits(value) || value isa Union{Type,String,Symbol} || name === :include || name === :eval)
+            return true
+        end
+    end
+    return false
+end
+
 function enter(path, reload)
     task_local_storage(:SOURCE_PATH, path)  # an include in a function is relative to its file too
-    if reload
+    if reload || invokelatest(has_state, LOADED[path].scope)
         delete!(LOADED, path)
         CURRENT[] = Reference(Core.eval(Main, :(module $(gensym("Reference")) end)), Sources())
         Base.include(CURRENT[].scope, path)
@@ -49,6 +63,7 @@ end
 
 "Each step may define methods, which only `invokelatest` lets the next one see."
 function call(request)
+    cd(request["folder"])
     reference = enter(request["path"], request["reload"])
     widen = Symbol(request["widen"])
     is_wide = widen != :nothing
@@ -82,6 +97,7 @@ function explain(error, frames)
 end
 
 function answer(request::Vector{UInt8})
+    CURRENT[] = Reference(Base, Sources())  # until the request's own is known
     reply = try
         call(read_tree(IOBuffer(request)))
     catch error

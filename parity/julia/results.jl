@@ -11,8 +11,14 @@ const Textual = Union{AbstractString,Symbol,AbstractChar,Enum}
 loaded(id) = get(Base.loaded_modules, id, nothing)
 is_from(id, name, @nospecialize(value)) = loaded(id) !== nothing && value isa getfield(loaded(id), name)
 
+function is_users_type(@nospecialize(T))
+    root = Base.moduleroot(parentmodule(T))
+    root === Main && return true
+    return root !== Base && root !== Core && !Base.in_sysimage(Base.PkgId(root)) && !is_installed(pathof(root))
+end
+
 is_users_struct(@nospecialize(value)) =
-    Base.moduleroot(parentmodule(typeof(value))) === Main && isstructtype(typeof(value)) && !(value isa Function)
+    isstructtype(typeof(value)) && !(value isa Function) && is_users_type(typeof(value))
 
 text_node(text) = node("type", "string", "value", String(string(text)))
 
@@ -30,6 +36,8 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     (value === nothing || only_wide && value isa Inexact && !(value isa Wide)) && return nothing
     value === missing && return node("type", "missing")
     value isa Union{Bool,Int64,Float64} && return value
+    # It may pass for an array or a number, but those would show only part of it.
+    nfields(value) > 1 && is_users_struct(value) && return struct_node(value, inner)
     value isa Integer && return BigInt(value)
     if value isa Union{Real,Complex} && leaves_float64(value)
         return text_node("$(setprecision(() -> big(value) * big(1.0), 64)) (beyond Float64)")
@@ -61,7 +69,7 @@ function struct_node(@nospecialize(value), inner)
     T = typeof(value)
     isempty(propertynames(value)) && return text_node(nameof(T))
     tree = record_node(value, inner)
-    if supertype(T) !== Any || has_twin(T)
+    if is_users_type(supertype(T)) || has_twin(T)
         push!(tree["items"], Any["typeof", text_node(nameof(T))])
     end
     return tree
@@ -105,6 +113,7 @@ end
 function dtype_of(@nospecialize(cells))
     T = nonmissingtype(eltype(cells))
     T === Union{} && return nothing
+    T isa DataType && isconcretetype(T) && fieldcount(T) > 1 && is_users_type(T) && return nothing
     T <: Textual && return "str"
     for (name, stored) in DTYPES
         T === stored && return name

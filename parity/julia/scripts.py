@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from parity.errors import ParityError
 from parity.julia import hosts, installation, processes, wire
@@ -17,7 +17,13 @@ from parity.julia.installation import Setup
 MOST_PRINTED_BYTES = 2**25
 
 
+class Printed(NamedTuple):
+    text: str
+    logs_numbers: bool  # to stderr, which also holds Julia's own notices and so isn't compared
+
+
 def run_julia(script: Path, setup: Setup) -> Answer:
+    """Its value is a `Printed`."""
     host = hosts.julia_program(setup.installation())
     command = [*host.command, f"--load={Path(__file__).with_name('script_prelude.jl')}"]
     with tempfile.TemporaryDirectory() as folder:
@@ -28,11 +34,11 @@ def run_julia(script: Path, setup: Setup) -> Answer:
         return Answer(printed, origin_of(wire.unpack(report.read_bytes()), host.options, {}))
 
 
-def run_python(script: Path) -> str:
+def run_python(script: Path) -> Printed:
     return _output([sys.executable], script, {"PYTHONIOENCODING": "utf-8"})
 
 
-def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> str:
+def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> Printed:
     seconds = processes.timeout()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         child = processes.Child(
@@ -59,7 +65,7 @@ def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> 
             complaint = complaint.strip().splitlines()[-1]
         reason = installation.explained(complaint[max(0, complaint.find("ERROR")) :])
         raise ParityError(f"{script} {processes.ending(process.returncode)}\n{reason}".strip())
-    return printed
+    return Printed(printed, any(map(str.isdecimal, complaint)))
 
 
 def _size(file: IO[bytes]) -> int:

@@ -12,7 +12,7 @@ from typing import IO, Any, Literal, Self
 
 from parity.errors import JuliaError
 from parity.julia import installation, processes, wire
-from parity.julia.answers import Answer, Digests, are_current, origin_of
+from parity.julia.answers import Answer, Digests, are_current, digest, origin_of
 from parity.julia.hosts import Host
 from parity.values import Record, argument_names, codec
 
@@ -45,6 +45,7 @@ class Julia:
     def call(
         self, path: Path, function: str, args: Sequence[Any] = (),
         kwargs: Mapping[str, Any] | None = None, *, widen: Widen = "nothing",
+        depends: Sequence[Path] = (),
     ) -> Answer:  # fmt: skip
         """Call a function of a source file on plain values."""
         if not path.is_file():
@@ -53,11 +54,14 @@ class Julia:
         if self._bridge and not are_current(self._bridge.shared):
             self.close()  # a package, or code in Main, can't be unloaded
         bridge = self.start()
-        loaded = bridge.loaded.pop(path, None)
+        loaded, folder = bridge.loaded.pop(path, None), Path.cwd()
+        # A file may read its data when it loads.
+        data = (folder, {file: digest(file) for file in depends if file.is_file()})
         request = {
             "path": str(path),
             "function": function,
-            "reload": loaded is None or not are_current(loaded),
+            "folder": str(folder),
+            "reload": loaded is None or not are_current(loaded) or bridge.data[path] != data,
             "args": codec.encode(tuple(args), for_julia=True),
             "kwargs": codec.encode(kwargs, for_julia=True),
             "widen": widen,
@@ -75,7 +79,7 @@ class Julia:
         if "error" in reply:
             place = f" at {reply['place']}" if reply["place"] else ""
             raise _error(f"Julia failed in {path.name}:{function}{place}", reply["error"])
-        bridge.loaded[path] = origin.sources
+        bridge.loaded[path], bridge.data[path] = origin.sources, data
         names = argument_names(args, kwargs)
         try:
             changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
@@ -101,6 +105,7 @@ class _Bridge:
     def __init__(self, host: Host) -> None:
         self.host = host
         self.loaded: dict[Path, Digests] = {}
+        self.data: dict[Path, tuple[Path, Digests]] = {}
         self.shared: Digests = {}
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
         self._is_ready = False

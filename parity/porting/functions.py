@@ -92,7 +92,9 @@ class Checker:
 
     def _ask(self, call: Call, question: Question) -> Recording:
         file, function = self.folder / question.file, str(question.function)
-        ask = partial(self.julia.call, file, function, *question.inputs.values())
+        ask = partial(
+            self.julia.call, file, function, *question.inputs.values(), depends=question.depends
+        )
         answer = ask()
         return recordings.of_answer(
             question, answer, _in_high_precision(ask) if call.arbiter else None
@@ -173,6 +175,8 @@ def _in_high_precision(ask: Callable[..., Answer]) -> Record:
 def _failure(call: Call, comparison: Comparison, recording: Recording, source: str) -> str:
     arbiter = recording.arbiter if call.arbiter else {}
     lines = [f"the port differs from {call.reference} at {call.digits:g} digits ({source})"]
+    if comparison.python is None and recording.result is not None:
+        lines.append("the port returns None")
     lines += explain(comparison, sample_sizes(recording.inputs), arbiter.get("result"))
     if call.arbiter and arbiter.get("result") is None:
         lines.append(f"no arbiter: {arbiter.get('unavailable', 'it returns no BigFloat')}")

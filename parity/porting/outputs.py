@@ -11,7 +11,7 @@ from parity.julia.scripts import MOST_PRINTED_BYTES
 
 @contextlib.contextmanager
 def written_by(script: Path, files: Sequence[Path]) -> Iterator[dict[Path, str]]:
-    """Their text, once the block has run the script. If that fails, earlier files come back."""
+    """Their text, once the block has run the script. Then each is again as it was before."""
     texts: dict[Path, str] = {}
     with contextlib.ExitStack() as stack:
         for file in files:
@@ -22,18 +22,18 @@ def written_by(script: Path, files: Sequence[Path]) -> Iterator[dict[Path, str]]
 
 @contextlib.contextmanager
 def _set_aside(file: Path) -> Iterator[None]:
-    if not file.exists():
-        yield
-        return
-    if not file.is_file():
+    earlier = None
+    if file.is_file():
+        earlier = file.replace(file.with_name(f"{file.name}.{os.getpid()}.earlier"))
+    elif file.exists():
         raise ParityError(f"--output names {file}, which is not a file")
-    earlier = file.replace(file.with_name(f"{file.name}.{os.getpid()}.earlier"))
     try:
         yield
-    except BaseException:
-        earlier.replace(file)
-        raise
-    earlier.unlink()
+    finally:
+        if earlier:
+            earlier.replace(file)
+        else:
+            file.unlink(missing_ok=True)
 
 
 def _text(file: Path, script: Path) -> str:

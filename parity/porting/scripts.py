@@ -17,6 +17,7 @@ from parity.porting.outputs import written_by
 from parity.recordings import Question, Recording
 
 _PRINTED = "what is printed"
+_LOG = "<stderr>"  # stands among a recording's files, with no lines, if Julia logged numbers
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> tuple[bo
         lines = [f"Wrote {scripts.recording}: {_movement(old, recording)}"]
     with written_by(scripts.port, scripts.outputs) as written:
         printed = run_python(scripts.port)
-    ours, theirs = {_PRINTED: printed} | _by_name(written), _texts(recording)
-    left_out = [f"{name}; add --output" for name in theirs if name not in ours]
+    ours, theirs = {_PRINTED: printed.text} | _by_name(written), _texts(recording)
+    left_out = ["what is written to stderr, as by @info"] * (printed.logs_numbers or _LOG in theirs)
     left_out += recordings.left_unchecked(recording, scripts.reference.parent)
     lines += [f"Not compared: {each}" for each in left_out]
     source = f"{'recorded' if mode == 'replay' else 'live'}, {recording.versions}"
@@ -70,9 +71,14 @@ def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> tuple[bo
 
 def _completed(scripts: Scripts, old: Recording | None) -> Scripts:
     """With the files that the recording remembers."""
-    if old and not scripts.depends:
-        remembered = (scripts.reference.parent / name for name in old.sources.depends)
-        scripts = replace(scripts, depends=[file for file in remembered if file.is_file()])
+    if old:
+        read = (scripts.reference.parent / name for name in old.sources.depends)
+        written = (Path(name) for name in old.effects or {} if name != _LOG)
+        scripts = replace(
+            scripts,
+            depends=list(dict.fromkeys([*filter(Path.is_file, read), *scripts.depends])),
+            outputs=[*written, *scripts.outputs],
+        )
     outputs = {file.resolve(): file for file in scripts.outputs}
     for file in (scripts.reference, scripts.port, *scripts.depends):
         if not file.is_file():
@@ -88,8 +94,11 @@ def _ask(scripts: Scripts) -> Recording:
         answer = run_julia(scripts.reference, Setup(scripts.project, requirements))
     # Line by line, so that a change to the recording diffs well.
     files = {name: text.splitlines() for name, text in _by_name(written).items()}
-    answer = replace(answer, value=answer.value.splitlines(), effects=files)
-    return recordings.of_answer(scripts.question, answer)
+    files |= {_LOG: []} if answer.value.logs_numbers else {}
+    answer = replace(answer, value=answer.value.text.splitlines(), effects=files)
+    recording = recordings.of_answer(scripts.question, answer)
+    here = relative(Path.cwd(), scripts.reference.parent.resolve()) if scripts.depends else None
+    return replace(recording, sources=replace(recording.sources, current_folder=here))
 
 
 def _replay(scripts: Scripts) -> Recording:
@@ -107,7 +116,7 @@ def _by_name(written: dict[Path, str]) -> dict[str, str]:
 
 def _texts(recording: Recording) -> dict[str, str]:
     texts = {_PRINTED: recording.result} | (recording.effects or {})
-    return {name: "\n".join(lines) for name, lines in texts.items()}
+    return {name: "".join(f"{line}\n" for line in lines) for name, lines in texts.items()}
 
 
 def _verdict(
@@ -118,7 +127,10 @@ def _verdict(
             raise ParityError(
                 f"{script} printed nothing, so there is nothing to compare; see --output"
             )
-    compared = {name: compare_text(theirs[name], text, digits) for name, text in ours.items()}
+    compared = {
+        name: compare_text(theirs[name], text, digits, is_table=name != _PRINTED)
+        for name, text in ours.items()
+    }
     differences = [
         line
         for name, each in compared.items()

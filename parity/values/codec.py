@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from parity.values.plain import DEEPEST, MISSING, NUMBER_DTYPES, Categorical, Record, with_missing
 
 MOST_READABLE_ELEMENTS = 1_000
+_MOST_DECIMAL_BITS = 14_000  # Python refuses to write or read over 4,300 digits
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 
 
@@ -42,8 +43,12 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
             return json.dumps(value)
         case str() if value in _NOT_FINITE:
             return {"type": "string", "value": value}
+        case int() if not for_julia and value.bit_length() > _MOST_DECIMAL_BITS:
+            return {"type": "integer", "hexadecimal": f"{value:x}"}
         case None | int() | float() | str():
             return value
+        case np.number():
+            return {"type": "scalar", "dtype": value.dtype.name, "value": inner(value.item())}
         case complex():
             return {"type": "complex", "parts": [inner(value.real), inner(value.imag)]}
         case list():
@@ -104,6 +109,10 @@ def decode(tree: Any, depth: int = 0) -> Any:
             if len(entries) < len(items):
                 raise ValueError('two keys that Python would see as one, such as :a and "a"')
             return Record(entries) if kind == "record" else entries
+        case {"type": "integer", "hexadecimal": str(digits)}:
+            return int(digits, 16)
+        case {"type": "scalar", "dtype": str(dtype), "value": number} if dtype in NUMBER_DTYPES:
+            return np.dtype(dtype).type(inner(number))
         case {"type": "digest", "sha256": str(sha256)}:
             return Digest(sha256)
         case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:

@@ -17,6 +17,9 @@ NUMBER_DTYPES = frozenset(
     {"bool", "float16", "float32", "float64", "complex64", "complex128"}
     | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
 )
+# Python has no such scalar, and the type decides where Julia overflows and how it rounds.
+_NARROW_DTYPES = NUMBER_DTYPES - {"bool", "int64", "float64", "complex128"}
+_ARROW_NAMES = {"float": "float32", "halffloat": "float16"}
 
 
 class _Missing(enum.Enum):
@@ -49,6 +52,8 @@ def to_plain(value: Any, where: str = "the value", depth: int = 0) -> Any:
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
         if value.dtype.kind in "mM":
             raise _unsupported(where, str(value.dtype))
+        if value.dtype.name in _NARROW_DTYPES and not np.ma.is_masked(value):
+            return value.dtype.type(value)
         value = MISSING if np.ma.is_masked(value) else value.item()
     if value is None or value is MISSING or isinstance(value, Categorical):
         return value
@@ -112,7 +117,10 @@ def pack(items: list[Any]) -> Any:
     kinds = {type(item) for item, gone in zip(items, absent, strict=True) if not gone}
     if not kinds:
         return [MISSING] * len(items)
-    if kinds not in ({str}, {bool}) and not kinds <= {int, float, complex}:
+    are_numbers = all(
+        kind in (int, float, complex) or issubclass(kind, np.number) for kind in kinds
+    )
+    if kinds not in ({str}, {bool}) and not are_numbers:
         return items
     filler = next(iter(kinds))()
     cells = [filler if gone else item for item, gone in zip(items, absent, strict=True)]
@@ -155,15 +163,20 @@ def _from_column(column: Any, where: str, depth: int) -> Any:
     if library == "pandas" and hasattr(column, "isna") and hasattr(column, "dtype"):
         return _from_pandas(column, where, depth)
     if library == "polars" and hasattr(column, "to_list"):
-        cells = to_plain(column.to_list(), where, depth + 1)
+        cells = _as_dtype(to_plain(column.to_list(), where, depth + 1), str(column.dtype).lower())
         if type(column.dtype).__name__ == "Enum":
             return Categorical(cells, pack(column.dtype.categories.to_list()), ordered=True)
         return cells
     if library == "pyarrow" and hasattr(column, "to_pylist"):
         if hasattr(column.type, "ordered"):
             return _from_pandas(column.to_pandas(), where, depth)
-        return to_plain(column.to_pylist(), where, depth + 1)
+        dtype = _ARROW_NAMES.get(str(column.type), str(column.type))
+        return _as_dtype(to_plain(column.to_pylist(), where, depth + 1), dtype)
     raise _unsupported(where, type(column).__name__)
+
+
+def _as_dtype(cells: Any, name: str) -> Any:
+    return cells.astype(name) if name in _NARROW_DTYPES and isinstance(cells, np.ndarray) else cells
 
 
 def _from_pandas(column: Any, where: str, depth: int) -> Any:
@@ -184,7 +197,7 @@ def _from_pandas(column: Any, where: str, depth: int) -> Any:
 
 
 def _key(key: Any, where: str) -> Any:
-    plain = to_plain(key, f"a key of {where}")
+    plain = to_plain(key.item() if isinstance(key, np.number) else key, f"a key of {where}")
     if not isinstance(plain, str | int | float):
         raise ParityError(f"{where} has a key that is not a string or a number: {key!r:.40}")
     return plain

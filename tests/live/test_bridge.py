@@ -112,6 +112,40 @@ def test_a_number_is_not_taken_for_what_float64_makes_of_it(bridge, write, julia
     assert not compare(answer.value, to_plain(python)).holds
 
 
+def test_a_scalar_keeps_its_type(call):
+    assert call("f(a, b) = (a * a, b^19)", np.uint8(200), np.float32(1000)) == (64, math.inf)
+
+
+def test_a_struct_that_passes_for_an_array_or_a_number_keeps_its_other_fields(call):
+    source = """
+        struct Series <: AbstractVector{Float64}; values; step; end
+        Base.size(s::Series) = size(s.values)
+        Base.getindex(s::Series, i) = s.values[i]
+        struct Dual <: Real; value; slope; end
+        Base.Float64(d::Dual) = d.value
+        f() = (Series([1.0], 2), [Dual(1.0, 3.0)])
+    """
+    assert call(source) == ({"values": [1.0], "step": 2}, [{"value": 1.0, "slope": 3.0}])
+
+
+def test_no_call_sees_what_an_earlier_one_left(bridge, write):
+    path = write("const SEEN = Dict()\nf(x) = get!(SEEN, 0, x)", "f.jl")
+    assert [bridge.call(path, "f", [x]).value for x in (1, 2)] == [1, 2]
+
+
+def test_a_file_with_no_state_is_loaded_once(bridge, write, capsys):
+    path = write('println("loading")\nconst A = 2\nstruct B end\nf(x) = map(y -> A, x)', "f.jl")
+    assert [bridge.call(path, "f", [x]).value for x in (1, 2)] == [2, 2]
+    assert capsys.readouterr().err == "loading\n"
+
+
+def test_data_is_read_again_after_an_edit_and_from_the_current_folder(bridge, write, monkeypatch):
+    path = write('const DATA = read("k.txt", String)\nf() = DATA', "f.jl")
+    monkeypatch.chdir(path.parent)
+    for text in "12":
+        assert bridge.call(path, "f", depends=[write(text, "k.txt")]).value == text
+
+
 def test_a_bigfloat_in_range_is_a_number(call):
     assert call('f() = (big"0.1", big(Inf), big(5e-324), [1 // 2])') == (
         0.1,

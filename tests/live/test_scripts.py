@@ -92,3 +92,23 @@ def test_a_file_left_from_before_does_not_count_and_is_kept(writers, write, tmp_
     assert f"{idle} did not write out.csv" in done.err
     assert earlier.read_text() == "x,y\n1,0.25\n"
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_the_recording_remembers_outputs_and_an_earlier_file_is_kept(writers, write):
+    earlier = write("earlier rows", "out.csv")
+    assert writers("open('out.csv', 'w').write('x,y\\n1,9\\n')", "--record").code == 1
+    assert run("parity", "script", "a.jl", "a.py", "--record").code == 1
+    assert earlier.read_text() == "earlier rows"
+
+
+def test_data_of_the_same_name_in_another_folder_is_stale(porter, monkeypatch):
+    porter.write("a.jl", '@info "error 0.25"\nprintln(readline("in"))')
+    porter.write("a.py", "print(1)")
+    porter.write("one/in", "1")
+    porter.write("two/in", "2")
+    command = ("parity", "script", "../a.jl", "../a.py")
+    monkeypatch.chdir("one")
+    assert run(*command, "--record", "--depends=in").code == 0
+    assert "Not compared: what is written to stderr" in run(*command).out
+    monkeypatch.chdir("../two")
+    assert "in the current folder in is another file" in run(*command).out

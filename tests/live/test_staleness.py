@@ -82,6 +82,15 @@ def test_an_edit_to_code_reached_in_any_way_is_stale(porter, source, options):
     assert porter.run(failed=2).count("is stale: Mine/lib/g.jl has changed") == 2
 
 
+def test_a_new_file_in_a_folder_that_is_loaded_whole_is_stale(porter):
+    porter.write("parts/a.jl", "f(x) = 2x")
+    porter.write("f.jl", 'foreach(include, readdir(joinpath(@__DIR__, "parts"); join=true))')
+    porter.checks(CHECK)
+    porter.record_and_replay(passed=1)
+    porter.write("parts/b.jl", "f(x::Int) = 3x")
+    assert "parts/b.jl is new" in porter.run(failed=1)
+
+
 def test_a_package_edited_during_a_run_is_loaded_again(porter):
     package(porter, "Mine")
     porter.write("f.jl", "using Mine\nf(x) = Mine.g(x)")
@@ -118,11 +127,12 @@ def test_a_retargeted_symlink_is_stale(porter, link, inside):
     assert "is stale" in porter.run(failed=1)
 
 
-def test_code_outside_the_repository_is_watched_where_it_exists(porter):
+@pytest.mark.parametrize("reference", ["f.jl:f", "../outside/g.jl:g"])
+def test_code_outside_the_repository_is_watched_where_it_exists(porter, reference):
     porter.write("outside/g.jl", TWICE)
     porter.write("repo/.git/HEAD", "")
     porter.write("repo/f.jl", 'include("../outside/g.jl")\nconst f = g')
-    porter.checks(CHECK)
+    porter.checks(CHECK.replace("f.jl:f", reference))
     shutil.move(porter.path / "test_port.py", porter.path / "repo")
     porter.record_and_replay(passed=1)
     porter.write("outside/g.jl", THRICE)

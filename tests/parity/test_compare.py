@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from parity import Differs, ParityError, Tolerance
-from parity.compare.coverage import compares_nothing
+from parity.compare.coverage import compares_nothing, left_out
 from parity.compare.explain import explain
 from parity.compare.fields import compare
 from parity.compare.hints import hint as hint_of
@@ -38,6 +38,8 @@ def compared(julia, python, *args):
         (2**60 + 1, 2.0**60),
         (252, 251.99999999999997),
         (1e15, 1e15 + 1),
+        (math.prod(map(float, range(1, 31))), math.factorial(30)),
+        ((), []),
     ],
 )
 def test_agrees(julia, python):
@@ -58,6 +60,10 @@ def test_agrees(julia, python):
         (10**30, 10**30 + 1),
         (10**10, 1e10 + 1),
         (1e10, 1e10 + 1),
+        (10**10, 1e10 + 0.5),
+        (2**60 + 1, 2.0**60 + 2**20),
+        ({1: 2}, {"1": 2}),
+        pytest.param(math.factorial(2000), 1, id="5,736 digits"),
         (1.7e308 + 1.7e308j, 1.6e308 + 1.7e308j),
         (1.0, [1.0]),
         (V, V[:, None]),
@@ -104,6 +110,7 @@ LOOSE = Tolerance(digits=3, reason="why")
         ({"df": 1998}, {"df": 1999.0}, 3, {}),
         ({"df": 1998}, {"df": 1999}, 3, {"df": Tolerance(absolute=0.5, reason="why")}),
         ({"fit": {"n": 5}}, {"fit": {"n": 6}}, 9, {"fit": Tolerance(absolute=2, reason="why")}),
+        (np.float32([0.5, 1998]), [0.5, 1999.0], 3, {}),
         (1998, 1999, 9, {"result": LOOSE}),
         ({"row": [0.5, 1998.0]}, {"row": [0.5, 1999.0]}, 9, {"row": LOOSE}),
         ({"result": 1.5, "se": 1.5}, {"result": 1.5, "se": 1.5001}, 9, {"result": LOOSE}),
@@ -130,6 +137,15 @@ def test_empty_and_missing_fields_are_no_evidence_beside_a_declared_difference()
     rest = {"none": None, "empty": []}
     assert compares_nothing(compared(rest | {"a": 1}, rest | {"a": 2}, 9, {"a": Differs("why")}))
     assert not compares_nothing(compared([], []))
+
+
+@pytest.mark.parametrize(
+    ("julia", "python", "words"),
+    [(pd.Categorical(["a"]), ["a"], "its levels"), (2 + 1e-20j, 2.0, "imaginary parts")],
+)
+def test_what_a_pass_does_not_show_is_listed(julia, python, words):
+    (listed,) = left_out(compared(julia, python))
+    assert words in listed
 
 
 def test_a_declared_difference_that_has_gone_fails():

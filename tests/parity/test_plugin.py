@@ -138,6 +138,13 @@ def test_the_page_of_a_passed_run_holds_and_lists_what_was_skipped(pytester):
     assert "test_z: skipped: later" in text
 
 
+def test_the_page_does_not_overwrite_a_test_file(pytester):
+    test = pytester.makepyfile(test_a="def test_a(): pass")
+    result = pytester.runpytest_subprocess("--parity-html", "test_a.py")
+    assert "would overwrite test_a.py" in result.stderr.str()
+    assert test.read_text() == "def test_a(): pass"
+
+
 def test_nothing_is_recorded_without_julia(example):
     shutil.rmtree(example.recordings)
     example().assert_outcomes(failed=4)

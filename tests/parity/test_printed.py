@@ -234,10 +234,39 @@ def test_elided_output_never_holds(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["Fitting... 3", "Fold 1 ...", "1 ... done in 2", "[wait...] 1", "i = 1...5", "1 .... 2"],
+    [
+        "Fitting... 3",
+        "Fold 1 ...",
+        "1 ... done in 2",
+        "[wait...] 1",
+        "i = 1...5",
+        "1 .... 2",
+        "Fold 1 ... 0.532",
+        "[1/3] ... 0.5",
+        "[Step 1...] 0.5",
+        "3 rows omitted (missing values)",
+    ],
 )
 def test_dots_in_prose_hide_nothing(text):
     assert agree(text, text)
+
+
+@pytest.mark.parametrize(
+    ("julia", "python"),
+    [
+        ("1.5\t\t3.5\n\t5.5\t6.5\n", "1.5 3.5\n5.5 6.5\n"),
+        ("x\n\n1.5\n2.5\n", "x\n1.5\n2.5\n"),
+        ("x\n1.5\n\n", "x\n1.5\n"),
+    ],
+)
+def test_a_missing_cell_counts_in_a_file(julia, python):
+    assert compare_text(julia, python, is_table=True).differences
+    assert not compare_text(julia, julia, is_table=True).differences
+
+
+def test_counts_printed_as_floats_must_be_equal():
+    assert compare_text("df 1998.0", "df 1999.0", 3).differences
+    assert compare_text("1.700000001e9", "1700000002.0").differences
 
 
 def test_the_diff_is_short_and_points_at_the_line():

@@ -127,6 +127,11 @@ def could_be_drift(old, new):
     [
         (10.0, 10),
         (1, True),
+        (np.float64(8), np.float32(8)),
+        ([1, 2], [np.int8(1), np.int8(2)]),
+        (pl.Series([0.5]), pl.Series([0.5], dtype=pl.Float32)),
+        (pa.array([0.5]), pa.array([0.5], pa.float32())),
+        ([1 / 3, 1e-20], [1 / 3, 2e-20]),
         (0.0, -0.0),
         (0.0, 5e-324),
         (1j, complex(-0.0, 1)),
@@ -150,6 +155,15 @@ def could_be_drift(old, new):
 def test_an_edit_is_not_drift_on_any_processor(old, new):
     assert not could_be_drift(old, new)
     assert not could_be_drift(new, old)
+
+
+def test_a_sum_that_nearly_cancels_may_drift_as_far_as_its_terms():
+    assert could_be_drift([10 / 3, 1 / 300], [10 / 3, 1 / 300 + 4e-16])
+
+
+def test_an_integer_of_any_length_is_stored():
+    huge = -math.factorial(2000)
+    assert codec.decode(json.loads(json.dumps(codec.encode(huge)))) == huge
 
 
 def test_the_powers_of_ten_from_logspace_may_drift():
