@@ -23,17 +23,32 @@ _READ_OPTIONS = {
 }
 
 
+class Once(argparse.Action):
+    """Store an option's value. argparse's own action silently keeps the last of several."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        if (earlier := getattr(namespace, self.dest)) is not None:
+            parser.error(f"{option_string} takes one value, but got {earlier!r} and {values!r}")
+        setattr(namespace, self.dest, values)
+
+
 def add_file_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-x", metavar="COL", help="the column of x")
-    parser.add_argument("-y", metavar="COL", help="the column of y")
+    parser.add_argument("-x", action=Once, metavar="COL", help="the column of x")
+    parser.add_argument("-y", action=Once, metavar="COL", help="the column of y")
     group = parser.add_argument_group("where the file is ambiguous")
     for name, text in _READ_OPTIONS.items():
-        group.add_argument("--" + name.replace("_", "-"), help=text)
+        group.add_argument("--" + name.replace("_", "-"), action=Once, help=text)
     group.add_argument(
         "--na", action="append", metavar="TEXT", help="a mark for missing; may repeat"
     )
     group.add_argument(
-        "--header", type=int, metavar="LINE", help="the header's line, or 0 for none"
+        "--header", action=Once, type=int, metavar="LINE", help="the header's line, or 0 for none"
     )
 
 
