@@ -9,10 +9,14 @@ from parity.tolerances import Differs, Tolerance
 __all__ = ["Differs", "ParityError", "Tolerance", "assert_right"]
 
 
-def assert_right(function: Callable[..., Any], x: Any, y: Any) -> None:
-    """Raise AssertionError unless the regression `function(x, y)` is right by exact arithmetic."""
+def assert_right(function: Callable[[Any, Any], object] | str, x: object, y: object) -> None:
+    """Raise AssertionError unless the regression `function(x, y)` is right by exact arithmetic.
+
+    `function` may be named as for `--candidate`. If nothing can be decided, raise ParityError.
+    """
     __tracebackhide__ = True
-    from parity.regression.report import fault_of  # not at the top: pytest imports us in every run
+    # Not at the top: pytest imports us in every run.
+    from parity.regression.assertion import fault_of
 
     if fault := fault_of(function, x, y):
         raise AssertionError(fault)

@@ -38,7 +38,7 @@ def allowances(sample: Sample) -> dict[str, tuple[Real, Real]]:
     XMEAN, YMEAN, R = XSUM / n, YSUM / n, SXY / iv.sqrt(SXX * SYY)
     R2 = _hull(R**2, 1 - SSR / SYY)
     OFFSET = sample.largest_x - XMEAN
-    found = dict(
+    intervals = dict(
         x_sum=XSUM, y_sum=YSUM, x_mean=XMEAN, y_mean=YMEAN, sxx=SXX, syy=SYY, sxy=SXY,
         x_var=SXX / (n - 1), y_var=SYY / (n - 1), cov=SXY / (n - 1),
         x_std=iv.sqrt(SXX / (n - 1)), y_std=iv.sqrt(SYY / (n - 1)), r=R, r_squared=R2,
@@ -46,20 +46,20 @@ def allowances(sample: Sample) -> dict[str, tuple[Real, Real]]:
     )  # fmt: skip
     if df:
         MSE, T = SSR / df, iv.mpf(critical_t(LEVEL, df)) * _LIBRARY_ERROR
-        found |= dict(mse=MSE, adj_r_squared=1 - (1 - R2) * (n - 1) / df)
+        intervals |= dict(mse=MSE, adj_r_squared=1 - (1 - R2) * (n - 1) / df)
 
         def standard_error(LEVERAGE: Interval) -> Interval:
             return iv.sqrt(_not_negative(MSE * LEVERAGE))
 
         for name, LEVERAGE in (("slope", 1 / SXX), ("intercept", iv.mpf(1) / n + XMEAN**2 / SXX)):
-            found[f"{name}_se"] = SE = standard_error(LEVERAGE)
-            found[f"{name}_t"] = found[name] / SE
-            found[f"{name}_p"] = _p(found[f"{name}_t"], df)
-            found |= _ends(name, found[name], T * SE)
+            intervals[f"{name}_se"] = SE = standard_error(LEVERAGE)
+            intervals[f"{name}_t"] = intervals[name] / SE
+            intervals[f"{name}_p"] = _p(intervals[f"{name}_t"], df)
+            intervals |= _ends(name, intervals[name], T * SE)
         LEVERAGE = iv.mpf(1) / n + OFFSET**2 / SXX
-        found |= _ends("confidence", found["predicted"], T * standard_error(LEVERAGE))
-        found |= _ends("prediction", found["predicted"], T * standard_error(1 + LEVERAGE))
-    return {name: _bounds(interval + _UNDERFLOW) for name, interval in found.items()}
+        intervals |= _ends("confidence", intervals["predicted"], T * standard_error(LEVERAGE))
+        intervals |= _ends("prediction", intervals["predicted"], T * standard_error(1 + LEVERAGE))
+    return {name: _bounds(interval + _UNDERFLOW) for name, interval in intervals.items()}
 
 
 def _point(value: Fraction) -> Interval:

@@ -81,33 +81,33 @@ def exact_values(sample: Sample) -> dict[str, Exact]:
         sxx=sxx, syy=syy, sxy=sxy, x_var=sxx / (n - 1), y_var=syy / (n - 1), cov=sxy / (n - 1),
         slope=slope, intercept=intercept, ssr=ssr,
     )  # fmt: skip
-    found = {name: _rational(value) for name, value in rational.items()}
-    found["x_std"], found["y_std"] = _root(sxx / (n - 1)), _root(syy / (n - 1))
-    found["r"] = _root(sxy**2 / (sxx * syy), sxy) if syy else _UNDEFINED
-    found["r_squared"] = _rational(1 - ssr / syy) if syy else _UNDEFINED
-    found["adj_r_squared"] = _rational(1 - ssr / df / (syy / (n - 1))) if syy and df else _UNDEFINED
-    found["mse"] = _rational(ssr / df) if df else _UNDEFINED
+    exact = {name: _rational(value) for name, value in rational.items()}
+    exact["x_std"], exact["y_std"] = _root(sxx / (n - 1)), _root(syy / (n - 1))
+    exact["r"] = _root(sxy**2 / (sxx * syy), sxy) if syy else _UNDEFINED
+    exact["r_squared"] = _rational(1 - ssr / syy) if syy else _UNDEFINED
+    exact["adj_r_squared"] = _rational(1 - ssr / df / (syy / (n - 1))) if syy and df else _UNDEFINED
+    exact["mse"] = _rational(ssr / df) if df else _UNDEFINED
 
     t = critical_t(LEVEL, df) if df else mp.nan
     leverages = {"slope": 1 / sxx, "intercept": Fraction(1, n) + x_mean**2 / sxx}
     for name, leverage in leverages.items():
         estimate, variance = rational[name], ssr / max(df, 1) * leverage
-        found[f"{name}_se"] = se = _root(variance) if df else _UNDEFINED
+        exact[f"{name}_se"] = se = _root(variance) if df else _UNDEFINED
         if variance:
-            found[f"{name}_t"] = _root(estimate**2 / variance, estimate)
+            exact[f"{name}_t"] = _root(estimate**2 / variance, estimate)
         else:
             infinity = Exact(mp.inf, math.inf) if estimate > 0 else Exact(-mp.inf, -math.inf)
-            found[f"{name}_t"] = infinity if estimate and df else _UNDEFINED
-        found[f"{name}_p"] = _approximate(two_sided_p(found[f"{name}_t"].value, df))
-        found |= _ends(name, as_real(estimate), t * se.value, 0)
+            exact[f"{name}_t"] = infinity if estimate and df else _UNDEFINED
+        exact[f"{name}_p"] = _approximate(two_sided_p(exact[f"{name}_t"].value, df))
+        exact |= _ends(name, as_real(estimate), t * se.value, 0)
 
     offset = Fraction(sample.largest_x) - x_mean
     predicted, leverage = as_real(y_mean + slope * offset), Fraction(1, n) + offset**2 / sxx
-    found["predicted"] = _approximate(predicted, as_real(abs(y_mean)))
+    exact["predicted"] = _approximate(predicted, as_real(abs(y_mean)))
     for name, share in (("confidence", leverage), ("prediction", 1 + leverage)):
-        margin = t * mp.sqrt(found["mse"].value * as_real(share))
-        found |= _ends(name, predicted, margin, as_real(abs(y_mean)))
-    return found
+        margin = t * mp.sqrt(exact["mse"].value * as_real(share))
+        exact |= _ends(name, predicted, margin, as_real(abs(y_mean)))
+    return exact
 
 
 def as_real(value: Fraction) -> Real:

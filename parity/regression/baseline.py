@@ -13,19 +13,19 @@ from parity.compare.numbers import ulps_between
 from parity.errors import ParityError
 from parity.regression.cases import Case
 from parity.regression.check import Report
+from parity.regression.conventions import without_a_value
 from parity.regression.glm import NAME as GLM
+from parity.regression.outcomes import Outcome
 from parity.regression.student import mp
-from parity.regression.subjects import Outcome
-from parity.regression.verdicts import Verdict
+from parity.regression.subjects import Subject
 
 FORMAT = 1
 LARGEST_BYTES = 2**26
-_VERDICTS = {str(verdict): verdict for verdict in Verdict}
 
 
 class OldCase(NamedTuple):
     data: str
-    subjects: dict[str, dict[str, tuple[float, Verdict]]]
+    subjects: dict[str, dict[str, float]]
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -44,6 +44,7 @@ def as_json(report: Report) -> dict[str, Any]:
         "holds": report.holds,
         "glm": report.glm_source,
         "not_compared": report.not_compared,
+        "not_decided": report.not_decided,
         "problems": report.problems,
         "notes": report.notes,
         "cases": cases,
@@ -82,10 +83,11 @@ def compare_with(old: dict[str, OldCase], report: Report) -> None:
         earlier = {name: values for name, values in before.subjects.items() if name != GLM}
         if len(earlier) == len(report.subjects) == 1:  # a candidate may have been renamed
             earlier = dict(zip([report.subjects[0].name], earlier.values(), strict=True))
-        for name in (name for name in row.outcomes if name in earlier):
-            compared += len(earlier[name])
-            for move, is_worse in _moves(row.case, earlier[name], row.outcomes[name]):
-                moves.append(f"  {name} on {row.case.name}: {move}")
+        for subject in (each for each in report.subjects if each.name in earlier):
+            values, now = earlier[subject.name], row.outcomes[subject.name]
+            compared += len(values)
+            for move, is_worse in _moves(row.case, subject, values, now):
+                moves.append(f"  {subject.name} on {row.case.name}: {move}")
                 if is_worse:
                     report.problems.append(f"worse than the baseline:{moves[-1][1:]}")
     if not compared:
@@ -96,10 +98,13 @@ def compare_with(old: dict[str, OldCase], report: Report) -> None:
 
 
 def _moves(
-    case: Case, earlier: dict[str, tuple[float, Verdict]], now: Outcome
+    case: Case, subject: Subject, earlier: dict[str, float], now: Outcome
 ) -> Iterator[tuple[str, bool]]:
-    for name, (value, verdict) in earlier.items():
-        counts = name not in now.excused
+    for name, value in earlier.items():
+        if name not in case.truth.exact:
+            raise ParityError(f"the baseline holds the unknown quantity {name!r}")
+        verdict = subject.judge(case, name, value).verdict  # by today's rules, as the new value is
+        counts = subject.is_ours or name not in without_a_value(case.truth)
         if name not in now.judgements:
             yield f"{name} is no longer given", counts and not verdict.fails
         elif ulps := ulps_between(value, (new := now.judgements[name]).value):
@@ -110,7 +115,11 @@ def _moves(
             direction = "towards" if has < was or new.error == 0 else "away from"
             change = f"; {verdict} -> {new.verdict}" if new.verdict != verdict else ""
             move = f"{name} {value!r} -> {new.value!r}, {ulps:.6g} ulps {direction} exact{change}"
-            yield move, counts and new.verdict > verdict
+            # A value that was already spoilt by a convention has nothing left to lose.
+            yield (
+                move,
+                counts and new.verdict > verdict and not (verdict.fails and name in now.excused),
+            )
 
 
 def _outcome_as_json(outcome: Outcome) -> dict[str, Any]:
@@ -122,16 +131,14 @@ def _outcome_as_json(outcome: Outcome) -> dict[str, Any]:
         "verdict": str(outcome.verdict),
         "digits": outcome.digits,
         "raised": outcome.raised,
+        "absent": list(outcome.absent),
         "failures": outcome.failures,
         "quantities": quantities,
     }
 
 
-def _old_values(outcome: Any) -> dict[str, tuple[float, Verdict]]:
-    return {
-        name: (float(each["value"]), _VERDICTS[each["verdict"]])
-        for name, each in outcome["quantities"].items()
-    }
+def _old_values(outcome: dict[str, Any]) -> dict[str, float]:
+    return {name: float(each["value"]) for name, each in outcome["quantities"].items()}
 
 
 def _fingerprint(case: Case) -> str:

@@ -2,19 +2,21 @@
 
 import csv
 import difflib
+import enum
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from linreg.inputs import Floats, complete_rows
 from parity.errors import ParityError
 from parity.regression.arbiter import require_rows
-from parity.regression.verdicts import Truth
+from parity.regression.recipe import Recipe
+from parity.regression.verdicts import Judgement, Truth
 
 if TYPE_CHECKING:
     from linreg.tables import ReadOptions
@@ -26,11 +28,20 @@ FIXTURES = (
 )
 
 
+class Origin(enum.Enum):
+    STORED = enum.auto()
+    USER = enum.auto()
+    GENERATED = enum.auto()  # may be too ill-conditioned for any float64 algorithm
+
+
 class Fault(NamedTuple):
-    """A known fault of GLM.jl. It excuses the p-values, all that `lm` gives, or everything."""
+    """A known fault of GLM.jl, with what it explains. The names may hold wildcards."""
 
     reason: str
-    excuses: Literal["p", "lm", "all"]
+    spoils: Sequence[str] = ()  # may be wrong
+    blurs: Sequence[str] = ()  # may lose digits
+    raises: str | None = None
+    withholds: Sequence[str] = ()  # may be absent, once that is raised
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +51,23 @@ class Case:
     y: Floats
     about: str = ""
     glm_fault: Fault | None = None
+    origin: Origin = Origin.GENERATED
+    recipe: Recipe | None = None
 
     @cached_property
     def truth(self) -> Truth:
         return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
+
+    def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Judgement:
+        far_off_fails = self.origin != Origin.GENERATED
+        return self.truth.judge(name, value, to_the_bit=to_the_bit, far_off_fails=far_off_fails)
+
+    def with_rows(self, x: Floats, y: Floats) -> "Case":
+        return replace(self, x=x, y=y, recipe=None)
+
+    def with_recipe(self, recipe: Recipe) -> "Case":
+        x, y = recipe.columns()
+        return replace(self, x=x, y=y, recipe=recipe)
 
 
 def stored_cases(only: Sequence[str] = ()) -> list[Case]:
@@ -55,18 +79,19 @@ def stored_cases(only: Sequence[str] = ()) -> list[Case]:
     for name, entry in index["cases"].items():
         if only and name not in only:
             continue
-        with (FIXTURES / "cases" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-            rows = list(csv.DictReader(file))
+        recipe = Recipe(**entry["recipe"]) if "recipe" in entry else None
         x, y = (
-            np.array([float(row[entry.get(axis, axis)] or "nan") for row in rows]) for axis in "xy"
+            recipe.columns()
+            if recipe
+            else _stored_columns(name, entry.get("x", "x"), entry.get("y", "y"))
         )
         fault = Fault(**index["glm_faults"][entry["glm_fault"]]) if "glm_fault" in entry else None
-        cases.append(Case(name, x, y, entry["about"], fault))
+        cases.append(Case(name, x, y, entry["about"], fault, Origin.STORED, recipe))
     return cases
 
 
 def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOptions") -> Case:
-    """Rows with a missing value are left out: conventions differ there, so nothing could fail."""
+    """Rows with a missing value are left out, since a right function may refuse them."""
     from linreg.tables import open_table
 
     rows, parts = 0, [(np.empty(0), np.empty(0))]
@@ -78,4 +103,11 @@ def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOption
             parts.append(complete_rows(xs, ys))
     xs, ys = map(np.concatenate, zip(*parts, strict=True))
     about = f"{chosen[1].name} on {chosen[0].name}: {len(xs)} complete rows of {rows}"
-    return Case(Path(path).name, xs, ys, about)
+    return Case(Path(path).name, xs, ys, about, origin=Origin.USER)
+
+
+def _stored_columns(name: str, x: str, y: str) -> tuple[Floats, Floats]:
+    with (FIXTURES / "cases" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    xs, ys = (np.array([float(row[column] or "nan") for row in rows]) for column in (x, y))
+    return xs, ys

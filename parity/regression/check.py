@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from parity.compare.numbers import shared_digits
-from parity.errors import ParityError, RecordingError
+from parity.errors import RecordingError
 from parity.julia.session import Julia
 from parity.regression import glm, goldens
 from parity.regression.cases import Case
-from parity.regression.subjects import Outcome, Subject
+from parity.regression.coverage import Coverage
+from parity.regression.outcomes import Outcome
+from parity.regression.subjects import Subject
 
 
 @dataclass
@@ -19,13 +21,13 @@ class Row:
 
     @property
     def agreement(self) -> float | None:
-        """The fewest digits that any subject shares with GLM.jl, in what can be decided."""
-        theirs = self.outcomes[glm.NAME].decidable if glm.NAME in self.outcomes else {}
+        """The fewest digits that any subject shares with GLM.jl, where digits can be counted."""
+        theirs = self.outcomes[glm.NAME].judgements if glm.NAME in self.outcomes else {}
         return min(
             (
                 shared_digits(each.value, theirs[name].value)
                 for subject, outcome in self.outcomes.items()
-                for name, each in outcome.decidable.items()
+                for name, each in outcome.judgements.items()
                 if subject != glm.NAME
                 and name in theirs
                 and None not in (each.digits, theirs[name].digits)
@@ -52,13 +54,23 @@ class Report:
 
     @property
     def not_compared(self) -> list[str]:
-        compared = {
-            name
-            for row in self.rows
-            for each in self.subjects
-            for name in row.outcomes[each.name].judgements
-        }
-        return [name for name in self.rows[0].case.truth.exact if name not in compared]
+        coverages = [self._coverage(subject) for subject in self.subjects]
+        names = coverages[0].not_compared
+        return [name for name in names if all(name in each.not_compared for each in coverages)]
+
+    @property
+    def not_decided(self) -> dict[str, list[str]]:
+        undecided = {each.name: self._coverage(each).not_decided for each in self.subjects}
+        return {subject: names for subject, names in undecided.items() if names}
+
+    def require_evidence(self) -> None:
+        """Refuse to hold merely because nothing could fail."""
+        for subject in self.subjects:
+            if self.holds and not subject.is_ours:
+                self._coverage(subject).require_evidence(subject.name)
+
+    def _coverage(self, subject: Subject) -> Coverage:
+        return Coverage.of({row.case: row.outcomes[subject.name] for row in self.rows})
 
 
 def check(
@@ -70,30 +82,16 @@ def check(
     is_stored: bool,
 ) -> Report:
     """Without `julia`, GLM.jl's answers come from the recordings, which only stored cases have."""
-    rows = [Row(case, {subject.name: subject.run(case) for subject in subjects}) for case in cases]
+    outcomes = {subject.name: subject.run_all(cases) for subject in subjects}
+    rows = [
+        Row(case, {name: each[index] for name, each in outcomes.items()})
+        for index, case in enumerate(cases)
+    ]
     report = Report(rows, subjects, command, is_stored)
-    _require_a_comparison(report)
     results = _add_glm(report, julia)
     if is_stored and subjects[0].is_ours:
         _add_goldens(report, results)
     return report
-
-
-def _require_a_comparison(report: Report) -> None:
-    for subject in report.subjects:
-        outcomes = [row.outcomes[subject.name] for row in report.rows]
-        if not any(each.judgements or each.raised for each in outcomes):
-            raise ParityError(
-                f"nothing was compared: {subject.name} must return a mapping or an object with "
-                f"some of {', '.join(report.not_compared)}"
-            )
-        if not subject.is_ours and not any(
-            each.failures or each.judgements.keys() - each.excused for each in outcomes
-        ):
-            raise ParityError(
-                "nothing was compared: conventions differ on two rows, constant y, missing values, "
-                "the t of a perfect fit and squares that overflow, and this data has only those"
-            )
 
 
 def _add_glm(report: Report, julia: Julia | None) -> dict[Case, Any]:
@@ -136,10 +134,10 @@ def _add_goldens(report: Report, results: dict[Case, Any]) -> None:
         "describe against StatsBase.jl": [
             goldens.description_differences(case, result)
             for case, result in results.items()
-            if not case.truth.is_odd
+            if goldens.describes_alike(case)
         ],
     }
-    for name, found in checks.items():
-        report.problems += [difference for differences in found for difference in differences]
-        if found and not any(found):
+    for name, by_case in checks.items():
+        report.problems += [difference for differences in by_case for difference in differences]
+        if by_case and not any(by_case):
             report.held.append(name)

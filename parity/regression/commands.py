@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from collections.abc import Iterator
 from functools import partial
 
 from linreg.commands import read_options
@@ -11,7 +12,9 @@ from parity.julia.session import Julia
 from parity.regression import baseline, glm, report, shrink
 from parity.regression.cases import Case, case_from_file, stored_cases
 from parity.regression.check import Report, check
-from parity.regression.subjects import Outcome, Subject, load_candidate, our_variants
+from parity.regression.coverage import Coverage
+from parity.regression.outcomes import Outcome
+from parity.regression.subjects import Subject, load_candidate, our_variants
 
 
 def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
@@ -25,17 +28,18 @@ def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
         if args.data
         else stored_cases(args.case)
     )
-    found = check(cases, subjects, julia, _command(args), is_stored=not args.data)
+    checked = check(cases, subjects, julia, _command(args), is_stored=not args.data)
     if args.data:
-        _add_shrunk_failures(found, julia)
+        _add_shrunk_failures(checked, julia)
     elif not args.case:
-        found.problems += glm.orphan_problems(cases)
+        checked.problems += glm.orphan_problems(cases)
     if old is not None:
-        baseline.compare_with(old, found)
-    print(strict_json.dumps(baseline.as_json(found)) if args.json else report.as_text(found))
+        baseline.compare_with(old, checked)
+    checked.require_evidence()
+    print(strict_json.dumps(baseline.as_json(checked)) if args.json else report.as_text(checked))
     if args.html:
-        report.as_page(found).write(args.html)
-    return 0 if found.holds else 1
+        report.as_page(checked).write(args.html)
+    return 0 if checked.holds else 1
 
 
 def run_record(julia: Julia) -> int:
@@ -45,23 +49,24 @@ def run_record(julia: Julia) -> int:
 
 
 def run_hunt(args: argparse.Namespace, julia: Julia | None) -> int:
-    from parity.regression.hunt import hunt
+    from parity.regression.hunt import fixed_cases, generated_cases, hunt
 
-    judges: dict[str, shrink.Judge]
-    if julia:
-        judges = {glm.NAME: partial(_ask_glm, julia)}
-    else:
-        subjects = _subjects(args)
-        # Refuses a candidate that gives nothing to judge.
-        check(stored_cases(["article"]), subjects, None, "", is_stored=False)
-        judges = {subject.name: subject.run for subject in subjects}
+    subjects = [] if julia else _subjects(args)
+    groups = [generated_cases(args.seed, args.examples)]
+    if subjects:  # what GLM.jl does on the fixed cases is on record
+        groups.append(fixed_cases())
     code = 0
-    for name, judge in judges.items():
-        if case := hunt(judge, args.seed, args.examples):
-            print(shrink.reproduction(name, judge, case))
+    for name, address, judge in _judges(subjects, julia):
+        result = hunt(judge, groups)
+        if isinstance(result, shrink.Failure):
+            print(shrink.reproduction(name, address, result))
             code = 1
-        else:
-            print(f"{name}: no fault in {args.examples} datasets (seed {args.seed})")
+            continue
+        coverage = Coverage.of(result)
+        coverage.require_evidence(name)
+        print(f"{name}: no fault in {coverage.deciding_cases} datasets (seed {args.seed})")
+        for line in report.left_out(coverage.not_compared, {name: coverage.not_decided}):
+            print(line)
     return code
 
 
@@ -73,15 +78,21 @@ def _ask_glm(julia: Julia, case: Case) -> Outcome:
     return glm.outcome(case, glm.ask(julia, case).value)
 
 
-def _add_shrunk_failures(found: Report, julia: Julia | None) -> None:
-    (row,) = found.rows
-    judges: dict[str, shrink.Judge] = {subject.name: subject.run for subject in found.subjects}
+def _judges(
+    subjects: list[Subject], julia: Julia | None
+) -> Iterator[tuple[str, str | None, shrink.Judge]]:
+    for subject in subjects:
+        yield subject.name, subject.address, subject.run
     if julia:
-        judges[glm.NAME] = partial(_ask_glm, julia)
-    for name, judge in judges.items():
+        yield glm.NAME, None, partial(_ask_glm, julia)
+
+
+def _add_shrunk_failures(checked: Report, julia: Julia | None) -> None:
+    (row,) = checked.rows
+    for name, address, judge in _judges(checked.subjects, julia):
         if row.outcomes[name].failures:
-            smaller = shrink.shrink(judge, row.case)
-            found.notes.append(f"Shrunk: {shrink.reproduction(name, judge, smaller)}\n")
+            smaller = shrink.shrink(judge, shrink.Failure(row.case, row.outcomes[name]))
+            checked.notes.append(f"Shrunk: {shrink.reproduction(name, address, smaller)}\n")
 
 
 def _command(args: argparse.Namespace) -> str:

@@ -1,6 +1,8 @@
 """GLM.jl's answers, from live Julia or from the recordings, and its verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,9 @@ from parity.errors import ParityError, RecordingError
 from parity.julia.answers import Answer
 from parity.julia.session import Julia
 from parity.recordings import Question, Recording
-from parity.regression.cases import FIXTURES, Case
-from parity.regression.subjects import RAISED, Outcome
+from parity.regression.cases import FIXTURES, Case, Fault
+from parity.regression.outcomes import RAISED, Outcome
+from parity.regression.verdicts import Verdict
 from parity.values.plain import with_missing
 
 NAME = "GLM.jl"
@@ -21,21 +24,6 @@ RECORDINGS = FIXTURES / "recordings"
 CURE = "Centring x and scaling it by a power of two cures most faults of `lm`."
 _FUNCTION = "summarise"
 _FIX = "parity record"
-_FROM_STATISTICS = (
-    "x_sum",
-    "y_sum",
-    "x_mean",
-    "y_mean",
-    "sxx",
-    "syy",
-    "sxy",
-    "x_var",
-    "y_var",
-    "cov",
-    "x_std",
-    "y_std",
-    "r",
-)
 
 
 def ask(julia: Julia, case: Case) -> Answer:
@@ -70,22 +58,29 @@ def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
     yield f"Recorded {len(cases)} cases from {answers[0].origin.versions}"
 
 
-def outcome(case: Case, result: Any) -> Outcome:
+def outcome(case: Case, result: Mapping[str, Any]) -> Outcome:
     values = dict(result["fit"])
     raised = values.pop(RAISED, None)
-    every = {RAISED, *case.truth.exact}
-    if unknown := values.keys() - every:
+    if unknown := values.keys() - case.truth.exact.keys():
         raise ParityError(f"{SOURCE.name} returns the unknown quantity {min(unknown)}")
-    excused = {
-        "p": {"slope_p", "intercept_p"},
-        "lm": every.difference(_FROM_STATISTICS),
-        "all": every,
-    }
-    return Outcome(
-        {name: case.truth.judge(name, float(value)) for name, value in values.items()},
-        raised,
-        frozenset(excused[case.glm_fault.excuses] if case.glm_fault else ()),
-    )
+    judgements = {name: case.judge(name, float(value)) for name, value in values.items()}
+    absent = tuple(name for name in case.truth.exact if name not in values)
+    unexcused = Outcome(judgements, raised, absent)
+    if not case.glm_fault:
+        return unexcused
+    return unexcused.excusing(partial(_explains, case.glm_fault, unexcused))
+
+
+def _explains(fault: Fault, outcome: Outcome, name: str) -> bool:
+    if name == RAISED:
+        return outcome.raised == fault.raises
+    if name in outcome.absent:
+        patterns = fault.withholds if outcome.raised and outcome.raised == fault.raises else ()
+    elif outcome.judgements[name].verdict == Verdict.LOSES_DIGITS:
+        patterns = (*fault.spoils, *fault.blurs)
+    else:
+        patterns = fault.spoils
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _question(case: Case) -> Question:

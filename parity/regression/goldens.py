@@ -37,6 +37,13 @@ def printed_differences(case: Case) -> list[str]:
     return differences
 
 
+def describes_alike(case: Case) -> bool:
+    """StatsBase.jl sees only complete rows, and its shape needs a spread that it can square."""
+    sample = case.truth.sample
+    has_shape = sample.n > 2 and sample.syy > 0 and not case.truth.has_extreme_squares
+    return has_shape and not sample.n_dropped
+
+
 def description_differences(case: Case, result: Any) -> list[str]:
     ours = linreg.describe(case.y).as_dict()
     comparison = compare(

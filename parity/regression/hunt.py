@@ -1,6 +1,7 @@
 """Search for data on which a regression is not right."""
 
 import tempfile
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 import hypothesis
@@ -8,12 +9,15 @@ import numpy as np
 from hypothesis import configuration
 from hypothesis import strategies as st
 
-from parity.regression.cases import Case
-from parity.regression.shrink import Judge, failing_outcome, shrink
-from parity.regression.subjects import Outcome
+from parity.regression.cases import Case, Origin, stored_cases
+from parity.regression.outcomes import Outcome
+from parity.regression.recipe import Recipe
+from parity.regression.shrink import Failure, Judge, shrink
 
-_ENOUGH_FINDS = 25
+_ENOUGH_FAILURES = 25
+_LONGEST = Recipe(rows=200_003)
 _SMALL = st.integers(-9, 9)
+_SIGNS = st.sampled_from([1, -1])
 _OFFSETS = st.sampled_from([0, 0, 0, *(10**power for power in (2, 3, 4, 6, 8, 9, 12))])
 _SCALES = st.sampled_from([0, 0, 0, -1, 1, -3, 3, -9, 9, -30, 30])
 
@@ -23,15 +27,16 @@ def _datasets(draw: st.DrawFn) -> Case:
     """A line with noise, in short decimals: offsets, scales and tight fits are what break code."""
     rows = draw(st.lists(st.tuples(_SMALL, _SMALL), min_size=3, max_size=30))
     slope, noise = draw(_SMALL), Decimal(10) ** -draw(st.integers(0, 12))
-    x_offset, y_offset, x_scale, y_scale = map(draw, (_OFFSETS, _OFFSETS, _SCALES, _SCALES))
+    x_offset, y_offset = (draw(_SIGNS) * draw(_OFFSETS) for _ in "xy")
+    x_scale, y_scale = draw(_SCALES), draw(_SCALES)
     x = [Decimal(x_offset + step).scaleb(x_scale) for step, _ in rows]
     y = [(y_offset + slope * step + noise * error).scaleb(y_scale) for step, error in rows]
-    return Case("found", np.array(x, np.float64), np.array(y, np.float64))
+    return Case("generated", np.array(x, np.float64), np.array(y, np.float64))
 
 
-def hunt(judge: Judge, seed: int, examples: int) -> Case | None:
-    """The same seed finds the same data."""
-    found: list[tuple[Case, Outcome]] = []
+def generated_cases(seed: int, examples: int) -> list[Case]:
+    """The same seed gives the same data."""
+    cases: list[Case] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -44,27 +49,41 @@ def hunt(judge: Judge, seed: int, examples: int) -> Case | None:
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     @hypothesis.given(_datasets())
-    def search(case: Case) -> None:
-        # Once a fault has shown, a few more finds give the shrinker a choice of starts.
-        is_wanted = len(found) < _ENOUGH_FINDS and not _is_odd(case)
-        if is_wanted and (outcome := failing_outcome(judge, case)):
-            found.append((case, outcome))
+    def collect(case: Case) -> None:
+        hypothesis.assume(np.ptp(case.x) > 0 and np.ptp(case.y) > 0)
+        cases.append(case)
 
     with tempfile.TemporaryDirectory() as folder:  # or Hypothesis leaves a cache in the user's
         configuration.set_hypothesis_home_dir(folder)
         try:
-            search()
+            collect()
         finally:
             configuration.set_hypothesis_home_dir(None)
-    if not found:
-        return None
-    return shrink(judge, min(found, key=_worst_then_shortest)[0])
+    return cases
 
 
-def _worst_then_shortest(find: tuple[Case, Outcome]) -> tuple[int, int]:
-    case, outcome = find
-    return -outcome.verdict, len(str([*case.x.data, *case.y.data]))
+def fixed_cases() -> list[Case]:
+    """What short random data never is: long, incomplete, constant or out of range."""
+    longest = Case("longest", *_LONGEST.columns(), origin=Origin.STORED, recipe=_LONGEST)
+    return [*stored_cases(), longest]
 
 
-def _is_odd(case: Case) -> bool:
-    return bool(np.ptp(case.x) == 0 or np.ptp(case.y) == 0)
+def hunt(judge: Judge, groups: Iterable[Sequence[Case]]) -> Failure | dict[Case, Outcome]:
+    """A shrunk failure from the first group that has one, or else every outcome."""
+    outcomes: dict[Case, Outcome] = {}
+    for cases in groups:
+        failures = []
+        for case in cases:
+            outcomes[case] = outcome = judge(case)
+            if outcome.failures:
+                failures.append(Failure(case, outcome))
+            if len(failures) == _ENOUGH_FAILURES:  # a few give the shrinker a choice of starts
+                break
+        if failures:
+            return shrink(judge, min(failures, key=_worst_then_shortest))
+    return outcomes
+
+
+def _worst_then_shortest(failure: Failure) -> tuple[int, int, int]:
+    case, outcome = failure
+    return -outcome.verdict, len(case.x), len(str([*case.x[:30].data, *case.y[:30].data]))

@@ -2,19 +2,20 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from linreg.display.summary import aligned, printable
-from linreg.inputs import as_pair, complete_rows
 from parity import page
 from parity.regression import glm, goldens
-from parity.regression.cases import Case
-from parity.regression.check import Report, Row, check
-from parity.regression.subjects import RAISED, Outcome, Subject
+from parity.regression.check import Report, Row
+from parity.regression.outcomes import RAISED, Outcome
 from parity.regression.verdicts import Judgement, Verdict
 
 _MOST_FAILURES = 4
+_CONDITIONING = (
+    "The data's conditioning can cause this: rounding may put a stable algorithm as far off. "
+    "Centre x and y, or use exact sums."
+)
 
 
 def as_text(report: Report) -> str:
@@ -29,10 +30,8 @@ def as_text(report: Report) -> str:
         "Cells: fewest correct digits, worst verdict; in brackets if reported only. "
         "agree: digits shared with GLM.jl.",
     ]
-    if findings := _findings(report):
-        lines += ["Known faults of GLM.jl:", *(f"- {finding}" for finding in findings)]
-    if report.not_compared:
-        lines.append(f"Not compared: {', '.join(report.not_compared)}")
+    lines += [f"Known fault of GLM.jl on {finding}" for finding in _findings(report)]
+    lines += left_out(report.not_compared, report.not_decided)
     lines += report.notes
     failures = _failures(report)
     lines += [f"FAIL {failure}" for failure in failures[:_MOST_FAILURES]]
@@ -54,13 +53,14 @@ def as_page(report: Report) -> page.Page:
             case: {
                 quantity: _page_cell(outcome, quantity)
                 for quantity in quantities
-                if quantity in outcome.judgements or outcome.raised
+                if quantity in (*outcome.judgements, *outcome.absent) or outcome.raised
             }
             for case, outcome in outcomes.items()
         }
         grids.append(page.Grid(f"{name}: correct digits", cells))
     tolerances = [
         "Each value may lie where a backward-stable algorithm could put it on that data.",
+        "It is right only with 6 correct digits, and fails if it is off by over 1e-3.",
     ]
     if report.subjects[0].is_ours:
         tolerances.append(
@@ -75,11 +75,18 @@ def as_page(report: Report) -> page.Page:
         "Tolerances": tolerances,
         "Known faults of GLM.jl": _findings(report),
         "Not compared": [", ".join(report.not_compared)] if report.not_compared else [],
+        "Not decided": [f"{who}: {', '.join(names)}" for who, names in report.not_decided.items()],
         "Notes": report.notes,
     }
     return page.Page(
         report.command, report.holds, [*_facts(report), _conclusion(report)], grids, sections
     )
+
+
+def left_out(not_compared: Sequence[str], not_decided: Mapping[str, Sequence[str]]) -> list[str]:
+    lists = {"Not compared": not_compared}
+    lists |= {f"Not decided for {subject}": names for subject, names in not_decided.items()}
+    return [f"{title}: {', '.join(names)}" for title, names in lists.items() if names]
 
 
 def evidence(row: Row, subject: str) -> str:
@@ -88,6 +95,9 @@ def evidence(row: Row, subject: str) -> str:
     name, *others = outcome.failures
     if name == RAISED:
         return f"{subject} raised {outcome.raised}"
+    also = f"; also {', '.join(others[:4])}{' …' * (len(others) > 4)}" if others else ""
+    if name in outcome.absent:
+        return f"{name} is not given (it is on other data{also})"
     values = {
         who: row.outcomes[who].judgements[name].value
         for who in (subject, glm.NAME)
@@ -101,16 +111,9 @@ def evidence(row: Row, subject: str) -> str:
         else f"{judgement.digits:.1f} digits"
     )
     verdict = "is wrong" if judgement.verdict == Verdict.WRONG else "loses digits"
-    also = f"; also {', '.join(others[:4])}{' …' * (len(others) > 4)}" if others else ""
     shown = ", ".join(f"{who} {value!r}" for who, value in values.items())
-    return f"{name} {verdict} ({accuracy}{also})\n  {shown}"
-
-
-def fault_of(function: Callable[..., Any], x: Any, y: Any) -> str | None:
-    case = Case("the data", *complete_rows(*(column.values for column in as_pair(x, y))))
-    subject = Subject(getattr(function, "__name__", "the function"), function)
-    report = check([case], [subject], None, "", is_stored=False)
-    return None if report.holds else evidence(report.rows[0], subject.name)
+    cause = f"\n  {_CONDITIONING}" if judgement.ill_conditioned else ""
+    return f"{name} {verdict} ({accuracy}{also})\n  {shown}{cause}"
 
 
 def _column_names(report: Report) -> list[str]:
@@ -127,13 +130,12 @@ def _digits(digits: float | None) -> str:
 
 
 def _cell(outcome: Outcome | None) -> str:
-    if outcome is None or not (outcome.judgements or outcome.raised):
+    if outcome is None or not (outcome.judgements or outcome.faults):
         return "-"
-    text = (
-        "raises"
-        if outcome.faults == [RAISED]
-        else f"{_digits(outcome.digits)} {str(outcome.verdict).split()[0]}"
-    )
+    if outcome.faults and outcome.faults[0] not in outcome.judgements:
+        text = "raises" if outcome.raised else "omits"
+    else:
+        text = f"{_digits(outcome.digits)} {str(outcome.verdict).split()[0]}"
     return f"({text})" if outcome.faults and not outcome.failures else text
 
 
@@ -160,15 +162,15 @@ def _failures(report: Report) -> list[str]:
         (row, name) for row in report.rows for name, each in row.outcomes.items() if each.failures
     ]
     failing.sort(key=lambda each: -each[0].outcomes[each[1]].verdict)
-    found = list(report.problems)
+    failures = list(report.problems)
     for row, name in failing:
         only = f" --case {shlex.quote(row.case.name)}" if report.is_stored else ""
         cure = f"\n  {glm.CURE}" if name == glm.NAME and not report.is_stored else ""
-        found.append(
+        failures.append(
             f"{name} on {printable(row.case.name)}: {evidence(row, name)}{cure}\n"
             f"  repeat: {report.command}{only}"
         )
-    return found
+    return failures
 
 
 def _conclusion(report: Report) -> str:
@@ -186,9 +188,9 @@ def _conclusion(report: Report) -> str:
 def _page_cell(outcome: Outcome, quantity: str) -> page.Cell:
     judgement: Judgement | None = outcome.judgements.get(quantity)
     if judgement is None:
-        return page.Cell(
-            "×", "declared" if RAISED in outcome.excused else "wrong", f"raised {outcome.raised}"
-        )
+        fault = quantity if quantity in outcome.absent else RAISED
+        detail = f"raised {outcome.raised}" if outcome.raised else "not given"
+        return page.Cell("×", "declared" if fault in outcome.excused else "wrong", detail)
     text = f"{judgement.error:.0e}" if judgement.digits is None else _digits(judgement.digits)
     kind = (
         "declared"

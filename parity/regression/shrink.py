@@ -1,8 +1,9 @@
 """Cut a failing dataset down to a few short rows, and write it as a test."""
 
+import textwrap
 import time
 from collections.abc import Callable
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,76 +11,103 @@ from linreg.inputs import Floats
 from parity.errors import ParityError
 from parity.regression.cases import Case
 from parity.regression.check import Row
+from parity.regression.outcomes import RAISED, Outcome
 from parity.regression.report import evidence
-from parity.regression.subjects import RAISED, Outcome
 
 Judge = Callable[[Case], Outcome]
 
 MOST_TRIES = 400
 MOST_SECONDS = 20.0
 MOST_ROWS_SHOWN = 40
+_FEWEST_ROWS = 3
 
 
-def failing_outcome(judge: Judge, case: Case) -> Outcome | None:
-    """None if the subject holds, or the rows have no line."""
-    try:
-        _ = case.truth
-    except ParityError:
-        return None
-    outcome = judge(case)
-    return outcome if outcome.failures else None
+class Failure(NamedTuple):
+    """The outcome is kept, since a function with state or chance may not fail a second time."""
+
+    case: Case
+    outcome: Outcome
 
 
-def shrink(judge: Judge, case: Case) -> Case:
-    """Keeps the same quantity failing, and as badly."""
-    outcome = judge(case)
-    quantity, tries, deadline = outcome.failures[0], 0, time.monotonic() + MOST_SECONDS
+def shrink(judge: Judge, failure: Failure) -> Failure:
+    """Keeps the same quantity failing, as badly and for the same cause."""
+    quantity = failure.outcome.failures[0]
+    symptom = _symptom(failure.outcome, quantity)
+    tries, deadline = 0, time.monotonic() + MOST_SECONDS
 
-    def adopt(x: Floats, y: Floats) -> bool:
-        nonlocal case, tries
+    def adopt(case: Case) -> bool:
+        nonlocal failure, tries
         tries += 1
-        smaller = Case(case.name, x, y)
-        found = failing_outcome(judge, smaller) if has_time() and len(x) >= 3 else None
-        if not found or quantity not in found.failures or found.verdict < outcome.verdict:
+        if not (has_time() and len(case.x) >= _FEWEST_ROWS and _has_a_line(case)):
             return False
-        case = smaller
+        outcome = judge(case)
+        if quantity not in outcome.failures or _symptom(outcome, quantity) != symptom:
+            return False
+        failure = Failure(case, outcome)
         return True
 
     def has_time() -> bool:
         return tries <= MOST_TRIES and time.monotonic() < deadline
 
-    size = len(case.x) // 2
+    def adopt_rows(x: Floats, y: Floats) -> bool:
+        return adopt(failure.case.with_rows(x, y))
+
+    if recipe := failure.case.recipe:  # its first rows are a recipe too, which a test can hold
+        holding, failing = _FEWEST_ROWS - 1, recipe.rows
+        while failing - holding > 1:
+            rows = min((holding + failing) // 2, 2 * holding)  # short data is quick to judge
+            if adopt(failure.case.with_recipe(recipe._replace(rows=rows))):
+                failing = rows
+            else:
+                holding = rows
+        if failing > MOST_ROWS_SHOWN:
+            return failure
+    size = len(failure.case.x) // 2
     while size and has_time():
         start = 0
-        while start < len(case.x) and has_time():
-            cut = slice(start, start + size)
-            start += 0 if adopt(np.delete(case.x, cut), np.delete(case.y, cut)) else size
-        size = min(size, len(case.x)) // 2
-    if len(case.x) <= MOST_ROWS_SHOWN:
-        any(adopt(_rounded(case.x, digits), case.y) for digits in range(1, 16))
-        any(adopt(case.x, _rounded(case.y, digits)) for digits in range(1, 16))
-    return case
+        while start < len(failure.case.x) and has_time():
+            cut, case = slice(start, start + size), failure.case
+            start += 0 if adopt_rows(np.delete(case.x, cut), np.delete(case.y, cut)) else size
+        size = min(size, len(failure.case.x)) // 2
+    if len(failure.case.x) <= MOST_ROWS_SHOWN:
+        lengths = range(1, 16)
+        any(adopt_rows(_rounded(failure.case.x, digits), failure.case.y) for digits in lengths)
+        any(adopt_rows(failure.case.x, _rounded(failure.case.y, digits)) for digits in lengths)
+    return failure
 
 
-def reproduction(subject: str, judge: Judge, case: Case) -> str:
-    outcome = judge(case)
+def reproduction(subject: str, address: str | None, failure: Failure) -> str:
+    """A test for a candidate, which has an address, and the bare data for any other subject."""
+    case, outcome = failure
     heading = f"{subject} on {len(case.x)} rows: {evidence(Row(case, {subject: outcome}), subject)}"
-    if len(case.x) > MOST_ROWS_SHOWN:
+    if len(case.x) <= MOST_ROWS_SHOWN:
+        data = f"x = {case.x.tolist()}\ny = {case.y.tolist()}".replace("nan", "None")
+    elif case.recipe:
+        data = case.recipe.as_code()
+    else:
         return f"{heading}\n  No smaller failing part of the data was found."
-    name, x, y = outcome.failures[0], case.x.tolist(), case.y.tolist()
-    module, _, function = subject.rpartition(":")
-    if not module:  # a variant of ours, or GLM.jl
-        return f"{heading}\n\nx = {x}\ny = {y}"
-    module = Path(module).stem if module.endswith(".py") else module
+    if not address:
+        return f"{heading}\n\n{data}"
+    name = outcome.failures[0]
+    body = f"from parity import assert_right\n\n{data}\nassert_right({address!r}, x, y)"
     return (
         f"{heading}\n\n"
-        f"def test_{'runs' if name == RAISED else name}():\n"
-        f"    import {module}\n"
-        "    from parity import assert_right\n\n"
-        f"    x = {x}\n"
-        f"    y = {y}\n"
-        f"    assert_right({module}.{function}, x, y)"
+        f"def test_{'runs' if name == RAISED else name}():\n{textwrap.indent(body, '    ')}"
     )
+
+
+def _symptom(outcome: Outcome, quantity: str) -> object:
+    if judgement := outcome.judgements.get(quantity):
+        return judgement.verdict, judgement.ill_conditioned
+    return outcome.raised and outcome.raised.partition(":")[0]
+
+
+def _has_a_line(case: Case) -> bool:
+    try:
+        _ = case.truth
+    except ParityError:
+        return False
+    return True
 
 
 def _rounded(values: Floats, digits: int) -> Floats:

@@ -1,25 +1,27 @@
 """What a check judges: our variants, or anyone's function."""
 
 import contextlib
-import importlib
+import math
 import numbers
 import sys
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from functools import partial, reduce
-from pathlib import Path
-from typing import Any
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 import linreg
 from linreg.inputs import Floats, complete_rows
 from linreg.variants import Variant
-from parity.errors import ParityError
-from parity.regression.cases import Case
-from parity.regression.verdicts import Judgement, Truth, Verdict
+from parity.regression import conventions
+from parity.regression.cases import Case, stored_cases
+from parity.regression.loading import Regression, load
+from parity.regression.outcomes import RAISED, Outcome
+from parity.regression.verdicts import Judgement
+
+# By quantity, the value under its own name and under scipy's; or else what was raised.
+Reply = dict[str, list[float]] | BaseException
 
 # The names in scipy's LinregressResult.
 _ALIASES = {
@@ -28,146 +30,141 @@ _ALIASES = {
     "slope_se": "stderr",
     "intercept_se": "intercept_stderr",
 }
-_OPEN_ON_A_PERFECT_FIT = ("slope_t", "slope_p", "intercept_t", "intercept_p")
-RAISED = "raised"  # stands among the quantities' names for an exception
+# linreg promises exact zeros for constant y: a slope of 1e-17 would be a false finding.
+_EXACT_FOR_CONSTANT_Y = ("slope", "ssr", "mse", "slope_se", "intercept_se")
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What one subject did on one case."""
-
-    judgements: dict[str, Judgement]
-    raised: str | None = None
-    excused: frozenset[str] = field(default_factory=frozenset)  # reported, but never failing
-
-    @property
-    def faults(self) -> list[str]:
-        """What is not right, worst first, whether or not it is excused."""
-        failing = [name for name, each in self.judgements.items() if each.verdict.fails]
-        failing.sort(
-            key=lambda name: (
-                -self.judgements[name].verdict,
-                name.endswith(("_t", "_p", "_lower", "_upper")),  # causes before their effects
-                name != "slope",
-                self.judgements[name].digits or 0,
-            )
-        )
-        return failing + [RAISED] * (self.raised is not None)
-
-    @property
-    def failures(self) -> list[str]:
-        return [name for name in self.faults if name not in self.excused]
-
-    @property
-    def verdict(self) -> Verdict:
-        """The worst. Undecidable values are counted apart, unless there are no others."""
-        verdicts = {each.verdict for each in self.judgements.values()}
-        if self.raised is not None:
-            return Verdict.WRONG
-        return max(verdicts - {Verdict.UNDECIDABLE}, default=Verdict.UNDECIDABLE)
-
-    @property
-    def decidable(self) -> dict[str, Judgement]:
-        return {
-            name: each
-            for name, each in self.judgements.items()
-            if each.verdict != Verdict.UNDECIDABLE
-        }
-
-    @property
-    def digits(self) -> float | None:
-        """The fewest correct digits of any quantity."""
-        return min(
-            (each.digits for each in self.decidable.values() if each.digits is not None),
-            default=None,
-        )
-
-
-@dataclass(frozen=True)
 class Subject:
-    name: str
-    function: Callable[[Floats, Floats], Any]
-    is_ours: bool = False
+    """Anyone's regression. What it gives on any data, it owes on all data."""
+
+    is_ours = False
+
+    def __init__(self, name: str, function: Regression, address: str | None = None) -> None:
+        self.name, self.function = name, function
+        self.address = address  # loads it again
 
     def run(self, case: Case) -> Outcome:
-        truth = case.truth
+        return self.run_all([case])[0]
+
+    def run_all(self, cases: Sequence[Case]) -> list[Outcome]:
+        usual = self._usual
+        replies = [self._ask(case) for case in cases]
+        usual |= _owed_after(replies)
+        return [self._outcome(case, reply) for case, reply in zip(cases, replies, strict=True)]
+
+    def judge(self, case: Case, name: str, value: float) -> Judgement:
+        return case.judge(name, value)
+
+    @cached_property
+    def _usual(self) -> set[str]:
+        """Asked on easy data, since one hard case alone can't show what was left out."""
+        return _owed_after(map(self._ask, _easy_cases()))
+
+    def _ask(self, case: Case) -> Reply:
+        names = case.truth.exact
         try:
             # What a candidate prints must not end up in our JSON.
             with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
-                values = _quantities(self.function(case.x.copy(), case.y.copy()), truth)
+                return _quantities(self.function(case.x.copy(), case.y.copy()), names)
         except (Exception, SystemExit) as error:
-            may_refuse = truth.has_extreme_squares and isinstance(error, linreg.DataError)
-            excused = {RAISED} if may_refuse and self.name != "precise" else self._excused(truth)
-            return Outcome(
-                {}, " ".join(f"{type(error).__name__}: {error}".split())[:160], frozenset(excused)
-            )
-        to_the_bit = self.is_ours and self.name == "precise"
-        judgements = {
-            name: truth.judge(name, value, to_the_bit=to_the_bit) for name, value in values.items()
-        }
-        return Outcome(judgements, None, frozenset(self._excused(truth)))
+            return error
 
-    def _excused(self, truth: Truth) -> set[str]:
-        if self.is_ours:
-            return set()
-        if truth.is_odd:
-            return {RAISED, *truth.exact}
-        return set() if truth.sample.ssr else {RAISED, *_OPEN_ON_A_PERFECT_FIT}
+    def _outcome(self, case: Case, reply: Reply) -> Outcome:
+        if isinstance(reply, BaseException):
+            outcome = Outcome({}, " ".join(f"{type(reply).__name__}: {reply}".split())[:160])
+        else:
+            judgements = {
+                name: max(
+                    (self.judge(case, name, value) for value in values),
+                    key=lambda judgement: judgement.verdict,
+                )
+                for name, values in reply.items()
+            }
+            absent = self._usual - reply.keys()
+            outcome = Outcome(
+                judgements, None, tuple(filter(absent.__contains__, case.truth.exact))
+            )
+        return outcome.excusing(partial(self._is_excused, case, reply, outcome))
+
+    def _is_excused(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> bool:
+        is_excused = conventions.is_convention(case, outcome, self._usual, name)
+        return is_excused and not isinstance(reply, _NotANumberError)
+
+
+class OurVariant(Subject):
+    """Held to linreg's own promises, which leave nothing to convention."""
+
+    is_ours = True
+
+    def __init__(self, variant: Variant) -> None:
+        super().__init__(variant, partial(_all_quantities, variant))
+
+    def judge(self, case: Case, name: str, value: float) -> Judgement:
+        is_ruled = not case.truth.sample.syy and name in _EXACT_FOR_CONSTANT_Y
+        return case.judge(name, value, to_the_bit=is_ruled or self.name == "precise")
+
+    @cached_property
+    def _usual(self) -> set[str]:
+        return set(_easy_cases()[0].truth.exact)
+
+    def _is_excused(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> bool:
+        if not case.truth.has_extreme_squares:
+            return False
+        if name == RAISED:
+            return isinstance(reply, linreg.DataError) and self.name != "precise"
+        return name in outcome.absent and name.endswith(("predicted", "_lower", "_upper"))
+
+
+class _NotANumberError(TypeError):
+    pass
 
 
 def our_variants() -> list[Subject]:
-    return [Subject(name, partial(_all_quantities, name), is_ours=True) for name in linreg.VARIANTS]
+    return [OurVariant(name) for name in linreg.VARIANTS]
 
 
-def load_candidate(spec: str) -> Subject:
-    module, _, name = spec.rpartition(":")
-    if not module or not name:
-        raise ParityError(
-            f"--candidate takes MODULE:FUNCTION, such as scipy.stats:linregress, not {spec!r}"
-        )
-    file = Path(module) if module.endswith(".py") else None
-    sys.path.insert(0, str(file.parent.resolve() if file else Path.cwd()))
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            function: Any = reduce(
-                getattr, name.split("."), importlib.import_module(file.stem if file else module)
-            )
-    except (Exception, SystemExit) as error:
-        raise ParityError(f"can't load {spec}: {type(error).__name__}: {error}") from None
-    if not callable(function):
-        raise ParityError(f"{spec} is not a function")
-    return Subject(spec, function)
+def load_candidate(address: str) -> Subject:
+    return Subject(address, *load(address))
+
+
+@cache
+def _easy_cases() -> list[Case]:
+    return stored_cases(["article", "iris"])
+
+
+def _owed_after(replies: Iterable[Reply]) -> set[str]:
+    given = {name for reply in replies if isinstance(reply, dict) for name in reply}
+    return given - {"n_dropped"}  # it may be given only where rows were dropped
 
 
 def _all_quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
     fit = linreg.fit(x, y, variant=variant)
     at = complete_rows(x, y)[0].max()
-    found = fit.as_dict()
+    values = fit.as_dict()
     # A coefficient that float64 can't hold has no interval and predicts nothing.
     if not np.isinf([fit.slope, fit.slope_se, fit.intercept, fit.intercept_se]).any():
-        found |= fit.confint().as_dict()
+        values |= fit.confint().as_dict()
     with contextlib.suppress(linreg.DataError):
         for kind in ("confidence", "prediction"):
-            found["predicted"], found[f"{kind}_lower"], found[f"{kind}_upper"] = fit.predict(
+            values["predicted"], values[f"{kind}_lower"], values[f"{kind}_upper"] = fit.predict(
                 at, kind
             )
-    return found
+    return values
 
 
-def _quantities(result: Any, truth: Truth) -> dict[str, float]:
-    def look_up(name: str) -> Any:
-        return result.get(name) if isinstance(result, Mapping) else getattr(result, name, None)
+def _quantities(result: object, names: Iterable[str]) -> dict[str, list[float]]:
+    quantities: dict[str, list[float]] = {}
+    for name in names:
+        for key in filter(None, (name, _ALIASES.get(name))):
+            value = result.get(key) if isinstance(result, Mapping) else getattr(result, key, None)
+            if value is not None and not callable(value):  # a method, such as a Series' cov
+                quantities.setdefault(name, []).append(_as_float(key, value))
+    return quantities
 
-    found = {}
-    for name in truth.exact:
-        value = look_up(name)
-        if value is None and name in _ALIASES:
-            value = look_up(_ALIASES[name])
-        if value is None or callable(value):  # a method, such as a pandas Series' cov
-            continue
-        if not isinstance(value, numbers.Real | Decimal) and (
-            np.size(value) != 1 or np.asarray(value).dtype.kind not in "fiu"
-        ):
-            raise TypeError(f"its {name} is {value!r:.40}, not a number")
-        found[name] = float(np.asarray(value).item())
-    return found
+
+def _as_float(name: str, value: object) -> float:
+    array = np.asarray(value)
+    is_number = isinstance(value, numbers.Real | Decimal) or array.dtype.kind in "fiu"
+    if array.size != 1 or not is_number or isinstance(value, bool):
+        raise _NotANumberError(f"its {name} is {value!r:.40}, not a number")
+    return math.nan if np.ma.is_masked(value) else float(array.item())

@@ -1,4 +1,4 @@
-"""Say of each value whether it is right, with no hand-picked tolerance."""
+"""Say of each value whether it is right. docs/verdicts.md gives the rules and the reasons."""
 
 import enum
 import math
@@ -9,12 +9,18 @@ from typing import NamedTuple
 from parity.compare.numbers import ALL_DIGITS, digits_of
 from parity.regression.allowance import allowances
 from parity.regression.arbiter import exact_values, sample_of
-from parity.regression.student import Real, mp
+from parity.regression.student import Real, mp, two_sided_p
+from parity.regression.zeros import zero_sizes
 
+COUNTS = frozenset({"n", "n_dropped", "df_resid"})
+T_AND_P = frozenset({"slope_t", "slope_p", "intercept_t", "intercept_p"})
+SIX_DIGITS = 1e-6
+FAR_OFF = 1e-3
+
+_NOISE = 1000  # where the exact value is zero, this many times the size of a zero is far off
+_DECISIVE_T = 1000
 _SMALLEST_NORMAL = 2.0**-1022
 _SAFE_SQUARES = 2**800  # leaves room for a residual's square, which is 2^-106 of the data's
-# For constant y the rules are exact: a slope of 1e-17 would be a false finding.
-_EXACT_FOR_CONSTANT_Y = ("slope", "ssr", "mse", "slope_se", "intercept_se")
 
 
 class Verdict(enum.IntEnum):
@@ -34,8 +40,9 @@ class Verdict(enum.IntEnum):
 class Judgement(NamedTuple):
     value: float
     verdict: Verdict
-    digits: float | None  # None where the exact value is 0, or underflows
+    digits: float | None  # None where the exact value is zero or underflows, or rests on a zero
     error: float  # absolute
+    ill_conditioned: bool = False  # it fails, though a stable algorithm could be as far off
 
 
 class Truth:
@@ -50,47 +57,99 @@ class Truth:
         return allowances(self.sample)
 
     @cached_property
+    def undefined(self) -> frozenset[str]:
+        return frozenset(name for name, each in self.exact.items() if math.isnan(each.nearest))
+
+    @cached_property
     def has_extreme_squares(self) -> bool:
         sample = self.sample
         too_small = any(0 < spread * _SAFE_SQUARES < 1 for spread in (sample.sxx, sample.syy))
         return too_small or max(sample.x_squares, sample.y_squares) > _SAFE_SQUARES
 
-    @property
-    def is_odd(self) -> bool:
-        """Whether conventions differ on such data."""
-        sample = self.sample
-        return bool(sample.n_dropped or sample.n == 2 or not sample.syy or self.has_extreme_squares)
+    def judge(
+        self, name: str, value: float, *, to_the_bit: bool = False, far_off_fails: bool = False
+    ) -> Judgement:
+        """`to_the_bit` asks for correct rounding, and 11 digits from the t distribution.
 
-    def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Judgement:
-        """`to_the_bit` asks for correct rounding, and 11 digits from the t distribution."""
+        `far_off_fails` fails a value that is off by over 1e-3, whatever the allowance.
+        """
         exact = self.exact[name]
-        if value == exact.nearest or (math.isnan(value) and math.isnan(exact.nearest)):
+        if value == exact.nearest or (math.isnan(value) and name in self.undefined):
             return Judgement(value, Verdict.RIGHT, ALL_DIGITS, 0.0)
         is_number = not math.isnan(value) and mp.isfinite(exact.value)
         error = abs(value - exact.value) if is_number else mp.inf
         relative = float(error / abs(exact.value)) if is_number and exact.value else math.inf
-        digits = None if abs(exact.nearest) < _SMALLEST_NORMAL else digits_of(relative)
+        has_digits = not (
+            abs(exact.nearest) < _SMALLEST_NORMAL
+            or self._is_zero(name)
+            or self.suits_a_perfect_fit(name, value)
+        )
         if to_the_bit:
-            is_close = exact.scale is not None and error <= exact.scale * 1e-11 + _SMALLEST_NORMAL
-            inside = Verdict.RIGHT if is_close and mp.isfinite(error) else None
+            is_allowed = mp.isfinite(error) and (
+                exact.scale is not None and error <= exact.scale * 1e-11 + _SMALLEST_NORMAL
+            )
         else:
-            inside = self._verdict_if_inside(name, value)
-        outside = Verdict.LOSES_DIGITS if relative <= 1e-6 else Verdict.WRONG
-        return Judgement(value, outside if inside is None else inside, digits, float(error))
+            is_allowed = self._is_allowed(name, value)
 
-    def _verdict_if_inside(self, name: str, value: float) -> Verdict | None:
+        if not is_allowed:
+            verdict = Verdict.LOSES_DIGITS if relative <= SIX_DIGITS else Verdict.WRONG
+        elif relative <= SIX_DIGITS or self._are_both_zero(name, value):
+            verdict = Verdict.RIGHT
+        elif far_off_fails and self.is_far_off(name, value):
+            verdict = Verdict.WRONG
+        else:
+            verdict = Verdict.UNDECIDABLE
+        digits = digits_of(relative) if has_digits else None
+        return Judgement(value, verdict, digits, float(error), bool(is_allowed and verdict.fails))
+
+    def is_far_off(self, name: str, value: float) -> bool:
         exact = self.exact[name].value
-        is_ruled = not self.sample.syy and (mp.isnan(exact) or name in _EXACT_FOR_CONSTANT_Y)
+        if self.suits_a_perfect_fit(name, value):
+            return False
+        if not (math.isfinite(value) and mp.isfinite(exact)):
+            return True
+        if self._is_zero(name):
+            return bool(abs(value) > _NOISE * self._zero_sizes[name])
+        if name.endswith("_p"):  # a small p magnifies the error of its t
+            given, true = (mp.log(max(p, _SMALLEST_NORMAL)) for p in (value, exact))
+            return bool(abs(given - true) > FAR_OFF * max(1, -true))
+        return bool(abs(value - exact) > FAR_OFF * abs(exact))
+
+    def suits_a_perfect_fit(self, name: str, value: float) -> bool:
+        """A t and its p then divide by zero or noise. They may be NaN, but must not mislead."""
+        if name not in T_AND_P or not self._is_zero("ssr"):
+            return False
+        coefficient = name.rpartition("_")[0]
+        if math.isnan(value) or self.sample.n == 2 or self._is_zero(coefficient):
+            return True
+        estimate = self.exact[coefficient].value
+        largest_se = _NOISE * self._zero_sizes[f"{coefficient}_se"]
+        least_t = min(mp.mpf(_DECISIVE_T), abs(estimate) / largest_se)
+        if name.endswith("_p"):
+            return bool(0 <= value <= two_sided_p(least_t, self.sample.n - 2))
+        return bool(value * mp.sign(estimate) >= least_t)
+
+    @cached_property
+    def _zero_sizes(self) -> dict[str, Real]:
+        return zero_sizes(self.sample, self.exact)
+
+    def _is_zero(self, name: str) -> bool:
+        size = self._zero_sizes.get(name)
+        return size is not None and bool(abs(self.exact[name].value) <= size)
+
+    def _are_both_zero(self, name: str, value: float) -> bool:
+        size = _SMALLEST_NORMAL if name.endswith("_p") else self._zero_sizes.get(name, 0)
+        return bool(abs(value) <= size and abs(self.exact[name].value) <= size)
+
+    def _is_allowed(self, name: str, value: float) -> bool:
+        is_ruled = name in self.undefined and not self.sample.syy  # NaN, for constant y
         if name not in self.allowed or is_ruled:
-            return None
+            return False
         low, high = self.allowed[name]
         if math.isnan(value):
             # A p-value lies in [0, 1], but is as open as its t.
             ends = (
                 self.allowed[name.removesuffix("_p") + "_t"] if name.endswith("_p") else (low, high)
             )
-            return Verdict.UNDECIDABLE if any(map(mp.isinf, ends)) else None
-        if not float(low) <= value <= float(high):
-            return None
-        is_narrow = mp.isfinite(exact) and max(exact - low, high - exact) <= abs(exact) / 10
-        return Verdict.RIGHT if is_narrow else Verdict.UNDECIDABLE
+            return any(map(mp.isinf, ends))
+        return float(low) <= value <= float(high)

@@ -1,0 +1,28 @@
+"""Long datasets, made from integers so that every processor gets the same rows."""
+
+import inspect
+from typing import NamedTuple
+
+import numpy as np
+
+from linreg.inputs import Floats
+
+
+def long_rows(rows: int, offset: int) -> tuple[list[int], list[int]]:
+    x = [i * 7919 % 2003 - 900 for i in range(rows)]
+    y = [x[i] // 16 + i * i % 1009 + i // 256 - 500 for i in range(rows)]
+    return [offset + each for each in x], y
+
+
+class Recipe(NamedTuple):
+    """Shuffled x with repeats, and a weak line that drifts, so that every row matters."""
+
+    rows: int
+    offset: int = 0
+
+    def columns(self) -> tuple[Floats, Floats]:
+        x, y = long_rows(self.rows, self.offset)
+        return np.array(x, np.float64), np.array(y, np.float64)
+
+    def as_code(self) -> str:
+        return f"{inspect.getsource(long_rows)}\nx, y = long_rows({self.rows}, {self.offset})"
