@@ -3,15 +3,15 @@
 import math
 from collections.abc import Set
 
+import numpy as np
+
 from parity.regression.cases import Case, Origin
 from parity.regression.outcomes import RAISED, Outcome
 from parity.regression.verdicts import COUNTS, T_AND_P, Truth, Verdict
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
 _WITHOUT_SQUARES = COUNTS | {"x_sum", "y_sum", "x_mean", "y_mean"}
-_OF_ONE_COLUMN = frozenset(
-    {"x_sum", "y_sum", "x_mean", "y_mean", "sxx", "syy", "x_var", "y_var", "x_std", "y_std"}
-)
+_X_AS_Y = {"x_sum": "y_sum", "x_mean": "y_mean", "sxx": "syy", "x_var": "y_var", "x_std": "y_std"}
 
 
 def is_convention(case: Case, outcome: Outcome, usual: Set[str], name: str) -> bool:
@@ -54,21 +54,25 @@ def _is_undefined_with_r(name: str, value: float) -> bool:
 
 
 def _keeps_missing_rows(case: Case, outcome: Outcome, name: str) -> bool:
-    """NaN may spread, and a column may be summed alone. A line that is given must be right."""
-    value = outcome.judgements[name].value
-    if name in COUNTS:
-        rows = len(case.x)
-        drops_rows = any(
-            not math.isnan(each.value)
-            for other, each in outcome.judgements.items()
-            if other in _LINE
-        )
-        return not drops_rows and value == {"n": rows, "n_dropped": 0, "df_resid": rows - 2}[name]
-    return math.isnan(value) or name in _OF_ONE_COLUMN
+    """NaN may spread to the line, and a column may be summed without regard to the other."""
+    value, rows = outcome.judgements[name].value, len(case.x)
+    if math.isnan(value) or name in COUNTS:
+        line = (each.value for other, each in outcome.judgements.items() if other in _LINE)
+        undropped = {"n": rows, "n_dropped": 0, "df_resid": rows - 2}
+        return all(map(math.isnan, line)) and (name not in COUNTS or value == undropped[name])
+    if name not in (*_X_AS_Y, *_X_AS_Y.values()):
+        return False
+    alone = case.with_rows(np.arange(float(rows)), case.x if name in _X_AS_Y else case.y)
+    return not alone.judge(_X_AS_Y.get(name, name), value).verdict.fails
 
 
 def _follows_from_lost_squares(truth: Truth, name: str, value: float) -> bool:
-    """The line may be visibly lost, but not quietly wrong."""
+    """A value may be visibly lost, or blurred by subnormal squares, but not quietly wrong."""
+    if name in _WITHOUT_SQUARES:
+        return False
+    if not math.isfinite(value) or name.endswith(("_t", "_p", "_lower", "_upper")):
+        return True
     if name in _LINE:
-        return not (math.isfinite(value) and truth.is_far_off(name, value))
-    return name not in _WITHOUT_SQUARES
+        return not truth.is_far_off(name, value)
+    has_collapsed = value == 0 or (value == 1 and name in ("r", "r_squared", "adj_r_squared"))
+    return has_collapsed or math.isclose(value, truth.exact[name].nearest, rel_tol=0.1)

@@ -67,9 +67,16 @@ class _Folder:
         importlib.invalidate_caches()
         self.path = path
         names = {each.name for each in pkgutil.iter_modules([str(path)])}
+        # A folder without __init__.py is a package only if nothing else has its name.
+        folders = (
+            each.name for each in path.iterdir() if each.name.isidentifier() and each.is_dir()
+        )
+        names |= {
+            name for name in folders if not (name in sys.modules or importlib.util.find_spec(name))
+        }
         names -= {"__main__", *sys.builtin_module_names}
-        # In a clone, the folder's packages are the ones that are running.
-        names -= {name for name in ("linreg", "parity") if self._holds(sys.modules.get(name))}
+        # A package that already runs from this folder, as ours do in a clone, is the right one.
+        names -= {name for name in names if self._holds(sys.modules.get(name))}
         self._names = names | ({file.stem} if file else set())
         self._modules: dict[str, ModuleType] = {}
 
@@ -91,8 +98,7 @@ class _Folder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        top = name.partition(".")[0]
-        if top not in self._names and not (path and (self.path / top).is_dir()):
+        if name.partition(".")[0] not in self._names:
             return None
         spec = PathFinder.find_spec(name, path)
         if not (spec and spec.origin and Path(spec.origin).is_relative_to(self.path)):

@@ -49,7 +49,7 @@ class Subject:
     def run_all(self, cases: Sequence[Case]) -> list[Outcome]:
         usual = self._usual
         replies = [self._ask(case) for case in cases]
-        usual |= _owed_after(replies)
+        usual |= _given_in(replies) - {"n_dropped"}  # it may come only with dropped rows
         return [self._outcome(case, reply) for case, reply in zip(cases, replies, strict=True)]
 
     def judge(self, case: Case, name: str, value: float) -> Judgement:
@@ -58,7 +58,7 @@ class Subject:
     @cached_property
     def _usual(self) -> set[str]:
         """Asked on easy data, since one hard case alone can't show what was left out."""
-        return _owed_after(map(self._ask, _easy_cases()))
+        return _given_in(map(self._ask, _easy_cases()))
 
     def _ask(self, case: Case) -> Reply:
         names = case.truth.exact
@@ -132,9 +132,8 @@ def _easy_cases() -> list[Case]:
     return stored_cases(["article", "iris"])
 
 
-def _owed_after(replies: Iterable[Reply]) -> set[str]:
-    given = {name for reply in replies if isinstance(reply, dict) for name in reply}
-    return given - {"n_dropped"}  # it may be given only where rows were dropped
+def _given_in(replies: Iterable[Reply]) -> set[str]:
+    return {name for reply in replies if isinstance(reply, dict) for name in reply}
 
 
 def _all_quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
