@@ -2,11 +2,12 @@ import math
 from fractions import Fraction
 
 import mpmath
+import numpy as np
 import pytest
 
 from parity.errors import ParityError
 from parity.regression import arbiter, student
-from parity.regression.cases import Case, stored_cases
+from parity.regression.cases import Case, Origin, stored_cases
 from parity.regression.subjects import Subject
 from parity.regression.verdicts import Truth, Verdict
 
@@ -53,9 +54,9 @@ def test_verdicts(slope, verdict):
     assert ARTICLE.judge("slope", slope).verdict == verdict
 
 
-def test_noise_around_an_exact_zero_is_undecidable():
+def test_noise_around_an_exact_zero_is_right():
     flat = Truth([1.0, 2.0, 3.0], [1.0, 5.0, 1.0])
-    assert flat.judge("slope", 1e-17)[1:] == (Verdict.UNDECIDABLE, None, 1e-17)
+    assert flat.judge("slope", 1e-17)[1:4] == (Verdict.RIGHT, None, 1e-17)
     assert (
         flat.judge("slope", 1e-10).verdict == flat.judge("slope", math.nan).verdict == Verdict.WRONG
     )
@@ -76,15 +77,37 @@ def test_the_exact_value_is_always_allowed(dataset):
 
 @pytest.mark.parametrize("fault", FAULTY)
 def test_the_default_cases_catch_a_planted_fault(fault):
-    outcomes = [Subject(fault, FAULTY[fault]).run(case) for case in CASES]
+    outcomes = Subject(fault, FAULTY[fault]).run_all(CASES)
     caught = [each for each in outcomes if each.failures]
     assert any(each.raised is None for each in caught) or (fault == "raises" and caught)
 
 
 def test_stable_algorithms_raise_no_alarm():
-    for case in [*CASES, *(Case(str(seed), *ordinary(seed)) for seed in range(150))]:
-        for name, function in STABLE.items():
-            assert not Subject(name, function).run(case).failures, (name, case.name)
+    cases = [*CASES, *(Case(str(seed), *ordinary(seed)) for seed in range(150))]
+    for name, function in STABLE.items():
+        for case, outcome in zip(cases, Subject(name, function).run_all(cases), strict=True):
+            assert not outcome.failures, (name, case.name)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_under_6_digits_is_never_right_and_under_3_fails_on_the_users_data(seed):
+    rng = np.random.default_rng(seed)
+    x, y = (
+        rng.permutation(8) * 4.0 + rng.random(8) + rng.choice([-1, 1]) * 10.0 ** rng.integers(16)
+        for _ in "xy"
+    )
+    case = Case("", x, y, origin=Origin.USER)
+    for name, exact in case.truth.exact.items():
+        if exact.nearest and not name.endswith("_p"):
+            assert case.judge(name, exact.nearest * (1 + 2e-6)).verdict != Verdict.RIGHT, name
+            assert case.judge(name, exact.nearest * (1 - 2e-3)).verdict.fails, name
+
+
+def test_a_p_value_is_far_off_by_its_logarithm():
+    truth = Truth((X + 1e14).tolist(), Y.tolist())
+    p = truth.exact["slope_p"].nearest
+    verdicts = [truth.judge("slope_p", p * k, far_off_fails=True).verdict for k in (1.01, 1.03)]
+    assert verdicts == [Verdict.UNDECIDABLE, Verdict.WRONG]
 
 
 def test_refuses_too_many_rows_at_once():

@@ -78,6 +78,16 @@ def one_pass(x, y):
     return {"slope": slope, "intercept": y.mean() - slope * x.mean()}
 
 
+def complete(x, y):
+    keep = ~np.isnan(x + y)
+    return x[keep], y[keep]
+
+
+def on_rows(choose):
+    """Only the slope, so that a wrong count of rows doesn't give the fault away."""
+    return lambda x, y: {"slope": two_pass(x[rows := choose(x, y)], y[rows])["slope"]}
+
+
 def with_formula(**replaced):
     return lambda x, y: two_pass(x, y, **replaced)
 
@@ -131,6 +141,25 @@ FAULTY = {
     "y sorted alone": lambda x, y: two_pass(x, np.sort(y)),
     "repeated x removed": lambda x, y: two_pass(
         *(v[np.unique(x, return_index=True)[1]] for v in (x, y))
+    ),
+    "the first 1,000 rows": on_rows(lambda x, y: slice(1000)),
+    "the last 65,536 rows": on_rows(lambda x, y: slice(-65_536, None)),
+    "whole blocks only": on_rows(lambda x, y: slice(len(x) // 4096 * 4096 or None)),
+    "negative x dropped": on_rows(lambda x, y: ~(x < 0)),
+    "zero y dropped": on_rows(lambda x, y: y != 0),
+    "rows at the origin dropped": on_rows(lambda x, y: (x != 0) | (y != 0)),
+    "repeated rows removed": on_rows(lambda x, y: np.unique([x, y], axis=1, return_index=True)[1]),
+    "x without its sign": lambda x, y: two_pass(abs(x), y),
+    "x sorted alone": lambda x, y: two_pass(x if np.isnan(x).any() else np.sort(x), y),
+    "missing values as 0": lambda x, y: two_pass(np.nan_to_num(x), np.nan_to_num(y)),
+    "one pass on long data": lambda x, y: {
+        "slope": (one_pass if len(x) > 1000 else two_pass)(x, y)["slope"]
+    },
+    "normal for t on long data": with_formula(
+        slope_upper=lambda q: (
+            q["slope"]
+            + q["slope_se"] * stats.t.ppf(0.975, q["n"] - 2 if q["n"] < 1000 else math.inf)
+        )
     ),
     "float32 sums": lambda x, y: two_pass(x, y, lambda values: values.sum(dtype=np.float32)),
     "float32 inputs": lambda x, y: two_pass(*(v.astype(np.float32).astype(float) for v in (x, y))),
