@@ -28,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return command
 
     candidate: dict[str, Any] = {
+        "action": commands.Once,
         "metavar": "MODULE:FUNCTION",
         "help": "judge this function of x and y, not our variants",
     }
@@ -38,10 +39,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     source.add_argument(
         "--case", action="append", default=[], help="only this stored case; may repeat"
     )
-    source.add_argument("--data", metavar="FILE", help="judge on this file")
-    check.add_argument("--baseline", type=Path, metavar="OLD.json", help="an earlier --json report")
+    source.add_argument("--data", action=commands.Once, metavar="FILE", help="judge on this file")
+    check.add_argument(
+        "--baseline",
+        action=commands.Once,
+        type=Path,
+        metavar="OLD.json",
+        help="an earlier --json report",
+    )
     check.add_argument("--json", action="store_true", help="print JSON")
-    check.add_argument("--html", type=Path, metavar="OUT", help="also write a page for a reviewer")
+    check.add_argument(
+        "--html",
+        action=commands.Once,
+        type=Path,
+        metavar="OUT",
+        help="also write a page for a reviewer",
+    )
     commands.add_file_options(check)
 
     add("record", _record, "write the GLM.jl recordings from live Julia")

@@ -96,7 +96,11 @@ def check(
 
 def _add_glm(report: Report, julia: Julia | None) -> dict[Case, Any]:
     results, recorded_from = {}, set()
-    for row in report.rows:
+    rows = [row for row in report.rows if glm.takes_part(row.case)]
+    if not rows:
+        report.glm_source = "not asked on the long cases"
+        return {}
+    for row in rows:
         if julia:
             answer = glm.ask(julia, row.case)
             results[row.case], report.glm_source = answer.value, f"live, {answer.origin.versions}"

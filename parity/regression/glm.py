@@ -26,6 +26,11 @@ _FUNCTION = "summarise"
 _FIX = "parity record"
 
 
+def takes_part(case: Case) -> bool:
+    """The long cases are there for candidates, and would make every live run compile GLM.jl."""
+    return case.recipe is None
+
+
 def ask(julia: Julia, case: Case) -> Answer:
     return julia.call(SOURCE, _FUNCTION, _question(case).inputs)
 
@@ -45,6 +50,7 @@ def orphan_problems(cases: Sequence[Case]) -> list[str]:
 
 def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
     """Write the recordings, and say what changed. Nothing is written unless Julia answers all."""
+    cases = list(filter(takes_part, cases))
     answers = [ask(julia, case) for case in cases]
     for case, answer in zip(cases, answers, strict=True):
         recording = recordings.of_answer(_question(case), answer)
