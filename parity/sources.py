@@ -74,7 +74,7 @@ class Sources:
                 yield f"{name} no longer leads to {target}"
         for place, names in self.listings.items():
             for name in sorted(set(_julia_files(folder / place)) - set(names)):
-                yield f"{Path(place, name).as_posix()} is new, in a folder that Julia may load whole"
+                yield f"{Path(place, name).as_posix()} is new, and Julia may load its whole folder"
         for name, recorded in self.depends.items() if self.current_folder else ():
             twin = Path(relative(folder / name, folder / str(self.current_folder)))
             if twin.is_file() and digest(twin) != recorded:

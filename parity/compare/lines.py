@@ -35,7 +35,7 @@ _ELLIPSIS = re.compile(r"…|(?<!\.)\.\.\.(?!\.)")
 _SIGN_OF_ELISION = re.compile(r"[…⋮⋱⋯]|\.\.\.|omitted|columns\]|Length:")
 _ELISION = re.compile(
     rf"""[⋮⋱⋯]
-    | \[ [^\[\]]* [ ,] (?:{_ELLIPSIS.pattern})
+    | \[ [^\[\]]* (?: (?<![^\W\d])… | [ ,](?:{_ELLIPSIS.pattern}) )
     | ^[0-9]+[ ](?:columns?[ ]and[ ][0-9]+[ ])?(?:row|column)s?[ ]omitted$  # DataFrames.jl
     | ^\[[0-9]+[ ]rows[ ]x[ ][0-9]+[ ]columns\] | Length:[ ][0-9]+,[ ]dtype  # pandas
     """,

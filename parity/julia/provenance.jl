@@ -39,11 +39,11 @@ end
 
 function provenance(shared, own=Sources())
     versions = Node()
-    for (id, origin) in Base.pkgorigins
-        haskey(Base.loaded_modules, id) || continue
+    for (id, package) in Base.loaded_modules
         note_package!(shared, id)
-        if origin.version !== nothing
-            versions[id.name] = string(origin.version)
+        version = id.uuid === nothing ? nothing : pkgversion(package)
+        if version !== nothing
+            versions[id.name] = string(version)
         end
     end
     return node(

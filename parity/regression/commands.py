@@ -1,7 +1,6 @@
 """What `parity check`, `parity record` and `parity hunt` do."""
 
 import argparse
-import shlex
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,6 +8,7 @@ from linreg.commands import read_options
 from linreg.display import strict_json
 from parity.errors import ParityError
 from parity.julia.session import Julia
+from parity.paths import command_line
 from parity.regression import baseline, glm, report, shrink
 from parity.regression.cases import Case, case_from_file, stored_cases
 from parity.regression.check import Report, check
@@ -105,4 +105,4 @@ def _command(args: argparse.Namespace) -> str:
                 words += (
                     [f"{option}={value}"] if str(value).startswith("-") else [option, str(value)]
                 )
-    return shlex.join(words)
+    return command_line(words)

@@ -1,11 +1,11 @@
 """A check's report for the terminal and for the HTML page."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from linreg.display.summary import aligned, printable
 from parity import page
+from parity.paths import command_line
 from parity.regression import glm, goldens
 from parity.regression.check import Report, Row
 from parity.regression.outcomes import RAISED, Outcome
@@ -164,7 +164,7 @@ def _failures(report: Report) -> list[str]:
     failing.sort(key=lambda each: -each[0].outcomes[each[1]].verdict)
     failures = list(report.problems)
     for row, name in failing:
-        only = f" --case {shlex.quote(row.case.name)}" if report.is_stored else ""
+        only = f" --case {command_line([row.case.name])}" if report.is_stored else ""
         cure = f"\n  {glm.CURE}" if name == glm.NAME and not report.is_stored else ""
         failures.append(
             f"{name} on {printable(row.case.name)}: {evidence(row, name)}{cure}\n"

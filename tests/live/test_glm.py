@@ -42,17 +42,7 @@ def test_glm_joins_on_the_users_data():
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "years",
-        "offset-1e4",
-        "offset-1e8",
-        "unix-seconds",
-        "unix-millis",
-        "tiny",
-        "huge",
-        "long-offset",
-    ],
+    "name", ["years", "offset-1e4", "offset-1e8", "unix-seconds", "unix-millis", "tiny", "huge"]
 )
 def test_centring_and_scaling_cure_the_fit(julia, name):
     (case,) = stored_cases([name])

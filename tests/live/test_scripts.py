@@ -12,7 +12,7 @@ EXAMPLE = ROOT / "docs/example"
 
 
 def test_the_articles_summary_holds_live():
-    assert run_julia(EXAMPLE / "summary.jl", Setup()).value == (
+    assert run_julia(EXAMPLE / "summary.jl", Setup()).value.text == (
         ROOT / "fixtures/article/manual.txt"
     ).read_text("utf-8")
     assert (

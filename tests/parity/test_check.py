@@ -25,7 +25,8 @@ def test_holds_on_one_screen_without_julia():
 
 def test_glm_is_right_on_the_classics_and_wrong_where_declared():
     report = run("parity", "check", "--json").json
-    theirs = {name: case["subjects"]["GLM.jl"] for name, case in report["cases"].items()}
+    theirs = {name: case["subjects"].get("GLM.jl") for name, case in report["cases"].items()}
+    assert [name for name in theirs if not theirs[name]] == ["long", "long-offset"]
     assert report["format"] == 1
     assert {theirs[name]["verdict"] for name in ("article", "iris", "anscombe-4", "norris")} == {
         "right"
@@ -149,7 +150,7 @@ def test_live_exits_with_2_without_julia():
         **offline,
     )
     assert (done.code, done.out) == (2, "")
-    assert "Julia is absent" in done.err
+    assert "no-such-julia is not a Julia executable" in done.err
 
 
 @pytest.mark.parametrize(
