@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from linreg.columns import Column, Floats
 from linreg.errors import DataError
-from linreg.inputs import Column, Floats, as_column, frame_names, refuse_infinity
+from linreg.inputs import as_column, frame_names, refuse_infinity
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from linreg import variants
-from linreg.inputs import Column, Floats, as_pair
+from linreg.columns import Column, Floats
+from linreg.inputs import as_pair
 from linreg.result import Bounds, Fit, Source
-from linreg.sums import Sums, exact_sums
+from linreg.sums import Sums, column_sums
 from linreg.variants import Variant, precise
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def fit(x: Any, y: Any, *, data: Any = None, variant: Variant = "precise") -> Fi
 
 
 def fit_columns(x: Column, y: Column, variant: Variant = "precise") -> Fit:
-    return Fit.of(variants.quantities(variant, x.values, y.values), variant, Source.of(x, y))
+    return Fit.of(variants.quantities(variant, x, y), variant, Source.of(x, y))
 
 
 def fit_file(
@@ -54,11 +55,11 @@ def fit_file(
     with open_table(path, (x, y), options) as table:
         chosen = table.choose_pair(x, y)
         for xs, ys in table.chunks(chosen):
-            sums += exact_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
-            extent = _widened(extent, xs, ys)
+            sums += column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
+            extent = _widened(extent, xs.values, ys.values)
     x_heading, y_heading = chosen
     source = Source(x_heading.name, y_heading.name, x_heading.kind == "dates", extent)
-    return Fit.of(precise.quantities(sums), variant, source)
+    return Fit.of(precise.quantities(sums, x_is_dates=source.x_is_dates), variant, source)
 
 
 def fit_read_columns(x: Column, y: Column, variant: Variant = "precise") -> Fit:

@@ -1,51 +1,46 @@
-"""Turn whatever holds the user's numbers into float64 arrays, with NaN for a missing value."""
+"""Turn whatever holds the user's numbers into columns."""
 
 import datetime
-import difflib
+import math
 import numbers
 import sys
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from linreg import columns
+from linreg.columns import Column, Floats
 from linreg.errors import DataError
+from linreg.names import find_name
 
-Floats = NDArray[np.float64]
-
-EPOCH = np.datetime64("1970-01-01")
-DAY = np.timedelta64(1, "D")
-
-
-class Column(NamedTuple):
-    name: str
-    values: Floats
-    is_dates: bool = False  # then the values are days since EPOCH
+_EPOCH = datetime.datetime(1970, 1, 1)
 
 
 def as_column(values: Any, role: str) -> Column:
     """Convert one column. Contiguous float64 input is not copied."""
     name = getattr(values, "name", None)
-    array = _as_array(values, role)
+    name = name if isinstance(name, str) and name else role
+    array = values if type(values) is np.ndarray else _as_array(values, role)
     if array.ndim != 1:
         shape = f"has shape {array.shape}" if array.ndim else f"is a {type(values).__name__}"
         raise DataError(f"{role} must be one-dimensional, but it {shape}")
-    if array.dtype.kind in "OUST":
-        array = _from_objects(
-            np.asarray(values, dtype=object) if array.dtype != object else array, role
-        )
-    is_dates = array.dtype.kind == "M"
-    if is_dates:
-        array = (array - EPOCH) / DAY
-    elif array.dtype.kind not in "fiub":
-        raise DataError(f"{role} holds {array.dtype} values, not real numbers")
-    floats = np.require(array, np.float64, ("C", "A"))
-    if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
-        floats = np.where(np.ma.getmaskarray(values), np.nan, floats)
-    return Column(name if isinstance(name, str) and name else role, floats, is_dates)
+    match array.dtype.kind:
+        case "f" | "b":
+            column = Column(name, np.require(array, np.float64, ("C", "A")))
+        case "i" | "u":
+            column = columns.of_integers(name, array)
+        case "M":
+            column = columns.of_timestamps(name, array)
+        case "O" | "U" | "S" | "T":
+            column = _from_objects(array.tolist(), name, role)
+        case _:
+            raise DataError(f"{role} holds {array.dtype} values, not real numbers")
+    if array is not values and isinstance(values, np.ma.MaskedArray):
+        return column.without(np.ma.getmaskarray(values))
+    return column
 
 
 def as_pair(x: Any, y: Any, data: Any = None) -> tuple[Column, Column]:
@@ -55,9 +50,17 @@ def as_pair(x: Any, y: Any, data: Any = None) -> tuple[Column, Column]:
             raise DataError("x or y is text; to use column names, pass the table as data=")
         xs, ys = as_column(x, "x"), as_column(y, "y")
     else:
-        xs, ys = frame_column(data, x), frame_column(data, y)
+        x_key, y_key = _key_of(data, x), _key_of(data, y)
+        data = collected(data, [x_key, y_key])
+        x, y = data[x_key], data[y_key]
+        xs, ys = as_column(x, str(x_key)), as_column(y, str(y_key))
     if len(xs.values) != len(ys.values):
         raise DataError(f"x and y have unequal lengths: {len(xs.values)} and {len(ys.values)}")
+    if _is_pandas_series(x) and _is_pandas_series(y) and not x.index.equals(y.index):
+        raise DataError(
+            "x and y have different indexes, so their rows would be paired wrongly. Pass both with "
+            "their missing values, or use .to_numpy() to pair them by position"
+        )
     if ys.is_dates:
         raise DataError(f"{ys.name} holds dates, which work only as x")
     return xs, ys
@@ -91,83 +94,98 @@ def frame_names(data: Any) -> list[Any] | None:
     """The column names of a pandas, polars or Arrow table or a dict; None for anything else."""
     if isinstance(data, Mapping):
         return list(data)
+    if _is_lazy(data):
+        return list(data.collect_schema())
     for attribute in ("column_names", "columns"):
         if hasattr(type(data), attribute):
             return list(getattr(data, attribute))
     return None
 
 
-def frame_column(data: Any, name: Any) -> Column:
+def collected(data: Any, names: list[Any]) -> Any:
+    """A polars LazyFrame is run once, since two runs may order its rows differently."""
+    return data.select(list(dict.fromkeys(names))).collect() if _is_lazy(data) else data
+
+
+def _is_lazy(data: Any) -> bool:
+    return isinstance(data, getattr(sys.modules.get("polars"), "LazyFrame", ()))
+
+
+def _is_pandas_series(values: Any) -> bool:
+    return isinstance(values, getattr(sys.modules.get("pandas"), "Series", ()))
+
+
+def _key_of(data: Any, name: Any) -> Any:
     names = frame_names(data)
     if names is None:
         raise DataError(f"data must be a data frame or a dict, not a {type(data).__name__}")
     if not isinstance(name, str | int):
         raise DataError(f"with data=, x and y are column names, not a {type(name).__name__}")
-    key = names[find_name(str(name), [str(each) for each in names])]
-    return as_column(data[key], str(key))
-
-
-def loosely(name: str) -> str:
-    """A column name without its letter case, spacing and Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
-def find_name(wanted: str, names: Sequence[str]) -> int:
-    loose_names = [loosely(name) for name in names]
-    for target, spellings in ((wanted, names), (loosely(wanted), loose_names)):
-        matches = [index for index, name in enumerate(spellings) if name == target]
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise DataError(f"{len(matches)} columns are named {wanted!r}; rename one")
-    close = difflib.get_close_matches(loosely(wanted), loose_names, n=1)
-    suggestion = f" Did you mean {names[loose_names.index(close[0])]!r}?" if close else ""
-    raise DataError(f"no column is named {wanted!r}.{suggestion} The columns: {listed(names)}")
-
-
-def listed(names: Sequence[str], most: int = 30) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+    return names[find_name(str(name), [str(each) for each in names])]
 
 
 def _as_array(values: Any, role: str) -> NDArray[Any]:
-    if getattr(getattr(values, "dtype", None), "tz", None) is not None:
+    if isinstance(values, Iterator):
+        values = list(values)
+    if _is_lazy(values):
+        raise DataError(f"{role} is a LazyFrame; pass it as data=, with the names of two columns")
+    if hasattr(kind := getattr(values, "type", None), "index_type"):
+        values = values.cast(kind.value_type)  # type: ignore[union-attr]  # or Arrow's nulls get lost
+    dtype = getattr(values, "dtype", None)
+    if getattr(dtype, "tz", None) is not None:
         # NumPy would make one object a row of a pandas column with a time zone.
         values = getattr(values, "dt", values).tz_convert(None)
+    if type(dtype).__name__ in ("Int128", "UInt128"):  # polars', which NumPy lacks
+        return _as_objects(values)
     try:
-        return np.asarray(list(values) if isinstance(values, Iterator) else values)
+        array = np.asarray(values)
     except ValueError:
         raise DataError(f"{role} must be one-dimensional, but it holds sequences") from None
+    if array.ndim != 1 or isinstance(values, np.ndarray):
+        return array
+    # NumPy makes text of numbers beside text, and floats of integers beside a null or a float.
+    is_rounded = (
+        array.dtype.kind == "f"
+        and not str(dtype or getattr(values, "type", "")).lower().startswith(("float", "double"))
+        and bool((np.abs(array) >= columns.LARGEST_EXACT_INTEGER).any())
+    )
+    return _as_objects(values) if is_rounded or array.dtype.kind in "US" else array
 
 
-def _from_objects(cells: NDArray[Any], role: str) -> NDArray[Any]:
+def _as_objects(values: Any) -> NDArray[np.object_]:
+    cells = values.to_pylist() if hasattr(values, "to_pylist") else values
+    return np.fromiter(cells, object, len(values))
+
+
+def _from_objects(cells: list[Any], name: str, role: str) -> Column:
     pandas = sys.modules.get("pandas")
     missing = {id(None), id(np.ma.masked), *([id(pandas.NA), id(pandas.NaT)] if pandas else [])}
     present = {
         index: cell
-        for index, cell in enumerate(cells.tolist())
-        if id(cell) not in missing and not (isinstance(cell, float) and cell != cell)
+        for index, cell in enumerate(cells)
+        if id(cell) not in missing and not (isinstance(cell, float | np.generic) and cell != cell)
     }
     dates = (datetime.date, np.datetime64)
     is_dates = isinstance(next(iter(present.values()), None), dates)
     accepted = dates if is_dates else (float, int, numbers.Real, Decimal, np.bool_)
+    converted: list[Any] = [math.nan] * len(cells)
     for index, cell in present.items():
         if not isinstance(cell, accepted):
-            found = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__}"
-            raise DataError(f"{role} holds {found} at index {index}: {cell!r:.60}")
-    if is_dates:
-        converted = np.full(len(cells), "NaT", "datetime64[us]")
-        converted[list(present)] = [_in_utc(cell) for cell in present.values()]
-        return converted
-    floats = np.full(len(cells), np.nan)
+            what = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__}"
+            raise DataError(f"{role} holds {what} at index {index}: {cell!r:.60}")
+        converted[index] = _finest_ticks(cell) if is_dates else cell
     try:
-        floats[list(present)] = list(present.values())
+        return columns.of_objects(name, converted, is_dates=is_dates)
     except OverflowError:
         raise DataError(f"{role} holds a number too large for float64") from None
-    return floats
 
 
-def _in_utc(moment: Any) -> Any:
-    if getattr(moment, "tzinfo", None) is None:
-        return moment
-    return moment.astimezone(datetime.UTC).replace(tzinfo=None)
+def _finest_ticks(moment: Any) -> int:
+    if hasattr(moment, "to_datetime64"):  # pandas' Timestamp, which may hold nanoseconds
+        moment = moment.to_datetime64()
+    if isinstance(moment, np.datetime64):
+        return int(columns.of_timestamps("", np.array([moment])).at(0) * columns.FINEST_TICKS_A_DAY)
+    if not isinstance(moment, datetime.datetime):
+        moment = datetime.datetime.combine(moment, datetime.time())
+    since = moment.replace(tzinfo=None) - _EPOCH - (moment.utcoffset() or datetime.timedelta())
+    return int(since // datetime.timedelta(microseconds=1)) * 10**12

@@ -5,7 +5,7 @@ from typing import Any
 from linreg.errors import DataError
 from linreg.inputs import as_pair
 from linreg.result import Fit, Source
-from linreg.sums import Sums, exact_sums
+from linreg.sums import Sums, column_sums
 from linreg.variants import precise
 
 
@@ -20,11 +20,12 @@ class Moments:
 
     def __init__(self, x: Any = (), y: Any = (), *, data: Any = None) -> None:
         xs, ys = as_pair(x, y, data)
-        self._sums: Sums = exact_sums(xs.values, ys.values)
+        self._sums: Sums = column_sums(xs, ys)
         self._source = Source.of(xs, ys)
 
     def fit(self) -> Fit:
-        return Fit.of(precise.quantities(self._sums), "precise", self._source)
+        quantities = precise.quantities(self._sums, x_is_dates=self._source.x_is_dates)
+        return Fit.of(quantities, "precise", self._source)
 
     def __add__(self, other: "Moments") -> "Moments":
         if not isinstance(other, Moments):

@@ -4,12 +4,14 @@ import math
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
 
 import numpy as np
 
+from linreg.columns import Column, Floats
 from linreg.errors import DataError, require
-from linreg.inputs import Column, Floats, as_column, as_pair, refuse_infinity
+from linreg.inputs import as_column, as_pair, refuse_infinity
 from linreg.student import critical_t, two_sided_p
 
 if TYPE_CHECKING:
@@ -90,8 +92,9 @@ class Fit:
     intercept_p: float
     variant: str = field(compare=False)
     source: Source = field(compare=False, repr=False)
-    # What rounding took off x_mean. Without it, predictions from timestamps lose half their digits.
+    # What rounding took off the means, without which timestamps predict with half their digits.
     x_mean_remainder: float = field(compare=False, repr=False)
+    y_mean_remainder: float = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, quantities: Mapping[str, Any], variant: str, source: Source) -> "Fit":
@@ -143,7 +146,9 @@ class Fit:
     def residuals(self, x: Any, y: Any) -> Floats:
         """y minus the line, row for row: NaN where x or y is missing."""
         xs, ys = as_pair(x, y)
-        return (ys.values - self.y_mean) - self.slope * self._from_mean(xs)
+        return ys.minus(
+            Fraction(self.y_mean) + Fraction(self.y_mean_remainder)
+        ) - self.slope * self._from_mean(xs)
 
     def summary(self, level: float = 0.95) -> str:
         from linreg.display import summary
@@ -179,6 +184,4 @@ class Fit:
             raise DataError(
                 "the slope or the spread of x is beyond float64's range; rescale x or y"
             )
-        offsets = x.values - self.x_mean
-        offsets -= self.x_mean_remainder
-        return offsets
+        return x.minus(Fraction(self.x_mean) + Fraction(self.x_mean_remainder))

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from linreg.inputs import Floats, complete_rows
+from linreg.columns import Floats
+from linreg.inputs import complete_rows
 
 if TYPE_CHECKING:
     from linreg.descriptive import Description

@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 
+from linreg.columns import EPOCH, Column, Floats
 from linreg.display.summary import equation, percent, printable
 from linreg.errors import DataError
-from linreg.inputs import EPOCH, Column, Floats, complete_rows
+from linreg.inputs import complete_rows
 
 if TYPE_CHECKING:
     from linreg.result import Fit

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from linreg.inputs import EPOCH
+from linreg.columns import EPOCH
 
 if TYPE_CHECKING:
     from linreg.descriptive import Description

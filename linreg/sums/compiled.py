@@ -7,7 +7,8 @@ from functools import cache
 import numba
 import numpy as np
 
-from linreg.inputs import Floats, refuse_infinity
+from linreg.columns import Floats
+from linreg.inputs import refuse_infinity
 from linreg.sums import kernel
 from linreg.sums.exact import Sums, in_lowest_terms
 

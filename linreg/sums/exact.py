@@ -30,6 +30,13 @@ class Sums:
             fine.xy + (coarse.xy << 2 * shift),
         )
 
+    def scaled(self, x_by: int, y_by: int = 1) -> "Sums":
+        """The sums of x·x_by and y·y_by."""
+        return in_lowest_terms(
+            self.n, self.n_dropped, self.scale, self.x * x_by, self.y * y_by,
+            self.xx * x_by**2, self.yy * y_by**2, self.xy * x_by * y_by,
+        )  # fmt: skip
+
 
 def in_lowest_terms(
     n: int, n_dropped: int, scale: int, x: int, y: int, xx: int, yy: int, xy: int

@@ -4,7 +4,8 @@ from operator import lshift, mul
 
 import numpy as np
 
-from linreg.inputs import Floats, complete_rows
+from linreg.columns import Floats
+from linreg.inputs import complete_rows
 from linreg.sums.exact import Sums, in_lowest_terms
 
 

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from linreg.inputs import Floats
+from linreg.columns import Floats
 
 Limbs = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
+from linreg.columns import Column
 from linreg.errors import DataError
-from linreg.inputs import Column
 from linreg.tables.table import ReadOptions, Table
 from linreg.tables.text import TextTable
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from linreg.columns import Floats
 from linreg.errors import DataError
-from linreg.inputs import Floats
 from linreg.tables import dates
 from linreg.tables.cells import AmbiguousNumberError, Spelling, find_marks, how_to_mark_missing
 from linreg.tables.layout import Layout, Row, column_of, split_rows

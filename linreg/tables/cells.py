@@ -8,8 +8,8 @@ from itertools import product
 
 import numpy as np
 
+from linreg.columns import Floats
 from linreg.errors import DataError
-from linreg.inputs import Floats
 from linreg.tables.table import ReadOptions
 
 MISSING = (

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linreg.columns import Floats
 from linreg.errors import DataError
-from linreg.inputs import Floats, as_column
+from linreg.inputs import as_column
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _DAY_PART = (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg.errors import DataError
-from linreg.inputs import loosely
+from linreg.names import loosely
 from linreg.tables.cells import Spelling, looks_like_number
 from linreg.tables.dates import looks_like_date, to_days
 from linreg.tables.table import Heading, Kind, ReadOptions, missing_marks

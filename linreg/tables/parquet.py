@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
+import numpy as np
+
+from linreg.columns import Column
 from linreg.errors import DataError, require
-from linreg.inputs import Floats, as_column
+from linreg.inputs import as_column
 from linreg.tables.cells import Spelling
 from linreg.tables.table import Heading, Kind, ReadOptions, Table, missing_marks
 
@@ -23,12 +26,14 @@ class ParquetTable(Table):
             for position, field in enumerate(self._file.schema_arrow)
         ]
 
-    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Floats]]:
+    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
         names = [heading.name for heading in chosen]
         with _explained():
             for batch in self._file.iter_batches(2**19, columns=list(dict.fromkeys(names))):
-                columns = [as_column(batch[name], name).values for name in names]
-                yield [self._spelling.without_marked(values) for values in columns]
+                columns = [as_column(batch[name], name) for name in names]
+                yield [
+                    c.without(np.isnan(self._spelling.without_marked(c.values))) for c in columns
+                ]
 
 
 @contextmanager

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
+from linreg.columns import Column, concatenated
 from linreg.errors import DataError
-from linreg.inputs import Column, Floats, find_name, listed, loosely
+from linreg.names import find_name, listed, loosely
 
 Kind = Literal["numbers", "dates", "text"]
 
@@ -35,15 +36,12 @@ class Table(ABC):
     headings: list[Heading]
 
     @abstractmethod
-    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Floats]]:
+    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
         """The chosen columns, some rows at a time, with NaN for a missing cell. Call it once."""
 
     def read(self, chosen: Sequence[Heading]) -> list[Column]:
-        parts = zip([np.empty(0)] * len(chosen), *self.chunks(chosen), strict=True)
-        return [
-            Column(heading.name, np.concatenate(part), heading.kind == "dates")
-            for heading, part in zip(chosen, parts, strict=True)
-        ]
+        empty = [Column(each.name, np.empty(0), each.kind == "dates") for each in chosen]
+        return list(map(concatenated, zip(empty, *self.chunks(chosen), strict=True)))
 
     def of_kind(self, *kinds: Kind) -> list[Heading]:
         return [heading for heading in self.headings if heading.kind in kinds]

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TextIO
 
+from linreg.columns import Column
 from linreg.errors import DataError
-from linreg.inputs import Floats
 from linreg.tables.blocks import BlockParser
 from linreg.tables.layout import find_layout, is_comment
 from linreg.tables.table import Heading, ReadOptions, Table
@@ -39,7 +39,7 @@ class TextTable(Table):
         self._layout = find_layout(self._head, wanted, options, is_whole=not line)
         self.headings = self._layout.headings
 
-    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Floats]]:
+    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
         parser = BlockParser(self._layout, chosen, self._options)
         line = self._layout.lines_above_data + 1
         with ThreadPoolExecutor(_THREADS) as pool:
@@ -53,7 +53,11 @@ class TextTable(Table):
                 line += parsed.lines
                 parser.refuse_totals(block, line)
                 self._on_block(len(block))
-                yield parser.without_marked_values(parsed.columns)
+                values = parser.without_marked_values(parsed.columns)
+                yield [
+                    Column(h.name, v, h.kind == "dates")
+                    for h, v in zip(chosen, values, strict=True)
+                ]
 
     def _blocks(self) -> Iterator[str]:
         start = "".join(self._head[self._layout.lines_above_data :])

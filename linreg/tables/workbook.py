@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 from linreg.errors import DataError, require
-from linreg.inputs import listed, loosely
+from linreg.names import listed, loosely
 from linreg.tables.cells import looks_like_number
 from linreg.tables.table import ReadOptions, Table
 from linreg.tables.text import SAMPLE_LINES, TextTable

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Literal, get_args
 
-from linreg.inputs import Floats
-from linreg.sums import exact_sums
+from linreg.columns import Column
+from linreg.sums import column_sums
 from linreg.variants import mirroring, precise
 
 Variant = Literal["precise", "manual", "scipy", "unicode"]
@@ -18,10 +18,10 @@ def require_variant(variant: str) -> None:
         raise ValueError(f"variant must be one of {', '.join(VARIANTS)}, but it is {variant!r}")
 
 
-def quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
+def quantities(variant: Variant, x: Column, y: Column) -> dict[str, float]:
     require_variant(variant)
     if variant == "precise":
-        return precise.quantities(exact_sums(x, y))
+        return precise.quantities(column_sums(x, y), x_is_dates=x.is_dates)
     # Imported on demand, because scipy.stats takes a second to load.
     mirror = import_module(f"{__name__}.{_MIRROR_MODULES[variant]}")
     return mirroring.run(mirror.quantities, x, y)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linreg.inputs import Floats
+from linreg.columns import Floats
 
 
 def quantities(x: Floats, y: Floats) -> dict[str, float]:

@@ -2,32 +2,35 @@
 
 import math
 
+from linreg.columns import FINEST_TICKS_A_DAY
 from linreg.inputs import require_line
 from linreg.sums import Sums
 
 
-def quantities(sums: Sums) -> dict[str, float]:
-    n, df, one = sums.n, sums.n - 2, 1 << sums.scale
+def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
+    ticks = FINEST_TICKS_A_DAY if x_is_dates else 1
+    if x_is_dates:
+        sums = sums.scaled(1, ticks)  # so that x and y have one denominator
+    n, df, one = sums.n, sums.n - 2, ticks << sums.scale
     # n · one² times the sums about the means.
     xx = n * sums.xx - sums.x * sums.x
     yy = n * sums.yy - sums.y * sums.y
     xy = n * sums.xy - sums.x * sums.y
     require_line(n, sums.n_dropped, constant_x=xx == 0)
 
-    per_sum = n << 2 * sums.scale
+    per_sum = n * one * one
     per_variance = per_sum * (n - 1)
     explained, total = xy * xy, xx * yy
     unexplained = total - explained
     height = sums.y * sums.xx - sums.x * sums.xy  # intercept · xx · one
-    x_mean = _ratio(sums.x, n * one)
-    mean_top, mean_bottom = x_mean.as_integer_ratio()
+    x_mean, y_mean = _ratio(sums.x, n * one), _ratio(sums.y, n * one)
     return {
         "n": n,
         "n_dropped": sums.n_dropped,
         "x_sum": _ratio(sums.x, one),
         "y_sum": _ratio(sums.y, one),
         "x_mean": x_mean,
-        "y_mean": _ratio(sums.y, n * one),
+        "y_mean": y_mean,
         "sxx": _ratio(xx, per_sum),
         "syy": _ratio(yy, per_sum),
         "sxy": _ratio(xy, per_sum),
@@ -47,10 +50,14 @@ def quantities(sums: Sums) -> dict[str, float]:
         "intercept_se": _root(unexplained * sums.xx, xx * xx * per_sum * df),
         "slope_t": _root(explained * df, unexplained, sign=xy),
         "intercept_t": _root(height * height * n * df, unexplained * sums.xx, sign=height),
-        "x_mean_remainder": _ratio(
-            sums.x * mean_bottom - mean_top * n * one, n * one * mean_bottom
-        ),
+        "x_mean_remainder": _remainder(sums.x, n * one, x_mean),
+        "y_mean_remainder": _remainder(sums.y, n * one, y_mean),
     }
+
+
+def _remainder(top: int, bottom: int, rounded: float) -> float:
+    rounded_top, rounded_bottom = rounded.as_integer_ratio()
+    return (top * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom)
 
 
 def _ratio(top: int, bottom: int) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from linreg.inputs import Floats
+from linreg.columns import Floats
 
 
 def quantities(x: Floats, y: Floats) -> dict[str, float]:

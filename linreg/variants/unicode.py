@@ -6,7 +6,7 @@ Python rejects ∑, √, ² and ₁ in names and folds the rest by NFKC: `sₓ` 
 from numpy import sqrt
 from numpy import sum as Σ
 
-from linreg.inputs import Floats
+from linreg.columns import Floats
 
 
 def quantities(x: Floats, y: Floats) -> dict[str, float]:

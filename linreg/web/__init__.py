@@ -9,11 +9,11 @@ from typing import Any
 import flask
 from werkzeug.serving import make_server
 
+from linreg.columns import Column
 from linreg.descriptive import describe_column
 from linreg.display import plots, summary
 from linreg.errors import DataError
 from linreg.fitting import fit_read_columns
-from linreg.inputs import Column
 from linreg.tables import ReadOptions, Table, open_table
 from linreg.tables.typed import typed_x
 

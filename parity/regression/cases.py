@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from linreg.inputs import Floats, complete_rows
+from linreg.columns import Floats
+from linreg.inputs import complete_rows
 from parity.errors import ParityError
 from parity.regression.arbiter import require_rows
 from parity.regression.recipe import Recipe
@@ -98,12 +99,12 @@ def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOption
     with open_table(path, (x, y), options) as table:
         chosen = table.choose_pair(x, y)
         for xs, ys in table.chunks(chosen):
-            rows += len(xs)
+            rows += len(xs.values)
             require_rows(rows)
-            parts.append(complete_rows(xs, ys))
-    xs, ys = map(np.concatenate, zip(*parts, strict=True))
-    about = f"{chosen[1].name} on {chosen[0].name}: {len(xs)} complete rows of {rows}"
-    return Case(Path(path).name, xs, ys, about, origin=Origin.USER)
+            parts.append(complete_rows(xs.values, ys.values))
+    all_x, all_y = map(np.concatenate, zip(*parts, strict=True))
+    about = f"{chosen[1].name} on {chosen[0].name}: {len(all_x)} complete rows of {rows}"
+    return Case(Path(path).name, all_x, all_y, about, origin=Origin.USER)
 
 
 def _stored_columns(name: str, x: str, y: str) -> tuple[Floats, Floats]:

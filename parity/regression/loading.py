@@ -16,7 +16,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
-from linreg.inputs import Floats
+from linreg.columns import Floats
 from parity.errors import ParityError
 
 Regression = Callable[[Floats, Floats], object]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg.inputs import Floats
+from linreg.columns import Floats
 from parity.errors import ParityError
 from parity.regression.cases import Case
 from parity.regression.check import Row

@@ -12,7 +12,8 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 import linreg
-from linreg.inputs import Floats, complete_rows
+from linreg.columns import Floats
+from linreg.inputs import complete_rows
 from linreg.variants import Variant
 from parity.regression import conventions
 from parity.regression.cases import Case, stored_cases

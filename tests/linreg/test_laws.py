@@ -46,7 +46,7 @@ def test_is_right_or_refuses_extreme_squares(dataset):
         lambda v: v.astype(">f8"),
         lambda v: np.repeat(v, 2)[::2],
         lambda v: [Decimal(each) for each in v],
-        lambda v: pd.Series(v, index=v[::-1], dtype="Int64"),
+        lambda v: pd.Series(v, index=X[::-1], dtype="Int64"),
         pl.Series,
         pa.array,
     ],

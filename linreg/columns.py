@@ -1,0 +1,144 @@
+"""A column of numbers or dates, with the digits that float64 can't hold kept beside it."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+EPOCH = np.datetime64("1970-01-01")
+LARGEST_EXACT_INTEGER = 2**53
+TICKS_A_DAY = {"D": 1, "h": 24, "m": 1_440} | {
+    unit: 86_400 * 1_000**step
+    for step, unit in enumerate(("s", "ms", "us", "ns", "ps", "fs", "as"))
+}
+FINEST_TICKS_A_DAY = TICKS_A_DAY["as"]
+
+
+class Exact(NamedTuple):
+    """Each value is exactly the sum of its parts, over `divisor`. The first has NaN if missing."""
+
+    parts: tuple[Floats, ...]
+    divisor: int = 1
+
+
+class Column(NamedTuple):
+    name: str
+    values: Floats  # NaN where missing
+    is_dates: bool = False  # then the values are days since EPOCH
+    unrounded: Exact | None = None  # for timestamps and long integers, which `values` rounds
+
+    @property
+    def exact(self) -> Exact:
+        return self.unrounded or Exact((self.values,))
+
+    def at(self, row: int) -> Fraction:
+        parts, divisor = self.exact
+        return sum((Fraction(part[row]) for part in parts), Fraction()) / divisor
+
+    def nearest_zero(self) -> Fraction:
+        """An origin that rounds no value much further, and keeps close ones apart."""
+        sizes = np.where(np.isfinite(self.values), np.abs(self.values), np.inf)
+        return self.at(int(sizes.argmin())) if sizes.min(initial=np.inf) < np.inf else Fraction()
+
+    def minus(self, origin: Fraction) -> Floats:
+        """Subtracted before rounding, so that close values keep their differences."""
+        (first, *rest), divisor = self.exact
+        nearest, *remainders = _float_parts(origin * divisor, max(2, 1 + len(rest)))
+        offsets = first - nearest
+        for index, remainder in enumerate(remainders):
+            offsets += rest[index] - remainder if index < len(rest) else -remainder
+        return offsets / divisor if divisor > 1 else offsets
+
+    def rows(self, which: NDArray[np.bool_]) -> "Column":
+        exact = self.unrounded
+        kept = exact and Exact(tuple(part[which] for part in exact.parts), exact.divisor)
+        return self._replace(values=self.values[which], unrounded=kept)
+
+    def without(self, missing: NDArray[np.bool_]) -> "Column":
+        """With these rows marked as missing."""
+        (first, *rest), divisor = self.exact
+        exact = self.unrounded and Exact((np.where(missing, np.nan, first), *rest), divisor)
+        return self._replace(values=np.where(missing, np.nan, self.values), unrounded=exact)
+
+
+def of_integers(name: str, integers: NDArray[Any]) -> Column:
+    parts = _integer_parts(integers)
+    return Column(name, parts[0], unrounded=Exact(parts) if len(parts) > 1 else None)
+
+
+def of_timestamps(name: str, moments: NDArray[np.datetime64]) -> Column:
+    unit = np.datetime_data(moments.dtype)[0]
+    unit = unit if unit in TICKS_A_DAY else "D"  # weeks, months and years start on a day
+    ticks, missing = moments.astype(f"M8[{unit}]", copy=False).view(np.int64), np.isnat(moments)
+    parts = _integer_parts(np.where(missing, 0, ticks) if missing.any() else ticks)
+    parts[0][missing] = np.nan
+    return _of_ticks(name, parts, TICKS_A_DAY[unit])
+
+
+def of_objects(name: str, cells: Sequence[Any], *, is_dates: bool = False) -> Column:
+    """From real numbers or NaN; for dates, from the finest ticks. Integers stay exact."""
+    divisor = 1
+    if is_dates:
+        common = math.gcd(FINEST_TICKS_A_DAY, *(cell for cell in cells if cell == cell))
+        cells, divisor = [cell // common for cell in cells], FINEST_TICKS_A_DAY // common
+    parts = [np.array(cells, np.float64)]
+    rests = {
+        row: int(cells[row]) - int(parts[0][row])
+        for row in np.flatnonzero(np.abs(parts[0]) >= LARGEST_EXACT_INTEGER).tolist()
+        if isinstance(cells[row], int | np.integer)
+    }
+    while any(rests.values()):
+        parts.append(np.zeros(len(cells)))
+        parts[-1][list(rests)] = list(map(float, rests.values()))
+        rests = {row: rest - int(float(rest)) for row, rest in rests.items()}
+    if is_dates:
+        return _of_ticks(name, tuple(parts), divisor)
+    return Column(name, parts[0], unrounded=Exact(tuple(parts)) if len(parts) > 1 else None)
+
+
+def concatenated(pieces: Sequence[Column]) -> Column:
+    """At least one piece. Those of dates must have one unit, unless they hold none."""
+    values = np.concatenate([piece.values for piece in pieces])
+    if not any(piece.unrounded for piece in pieces):
+        return pieces[0]._replace(values=values)
+    divisors = {piece.exact.divisor for piece in pieces if not np.isnan(piece.values).all()}
+    (divisor,) = divisors or {1}
+    layers = [piece.exact.parts for piece in pieces]
+    parts = tuple(
+        np.concatenate(
+            [each[index] if index < len(each) else np.zeros(len(each[0])) for each in layers]
+        )
+        for index in range(max(map(len, layers)))
+    )
+    return pieces[0]._replace(values=values, unrounded=Exact(parts, divisor))
+
+
+def _of_ticks(name: str, parts: tuple[Floats, ...], ticks_a_day: int) -> Column:
+    if ticks_a_day == 1 and len(parts) == 1:
+        return Column(name, parts[0], True)
+    return Column(name, parts[0] / float(ticks_a_day), True, Exact(parts, ticks_a_day))
+
+
+def _integer_parts(integers: NDArray[Any]) -> tuple[Floats, ...]:
+    nearest = integers.astype(np.float64)
+    if integers.itemsize < 8 or not len(nearest):
+        return (nearest,)
+    if max(-nearest.min(), nearest.max()) < LARGEST_EXACT_INTEGER:
+        return (nearest,)
+    # Without its last 11 bits, a 64-bit integer is a float; and its rounding lies near that.
+    low = integers & 2047
+    rest = (integers - low).astype(np.float64) - nearest + low.astype(np.float64)
+    return (nearest, rest) if rest.any() else (nearest,)
+
+
+def _float_parts(value: Fraction, count: int) -> list[float]:
+    parts = []
+    for _ in range(count):
+        parts.append(float(value))
+        value -= Fraction(parts[-1])
+    return parts

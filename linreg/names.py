@@ -1,0 +1,30 @@
+"""Find a column by the name that a user typed."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from linreg.errors import DataError
+
+
+def loosely(name: str) -> str:
+    """A column name without its letter case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def find_name(wanted: str, names: Sequence[str]) -> int:
+    loose_names = [loosely(name) for name in names]
+    for target, spellings in ((wanted, names), (loosely(wanted), loose_names)):
+        matches = [index for index, name in enumerate(spellings) if name == target]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise DataError(f"{len(matches)} columns are named {wanted!r}; rename one")
+    close = difflib.get_close_matches(loosely(wanted), loose_names, n=1)
+    suggestion = f" Did you mean {names[loose_names.index(close[0])]!r}?" if close else ""
+    raise DataError(f"no column is named {wanted!r}.{suggestion} The columns: {listed(names)}")
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
