@@ -101,6 +101,13 @@ def of_objects(name: str, cells: Sequence[Any], *, is_dates: bool = False) -> Co
     return Column(name, parts[0], unrounded=Exact(tuple(parts)) if len(parts) > 1 else None)
 
 
+def beside(origin: Fraction, offsets: Floats) -> Column:
+    """The values `origin` + `offsets`, which float64 might not tell apart."""
+    nearest, rest = _float_parts(origin, 2)
+    parts = (np.full(len(offsets), nearest), offsets + rest)
+    return Column("", parts[0] + parts[1], unrounded=Exact(parts))
+
+
 def concatenated(pieces: Sequence[Column]) -> Column:
     """At least one piece. Those of dates must have one unit, unless they hold none."""
     values = np.concatenate([piece.values for piece in pieces])

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +11,10 @@ import numpy as np
 
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
-from linreg.inputs import as_column, frame_names, refuse_infinity
+from linreg.inputs import as_column, collected, frame_names, refuse_infinity
+from linreg.sums import column_sums
+
+_COMPILE_FROM_ROWS = 2_000_000  # `fsum` adds fewer in less time than numba takes to load
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def describe(values: Any) -> Any:
         return describe_column(as_column(values, "values"))
     if len(set(names)) < len(names):
         raise DataError("two columns have the same name; rename one")
-    columns = {}
+    values, columns = collected(values, names), {}
     for name in names:
         with contextlib.suppress(DataError):  # a column of text
             columns[name] = as_column(values[name], str(name))
@@ -72,6 +75,8 @@ def describe_column(column: Column) -> Description:
     if column.is_dates:
         raise DataError(f"{column.name} holds dates, not numbers")
     refuse_infinity(column.values, column.name)
+    if column.unrounded:
+        return _of_long_integers(column)
     values = column.values[~np.isnan(column.values)]
     missing = len(column.values) - len(values)
     if len(values) == 0:
@@ -82,6 +87,27 @@ def describe_column(column: Column) -> Description:
         count=len(values), missing=missing, min=low, q1=q1, median=median, q3=q3, max=high,
         range=high - low, mode=_mode(values, ordered), **_moments(values, low, high),
     )  # fmt: skip
+
+
+def _of_long_integers(column: Column) -> Description:
+    """Their spread and shape come from exact differences, which rounding them would lose."""
+    origin = column.nearest_zero()
+    moved = describe_column(Column(column.name, column.minus(origin)))
+    if not moved.count:
+        return moved
+    places: dict[str, Any] = {
+        name: float(origin + Fraction(getattr(moved, name)))
+        for name in ("min", "q1", "median", "q3", "max", "mode")
+    }
+    return replace(moved, mean=_exact_mean(column), **places)
+
+
+def _exact_mean(column: Column) -> float:
+    if not column.unrounded and len(column.values) < _COMPILE_FROM_ROWS:
+        with contextlib.suppress(OverflowError):
+            return math.fsum(column.values.data) / len(column.values)
+    sums = column_sums(column, Column("", column.values), _COMPILE_FROM_ROWS)
+    return sums.x / (sums.n << sums.scale)
 
 
 def _quantile(ordered: Floats, share: float) -> float:
@@ -125,8 +151,8 @@ def _moments(values: Floats, low: float, high: float) -> dict[str, float]:
     squares *= squares
     skewness, kurtosis = float(deviations.mean()) / m2**1.5, float(squares.mean()) / m2**2 - 3
     found = {
-        # Near zero, the remainder is only the subtraction's own rounding.
-        "mean": (mean + remainder if mean * mean > m2 else mean) * unit,
+        # Near zero, the terms may have cancelled and left only their rounding.
+        "mean": (mean + remainder) * unit if mean * mean > m2 else _exact_mean(Column("", values)),
         "std": math.sqrt(m2 * n / (n - 1)) * unit,
         "skewness": skewness,
         "kurtosis": kurtosis,

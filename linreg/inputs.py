@@ -21,6 +21,8 @@ _EPOCH = datetime.datetime(1970, 1, 1)
 
 def as_column(values: Any, role: str) -> Column:
     """Convert one column. Contiguous float64 input is not copied."""
+    if isinstance(values, Column):
+        return values
     name = getattr(values, "name", None)
     name = name if isinstance(name, str) and name else role
     array = values if type(values) is np.ndarray else _as_array(values, role)

@@ -8,9 +8,11 @@ def two_sided_p(t: float, df: int) -> float:
     from scipy.special import cython_special as special
 
     t = abs(t)
+    if df == 1:  # scipy's form keeps only 10 digits near t = 0
+        return math.atan2(1, t) / (math.pi / 2)
     if t > 1e150:
         # t² would overflow. Beyond two degrees of freedom, p underflows.
-        return {1: 2 / math.pi / t, 2: 1 / t / t}.get(df, 0.0)
+        return 1 / t / t if df == 2 else 0.0
     # Of the two equal forms, take the one whose argument is far from 1 and so keeps its digits.
     if t * t < df:
         return float(special.betaincc(0.5, df / 2, t * t / (df + t * t)))

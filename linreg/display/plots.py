@@ -1,7 +1,8 @@
 """The picture of a fit: points, line and bands above, residuals below."""
 
 import io
-from typing import TYPE_CHECKING, Any
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import matplotlib.dates
 import numpy as np
@@ -9,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 
-from linreg.columns import EPOCH, Column, Floats
-from linreg.display.summary import equation, percent, printable
+from linreg import columns
+from linreg.columns import EPOCH, TICKS_A_DAY, Column, Floats
+from linreg.display.summary import equation, percent, printable, shortened, x_text
 from linreg.errors import DataError
 from linreg.inputs import complete_rows
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 MOST_MARKERS = 5_000  # more hide each other, so they are drawn as a density
 _SIZE = (7.5, 6)
+_LONGEST_NAME, _LONGEST_TITLE_LINE = 32, 50
+_FIRST_DAY, _LAST_DAY, _DAYS_A_YEAR = -718_000, 2_932_000, 365.2425
 _POINTS, _LINE = "#1f5fa8", "#c2410c"
 _DENSITY = LinearSegmentedColormap.from_list("density", ["#8fb8e6", "#0b2a52"])
 
@@ -33,31 +37,34 @@ def render(fit: "Fit", x: Column, y: Column, file_format: str, level: float = 0.
 
 
 def draw(fit: "Fit", x: Column, y: Column, ax: Axes | None, level: float) -> Axes:
-    xs, ys = complete_rows(x.values, y.values)
-    if len(xs) == 0:
+    if len(complete_rows(x.values, y.values)[0]) == 0:
         raise DataError("there is no complete row to plot")
+    complete = ~(np.isnan(x.values) | np.isnan(y.values))
+    x, y = (x, y) if complete.all() else (x.rows(complete), y.rows(complete))
     if ax is None:
         from matplotlib import pyplot
 
         ax = pyplot.figure(figsize=_SIZE, layout="constrained").add_subplot()
     below = _panel_below(ax)
-    shift = 0.0
-    if fit.source.x_is_dates:
-        shift = float(matplotlib.dates.date2num(EPOCH))  # type: ignore[no-untyped-call]
+    origin = x.nearest_zero()
+    offsets = x.minus(origin)
+    axis = _x_axis(origin, offsets, is_dates=fit.source.x_is_dates)
+    if axis.is_calendar:
         below.xaxis_date()
         locator = below.xaxis.get_major_locator()
         below.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
-    grid = np.linspace(xs.min(), xs.max(), 200)
-    _points(ax, xs + shift, ys)
-    ax.plot(grid + shift, fit.predict(grid), color=_LINE, label="fitted line", zorder=3)
+    steps = np.linspace(offsets.min(), offsets.max(), 200)
+    grid, xs, places = columns.beside(origin, steps), axis.place(offsets), axis.place(steps)
+    _points(ax, xs, y.values)
+    ax.plot(places, fit.predict(grid), color=_LINE, label="fitted line", zorder=3)
     for band, kind, opacity in (
         (fit.predict(grid, "confidence", level), "confidence", 0.3),
         (fit.predict(grid, "prediction", level), "prediction", 0.12),
     ):
         label = f"{percent(level)} {kind} band"
         ax.fill_between(
-            grid + shift, band.lower, band.upper, color=_LINE, alpha=opacity, lw=0, label=label
+            places, band.lower, band.upper, color=_LINE, alpha=opacity, lw=0, label=label
         )
     # A fixed corner away from the line: "best" would test every point.
     ax.legend(
@@ -65,16 +72,48 @@ def draw(fit: "Fit", x: Column, y: Column, ax: Axes | None, level: float) -> Axe
     )
     ax.tick_params(labelbottom=False)
 
-    _points(below, xs + shift, fit.residuals(xs, ys))
+    _points(below, xs, fit.residuals(x, y))
     below.axhline(0, color=_LINE, linewidth=1)
 
     # Column names are text, even with dollar signs in them.
     plain: dict[str, Any] = {"parse_math": False, "usetex": False}
-    ax.set_title(printable(equation(fit)), fontsize="medium", **plain)
-    ax.set_ylabel(printable(y.name if fit.source.y_name == "y" else fit.source.y_name), **plain)
-    below.set_xlabel(printable(x.name if fit.source.x_name == "x" else fit.source.x_name), **plain)
+    title = printable(equation(fit, _LONGEST_NAME))
+    if len(title) > _LONGEST_TITLE_LINE:
+        title = "\n= ".join(title.split(" = ", 1))
+    ax.set_title(title, fontsize="medium", **plain)
+    x_name = x.name if fit.source.x_name == "x" else fit.source.x_name
+    y_name = y.name if fit.source.y_name == "y" else fit.source.y_name
+    ax.set_ylabel(shortened(printable(y_name), _LONGEST_NAME), **plain)
+    below.set_xlabel(shortened(printable(x_name), _LONGEST_NAME) + axis.unit, **plain)
     below.set_ylabel("residual")
     return ax
+
+
+class _Axis(NamedTuple):
+    start: float  # where the origin lies
+    scale: float = 1.0
+    unit: str = ""
+    is_calendar: bool = False
+
+    def place(self, offsets: Floats) -> Floats:
+        return self.start + offsets * self.scale
+
+
+def _x_axis(origin: Fraction, offsets: Floats, *, is_dates: bool) -> _Axis:
+    """The values themselves, unless matplotlib could not tell them apart or date them."""
+    start, low, high = float(origin), float(offsets.min()), float(offsets.max())
+    span = high - low
+    if 0 < span < abs(start) * 1e-11:
+        first = x_text(columns.beside(origin, np.zeros(1))._replace(is_dates=is_dates))
+        if is_dates:
+            return _Axis(0, TICKS_A_DAY["s"], f" (seconds from {first})")
+        return _Axis(0, 1, f" (from {first})")
+    if not is_dates:
+        return _Axis(start)
+    # Margins and ticks reach past the data, and matplotlib's calendar has only the years 1 to 9999.
+    if start + low - span / 2 > _FIRST_DAY and start + high + span / 2 < _LAST_DAY:
+        return _Axis(start + float(matplotlib.dates.date2num(EPOCH)), is_calendar=True)  # type: ignore[no-untyped-call]
+    return _Axis(1970 + start / _DAYS_A_YEAR, 1 / _DAYS_A_YEAR, " (year)")
 
 
 def _panel_below(ax: Axes) -> Axes:
@@ -95,9 +134,9 @@ def _points(ax: Axes, x: Floats, y: Floats) -> None:
             x, y, s=24 if few else 8, color=_POINTS, alpha=0.85 if few else 0.5, lw=0, zorder=2
         )
         return
-    columns, rows = 240, 140
-    (column, x_span), (row, y_span) = _bins(x, columns), _bins(y, rows)
-    counts = np.bincount(row * columns + column, minlength=rows * columns).reshape(rows, columns)
+    width, height = 240, 140
+    (column, x_span), (row, y_span) = _bins(x, width), _bins(y, height)
+    counts = np.bincount(row * width + column, minlength=height * width).reshape(height, width)
     # On a log scale one outlier still shows beside a dense cloud, and empty cells stay clear.
     image = ax.imshow(
         counts, extent=(*x_span, *y_span), origin="lower", aspect="auto",

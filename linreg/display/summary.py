@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from linreg.columns import EPOCH
+from linreg.columns import EPOCH, TICKS_A_DAY, Column
+from linreg.inputs import as_column
 
 if TYPE_CHECKING:
     from linreg.descriptive import Description
@@ -60,16 +61,28 @@ def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
 
 
-def x_text(fit: "Fit", x: float) -> str:
-    if not fit.source.x_is_dates:
-        return number(x, 15)
-    return str(np.datetime_as_string(EPOCH + np.timedelta64(round(x * 86_400_000), "ms"), "auto"))
+def x_text(x: Column) -> str:
+    """The first value, with every digit that it was given."""
+    value = x.at(0)
+    if not x.is_dates:
+        return (
+            str(value) if x.unrounded and value.denominator == 1 else number(float(x.values[0]), 15)
+        )
+    days, nanoseconds = divmod(round(value * TICKS_A_DAY["ns"]), TICKS_A_DAY["ns"])
+    if not nanoseconds:
+        return str(EPOCH + days)
+    time = np.datetime_as_string(np.datetime64(nanoseconds, "ns"), "auto").partition("T")[2]
+    return f"{EPOCH + days} {time} UTC"
 
 
-def equation(fit: "Fit") -> str:
+def equation(fit: "Fit", longest_name: int | None = None) -> str:
     sign = "-" if fit.slope < 0 else "+"
-    x, y = fit.source.x_name, fit.source.y_name
+    x, y = (shortened(name, longest_name) for name in (fit.source.x_name, fit.source.y_name))
     return f"{y} = {number(fit.intercept)} {sign} {number(abs(fit.slope))} * {x}"
+
+
+def shortened(name: str, longest: int | None) -> str:
+    return name if longest is None or len(name) <= longest else name[: longest - 1] + "…"
 
 
 def of_fit(fit: "Fit", level: float = 0.95) -> Summary:
@@ -99,27 +112,28 @@ def of_fit(fit: "Fit", level: float = 0.95) -> Summary:
     return Summary(above, rows, below)
 
 
-def predictions(fit: "Fit", new_x: Sequence[float], level: float) -> list[dict[str, float]]:
+def predictions(fit: "Fit", new_x: Sequence[Column], level: float) -> list[dict[str, float]]:
     extent = fit.source.x_range
-    found = []
-    for x in new_x:
-        line, row = fit.predict(x, "confidence", level), fit.predict(x, "prediction", level)
-        found.append(
+    rows = []
+    for at in new_x:
+        line, row = fit.predict(at, "confidence", level), fit.predict(at, "prediction", level)
+        x = float(at.values[0])
+        rows.append(
             {
                 "x": x,
-                "predicted": row.value,
-                "confidence_lower": line.lower,
-                "confidence_upper": line.upper,
-                "prediction_lower": row.lower,
-                "prediction_upper": row.upper,
+                "predicted": float(row.value[0]),
+                "confidence_lower": float(line.lower[0]),
+                "confidence_upper": float(line.upper[0]),
+                "prediction_lower": float(row.lower[0]),
+                "prediction_upper": float(row.upper[0]),
                 "extrapolated": extent is not None and not extent.lower <= x <= extent.upper,
             }
         )
-    return found
+    return rows
 
 
-def of_predictions(fit: "Fit", new_x: Sequence[float], level: float) -> Summary:
-    x_name, y_name, _, extent = fit.source
+def of_predictions(fit: "Fit", new_x: Sequence[Column], level: float) -> Summary:
+    x_name, y_name, extent = fit.source.x_name, fit.source.y_name, fit.source.x_range
     rows = [
         [
             x_name,
@@ -130,8 +144,8 @@ def of_predictions(fit: "Fit", new_x: Sequence[float], level: float) -> Summary:
         ]
     ]
     warnings = []
-    for each in predictions(fit, new_x, level):
-        x, value = x_text(fit, each["x"]), each["predicted"]
+    for at, each in zip(new_x, predictions(fit, new_x, level), strict=True):
+        x, value = x_text(at), each["predicted"]
         margin = each["prediction_upper"] - value
         digits = _digits_that_show(margin, value)
         spans = (
@@ -140,9 +154,15 @@ def of_predictions(fit: "Fit", new_x: Sequence[float], level: float) -> Summary:
         )
         rows.append([x, number(value, digits), number(margin, 4), *spans])
         if extent and each["extrapolated"]:
-            low, high = (x_text(fit, end) for end in extent)
+            low, high = (_end_text(end, is_date=at.is_dates) for end in extent)
             warnings.append(f"{x} is an extrapolation: {x_name} runs from {low} to {high}")
     return Summary((), rows, warnings)
+
+
+def _end_text(end: float, *, is_date: bool) -> str:
+    if not is_date:
+        return number(end, 15)
+    return x_text(as_column(np.array([round(end * TICKS_A_DAY["ms"])], "M8[ms]"), "x"))
 
 
 def of_descriptions(

@@ -148,7 +148,8 @@ def _install_error(output: str, files: Sequence[Path]) -> JuliaError:
     wanted = files[-1] if files else "Julia"
     message = f"juliapkg could not install {wanted}: {cause}"
     if "could not find Julia" in cause and is_offline():
-        message = f"juliapkg is offline, and {cause}"
+        why = " (later ones need a Python with OpenSSL 3.5)" * cause.endswith("- 1.11")
+        message = f"juliapkg is offline, so it installs nothing, and it {cause}{why}"
     elif not _NO_NETWORK.search(output):
         return JuliaError(message)
     return JuliaUnavailableError(f"{message}\nTo use a Julia of your own, set {EXE} and {PROJECT}")

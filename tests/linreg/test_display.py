@@ -44,3 +44,30 @@ def test_jupyter_shows_tables_with_names_as_text():
     assert "<td>13.3333</td>" in page
     assert "<b>" not in page
     assert "<th>median</th><td>137</td>" in linreg.describe(Y)._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("x", "label"),
+    [
+        (np.array(["2024-01-01", "2024-06-01", "2025-01-01"], "M8[D]"), "x"),
+        (np.array(["2024-01-01", "2025-01-01", "9999-12-31"], "M8[D]"), "x (year)"),
+        (np.array(["0001-01-01", "0001-01-02", "0001-01-04"], "M8[D]"), "x (year)"),
+        (np.datetime64("2024-01-01", "ns") + np.array([0, 1, 3]), "x (seconds from 2024-01-01)"),
+        (10**18 + np.array([1, 2, 4]), "x (from 1000000000000000001)"),
+    ],
+)
+def test_any_dates_are_drawn_apart(x, label):
+    figure = Figure()
+    ax = linreg.fit(x, [1, 3, 2]).plot(x, [1, 3, 2], figure.add_subplot())
+    figure.savefig(io.BytesIO())
+    assert figure.axes[1].get_xlabel() == label
+    assert (np.diff(ax.collections[0].get_offsets()[:, 0]) > 0).all()
+
+
+def test_long_names_leave_the_whole_equation_in_the_picture():
+    x, y, figure = "W" * 200, "M" * 200, Figure(figsize=(7.5, 6), layout="constrained")
+    ax = linreg.fit(x, y, data={x: X, y: -Y / 7e9}).plot(X, -Y / 7e9, figure.add_subplot())
+    figure.savefig(io.BytesIO())
+    assert "8.71429e-09 - 5.71429e-09 * W" in ax.get_title()
+    for text in (ax.title, ax.yaxis.label, figure.axes[1].xaxis.label):
+        assert figure.bbox.count_contains(text.get_window_extent().corners()) == 4
