@@ -109,7 +109,7 @@ def of_fit(fit: "Fit", level: float = 0.95) -> Summary:
         f"adjusted {number(fit.adj_r_squared)}",
         f"SSR {number(fit.ssr)}, MSE {number(fit.mse)} on {fit.df_resid} degrees of freedom",
     ]
-    return Summary(above, rows, below)
+    return Summary([*above, *fit.source.notes], rows, below)
 
 
 def predictions(fit: "Fit", new_x: Sequence[Column], level: float) -> list[dict[str, float]]:

@@ -14,8 +14,8 @@ from linreg.descriptive import describe_column
 from linreg.display import plots, summary
 from linreg.errors import DataError
 from linreg.fitting import fit_read_columns
-from linreg.tables import ReadOptions, Table, open_table
-from linreg.tables.typed import typed_x
+from linreg.names import loosely
+from linreg.tables import ReadOptions, open_table
 
 HOST = "127.0.0.1"
 LEVELS = ("0.8", "0.9", "0.95", "0.99")
@@ -27,8 +27,10 @@ _POLICY = (
 
 def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) -> flask.Flask:
     with open_table(path, (x, y), options) as table:
-        columns = {each.name: each for each in table.read(table.all_of_kind("numbers", "dates"))}
-        first_x, first_y = _first_pair(table, x, y)
+        usable, left_out = table.read_usable()
+        named_x, named_y = (table.find(name).name if name else None for name in (x, y))
+    columns = {each.name: each for each in usable}
+    first_x, first_y = _first_pair(columns, left_out, named_x, named_y)
     numeric = {name: column for name, column in columns.items() if not column.is_dates}
     described = summary.of_descriptions(
         {name: describe_column(each) for name, each in numeric.items()}
@@ -58,13 +60,13 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
             fit = fit_read_columns(xs, ys)
             shown["fit"] = summary.of_fit(fit, level)
             if new_x.strip():
-                at = typed_x(new_x, is_date=xs.is_dates)
+                at = table.typed_x(new_x, xs.name)
                 shown["prediction"] = summary.of_predictions(fit, [at], level)
         except DataError as error:
             shown["error"] = str(error)
         text = flask.render_template(
             "page.html", title=Path(path).name, x_names=columns, y_names=numeric, levels=LEVELS,
-            choice=choice(), new_x=new_x, described=described, **shown,
+            choice=choice(), new_x=new_x, described=described, left_out=left_out, **shown,
         )  # fmt: skip
         return text, 400 if "error" in shown else 200
 
@@ -87,13 +89,27 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
     return app
 
 
-def _first_pair(table: Table, x: str | None, y: str | None) -> tuple[str, str]:
-    named_x, named_y = (name and table.find(name).name for name in (x, y))
-    try:
-        first, second = table.choose_pair(x, y)
-    except DataError:  # the page has pickers, so any start will do
-        first, second = table.of_kind("numbers", "dates")[0], table.of_kind("numbers")[-1]
-    return named_x or first.name, named_y or second.name
+def _first_pair(
+    columns: dict[str, Column], left_out: dict[str, str], x: str | None, y: str | None
+) -> tuple[str, str]:
+    """The page has pickers, so where the user named none, any two different columns will do."""
+    for name in filter(left_out.__contains__, (x, y)):
+        raise DataError(f"column {name!r} can't be used: {left_out[str(name)]}")
+    if y and columns[y].is_dates:
+        raise DataError(f"{y!r} holds dates, which work only as x")
+    numeric = [name for name, column in columns.items() if not column.is_dates and name != x]
+    y = y or min(reversed(numeric), key=_rank_as_y, default=None)
+    others = [column for name, column in columns.items() if name != y]
+    if others and not x:
+        x = min(others, key=lambda each: (loosely(each.name) != "x", not each.is_dates)).name
+    if not x or not y:
+        reasons = "".join(f"\n{name!r}: {why}" for name, why in list(left_out.items())[:10])
+        raise DataError(f"a fit needs two columns of numbers, or of dates and numbers{reasons}")
+    return x, y
+
+
+def _rank_as_y(name: str) -> int:
+    return {"y": 0, "x": 2}.get(loosely(name), 1)
 
 
 def serve(app: flask.Flask, port: int) -> None:

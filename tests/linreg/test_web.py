@@ -1,3 +1,5 @@
+import contextlib
+import re
 import socket
 import subprocess
 import sys
@@ -13,39 +15,116 @@ NASTY = "<script>document.title='$x$'</script>"
 
 
 @pytest.fixture
-def address(write):
-    path = write(IRIS.read_text().replace("sepal_width", NASTY))
-    command = [sys.executable, "-m", "linreg", "serve", path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[1]
-        server.terminate()
+def serve():
+    with contextlib.ExitStack() as stack:
+
+        def serve(*arguments):
+            command = [sys.executable, "-m", "linreg", "serve", *arguments]
+            server = stack.enter_context(
+                subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(server.terminate)
+            return server.stdout.readline().split()[1]
+
+        yield serve
 
 
-def test_choose_columns_predict_and_enter_nonsense(address, browser_page):
+def show(page, new_x="", **pickers):
+    for name, choice in pickers.items():
+        page.select_option(f"#{name}", choice)
+    page.get_by_label("predict at").fill(new_x)
+    with page.expect_navigation():
+        page.get_by_role("button").click()
+
+
+def picked(page):
+    return page.input_value("#x"), page.input_value("#y")
+
+
+def test_choose_columns_predict_and_enter_nonsense(serve, write, browser_page):
+    address = serve(write(IRIS.read_text().replace("sepal_width", NASTY)))
     page, requested = browser_page, []
     page.on("request", lambda request: requested.append(request.url))
-
-    def show(new_x):
-        page.get_by_label("predict at").fill(new_x)
-        with page.expect_navigation():
-            page.get_by_role("button").click()
-
     page.goto(address)
     assert "5.84333" in page.inner_text("#data")
-    page.select_option("#x", "petal_length")
-    page.select_option("#y", "petal_width")
-    show("4")
+    show(page, "4", x="petal_length", y="petal_width")
     assert "0.415755" in page.inner_text("#fit")
     assert "0.890524 to 1.70937" in page.inner_text("#prediction")
 
-    page.select_option("#x", NASTY)
-    show("<i>four</i>")
-    assert "'<i>four</i>': it is not a finite number" in page.get_by_role("alert").inner_text()
+    show(page, "<i>four</i>", x=NASTY)
+    assert re.search("'<i>four</i>'.* not a number", page.get_by_role("alert").inner_text())
     assert NASTY in page.inner_text("#fit")
     assert page.locator("script, i").count() == 0
     assert page.evaluate("document.querySelector('img').naturalWidth") > 500
     assert address.startswith("http://127.0.0.1:")
     assert all(url.startswith(address) for url in requested)
+
+
+def test_after_back_the_pickers_match_the_chart(serve, browser_page):
+    page = browser_page
+    page.goto(serve(IRIS))
+    show(page, x="petal_length", y="petal_width")
+    show(page, x="sepal_width", y="sepal_length")
+    page.go_back()
+    assert picked(page) == ("petal_length", "petal_width")
+    show(page, "4")
+    assert "1.29995" in page.inner_text("#prediction")
+
+
+def test_opens_on_a_date_lists_what_it_left_out_and_predicts_in_the_files_form(
+    serve, write, browser_page
+):
+    rows = [f"{n},{1 + n % 28:02}.01.2024 06:00,{n % 7},a,{n}," for n in range(1100)]
+    rows += ["1100,31.12.9999 00:00,3,a,***,1", "1101,01.02.2024 00:00,4,a,5,2"]
+    page = browser_page
+    page.goto(serve(write("\n".join(["id,when,level,kind,gaps,late", *rows])), "-y", "level"))
+    assert picked(page) == ("when", "level")
+    assert page.evaluate("document.querySelector('img').naturalWidth") > 500
+    assert page.locator("#y option").all_inner_texts() == ["id", "level", "late"]
+    kind, gaps = page.locator("#left-out li").all_inner_texts()
+    assert re.fullmatch("kind: .*text.*", kind)
+    assert re.fullmatch(r"gaps: .*line 1102.*\*\*\*.*", gaps)
+    show(page, "03.02.2024 12:30")
+    assert "2024-02-03 12:30 UTC" in page.inner_text("#prediction")
+    messages = set()
+    for typed in ("1 100", "1e999", "four", "2024-01-01"):
+        show(page, typed, x="id")
+        messages.add(page.get_by_role("alert").inner_text().replace(typed, ""))
+    assert len(messages) == 4
+
+
+@pytest.mark.parametrize(
+    ("header", "x", "y", "expected"),
+    [
+        ("a,b,c", None, "a", "a = 1 + 1 * b"),
+        ("a,b,c", "c", None, "b = -2 + 1 * c"),
+        ("y,b,x", None, None, "y = -1 + 1 * x"),
+    ],
+)
+def test_never_opens_on_a_column_against_itself(write, header, x, y, expected):
+    path = write(f"{header}\n2,1,3\n3,2,4\n5,4,6\n")
+    assert expected in web.create_app(str(path), x, y, {}).test_client().get("/").text
+
+
+def test_a_chosen_column_that_cannot_be_read_is_an_error(write):
+    done = run("linreg", "serve", write("a,b,c\n1,2,3\n2,***,4\n3,1,1"), "-y", "b")
+    assert done.code == 2
+    assert "line 3" in done.err
+
+
+def test_a_phone_shows_every_figure_and_each_label_beside_its_picker(serve, write, browser_page):
+    page = browser_page
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(serve(write(IRIS.read_text().replace("petal_width", "width" * 30))) + "?new_x=4")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for name in ("x", "y", "level", "new_x"):
+        label, control = (
+            page.locator(each).bounding_box() for each in (f"[for={name}]", f"#{name}")
+        )
+        assert control["y"] <= label["y"] < control["y"] + control["height"]
+    for cell in page.locator("main th, main td").all():
+        box = cell.bounding_box()
+        assert box["x"] + box["width"] <= 360
 
 
 def test_serves_only_this_files_results():
