@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parity.errors import ParityError
-from parity.tolerances import Differs, Tolerance
+from parity.rules import Differs, Tolerance
 
 __all__ = ["Differs", "ParityError", "Tolerance", "assert_right"]
 
@@ -16,7 +16,7 @@ def assert_right(function: Callable[[Any, Any], object] | str, x: object, y: obj
     """
     __tracebackhide__ = True
     # Not at the top: pytest imports us in every run.
-    from parity.regression.assertion import fault_of
+    from parity.suite.assertion import fault_of
 
     if fault := fault_of(function, x, y):
         raise AssertionError(fault)

@@ -110,20 +110,20 @@ def _check(args: argparse.Namespace) -> int:
     with Julia(lambda: hosts.juliacall("yes" if is_large else "min")) as julia:
         if args.live:
             julia.start()  # it starts while Python imports and does the exact arithmetic
-        from parity.regression.commands import run_check
+        from parity.suite.commands import run_check
 
         return run_check(args, julia if args.live else None)
 
 
 def _record(args: argparse.Namespace) -> int:
-    from parity.regression.commands import run_record
+    from parity.suite.commands import run_record
 
     with Julia(lambda: hosts.juliacall("min")) as julia:
         return run_record(julia)
 
 
 def _hunt(args: argparse.Namespace) -> int:
-    from parity.regression.commands import run_hunt
+    from parity.suite.commands import run_hunt
 
     with Julia(lambda: hosts.juliacall("min")) as julia:
         return run_hunt(args, julia if args.live else None)

@@ -21,7 +21,7 @@ def write(tmp_path):
 @pytest.fixture
 def fixtures_copy(tmp_path, monkeypatch):
     """Cases, recordings and the Julia reference that a test may damage."""
-    from parity.regression import cases, glm, goldens
+    from parity.suite import cases, glm, goldens
 
     folder = shutil.copytree(cases.FIXTURES, tmp_path / "fixtures")
     shutil.copy(glm.SOURCE, folder)

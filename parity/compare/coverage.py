@@ -8,7 +8,7 @@ from parity.compare.explain import describe
 from parity.compare.fields import Comparison, Field
 from parity.compare.numbers import as_inexact, shared_digits
 from parity.compare.structure import is_text
-from parity.tolerances import Differs, Tolerance
+from parity.rules import Differs, Tolerance
 
 
 def compares_nothing(comparison: Comparison) -> bool:

@@ -11,7 +11,7 @@ from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
 from parity.compare.numbers import digits_of
 from parity.compare.structure import Pair, Place, Step, name_of, pairs
 from parity.errors import ParityError
-from parity.tolerances import Differs, Tolerance
+from parity.rules import Differs, Tolerance
 
 SIDES = ("Julia", "Python")
 Rules = Mapping[str, Tolerance | Differs]

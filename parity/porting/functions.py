@@ -5,19 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from parity import movement, recordings
 from parity.compare import coverage
 from parity.compare.explain import explain
 from parity.compare.fields import Comparison, Rules, compare
 from parity.compare.hints import sample_sizes
 from parity.errors import JuliaError, ParityError, RecordingError
+from parity.julia import movement, recordings
 from parity.julia.answers import Answer
+from parity.julia.recordings import Question, Recording
 from parity.julia.session import Julia, Widen
 from parity.porting import arguments
-from parity.recordings import Question, Recording
-from parity.tolerances import Tolerance, require_digits
+from parity.referee.rulings import Ruling
+from parity.rules import Tolerance, require_digits
 from parity.values import Record
 from parity.values.replace import with_numbers
 
@@ -45,6 +47,8 @@ class Checked(NamedTuple):
     source: str
     failure: str | None
     left_out: list[str]
+    inputs: str = ""  # as a line of text
+    rulings: Mapping[str, Ruling] = MappingProxyType({})  # by the name of a field that fails
 
 
 @dataclass(frozen=True)

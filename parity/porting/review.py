@@ -5,10 +5,10 @@ from collections import defaultdict
 from parity.compare.elements import DEFAULT_DIGITS
 from parity.compare.explain import describe
 from parity.compare.fields import Field
-from parity.page import Cell, Grid, Page
 from parity.porting.functions import Call, Checked
 from parity.porting.journal import Journal, Note
-from parity.tolerances import Differs
+from parity.report.page import Cell, Grid, Page
+from parity.rules import Differs
 
 _MOST_COLUMNS = 100
 

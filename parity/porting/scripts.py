@@ -6,15 +6,15 @@ from itertools import zip_longest
 from pathlib import Path
 
 from linreg.display.summary import printable
-from parity import recordings
 from parity.compare.printed import compare_text
 from parity.errors import ParityError, RecordingError
+from parity.julia import recordings
 from parity.julia.installation import Setup, nearest_requirements
+from parity.julia.recordings import Question, Recording
 from parity.julia.scripts import run_julia, run_python
 from parity.paths import command_line, relative
 from parity.porting.naming import FOLDER
 from parity.porting.outputs import written_by
-from parity.recordings import Question, Recording
 
 _PRINTED = "what is printed"
 _LOG = "<stderr>"  # stands among a recording's files, with no lines, if Julia logged numbers

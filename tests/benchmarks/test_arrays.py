@@ -14,7 +14,7 @@ from parity.compare.numbers import shared_digits
 from parity.errors import JuliaUnavailableError
 from parity.julia import hosts
 from parity.julia.session import Julia
-from parity.regression.cases import stored_cases
+from parity.suite.cases import stored_cases
 
 from peers import CONTENDERS, QUANTITIES, linregress, read
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import parity
 from parity.julia import installation
-from parity.regression.cases import FIXTURES
+from parity.suite.cases import FIXTURES
 
 PACKAGE = Path(parity.__file__).parent
 

@@ -17,8 +17,8 @@ import pytest
 
 import linreg
 from linreg.variants import unicode
-from parity.regression.cases import Case
-from parity.regression.subjects import our_variants
+from parity.suite.cases import Case
+from parity.suite.subjects import our_variants
 
 from samples import X, Y, extreme, ordinary
 

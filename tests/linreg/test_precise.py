@@ -15,8 +15,8 @@ import linreg
 from linreg import student
 from linreg.sums import compiled, integers, kernel
 from linreg.variants import precise
-from parity.regression import student as exact_student
-from parity.regression.verdicts import Truth
+from parity.referee.truth import Truth
+from parity.suite import student as exact_student
 
 from commands import python
 from samples import X, Y, extreme

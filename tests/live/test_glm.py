@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from parity.regression import glm
-from parity.regression.cases import Case, stored_cases
+from parity.suite import glm
+from parity.suite.cases import Case, stored_cases
 
 from commands import run
 from samples import ARTICLE, CASES

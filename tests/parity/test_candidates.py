@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from parity.regression.cases import stored_cases
-from parity.regression.subjects import Subject
+from parity.suite.cases import stored_cases
+from parity.suite.subjects import Subject
 
 from algorithms import complete, two_pass
 from commands import run

@@ -1,8 +1,8 @@
 import pytest
 
 from linreg.variants import precise
-from parity.regression import glm
-from parity.regression.cases import stored_cases
+from parity.suite import glm
+from parity.suite.cases import stored_cases
 
 from commands import python, run
 from samples import ARTICLE, CASES

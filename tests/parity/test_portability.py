@@ -9,8 +9,8 @@ from juliapkg.compat import Compat, Version
 
 from parity import paths
 from parity.julia.installation import SUITE_REQUIREMENTS
-from parity.regression import glm
-from parity.regression.cases import stored_cases
+from parity.suite import glm
+from parity.suite.cases import stored_cases
 
 
 def test_a_path_on_another_drive_stays_absolute(monkeypatch):

@@ -14,10 +14,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parity import recordings
 from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
-from parity.julia import wire
+from parity.julia import recordings, wire
 from parity.julia.answers import Answer, Origin, Versions, digest
 from parity.values import Record, codec, to_plain
 from parity.values.replace import with_numbers
@@ -175,7 +174,10 @@ def test_a_large_input_that_cannot_drift_is_stored_as_a_digest(cells):
     text = json.dumps(codec.encode(inputs.abridged(to_plain({"a": cells}))))
     assert len(text) < 200
     assert inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": cells.copy()}))
-    for other in (np.r_[cells[:-1], cells[:1] + cells[1:2]], cells.reshape(-1, 1)):
+    for other in (
+        np.r_[cells[:-1], np.char.add(cells[:1], "s") if cells.dtype.kind == "U" else [1]],
+        cells.reshape(-1, 1),
+    ):
         assert not inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": other}))
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from parity.errors import ParityError
-from parity.regression.student import Real, critical_t, mp, two_sided_p
+from parity.referee.student import Real, critical_t, mp, two_sided_p
 
 MOST_ROWS = 5_000_000
 LEVEL = 0.95

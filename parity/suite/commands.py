@@ -9,12 +9,12 @@ from linreg.display import strict_json
 from parity.errors import ParityError
 from parity.julia.session import Julia
 from parity.paths import command_line
-from parity.regression import baseline, glm, report, shrink
-from parity.regression.cases import Case, case_from_file, stored_cases
-from parity.regression.check import Report, check
-from parity.regression.coverage import Coverage
-from parity.regression.outcomes import Outcome
-from parity.regression.subjects import Subject, load_candidate, our_variants
+from parity.suite import baseline, glm, report, shrink
+from parity.suite.cases import Case, case_from_file, stored_cases
+from parity.suite.check import Report, check
+from parity.suite.coverage import Coverage
+from parity.suite.outcomes import Outcome
+from parity.suite.subjects import Subject, load_candidate, our_variants
 
 
 def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
@@ -49,7 +49,7 @@ def run_record(julia: Julia) -> int:
 
 
 def run_hunt(args: argparse.Namespace, julia: Julia | None) -> int:
-    from parity.regression.hunt import fixed_cases, generated_cases, hunt
+    from parity.suite.hunt import fixed_cases, generated_cases, hunt
 
     subjects = [] if julia else _subjects(args)
     groups = [generated_cases(args.seed, args.examples)]

@@ -12,8 +12,8 @@ from linreg.files import write_atomically
 from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
 from parity.julia.answers import Answer, Versions
+from parity.julia.sources import Sources
 from parity.paths import relative
-from parity.sources import Sources
 from parity.values import codec
 
 FORMAT = 2

@@ -2,11 +2,11 @@
 
 from linreg.inputs import as_pair, complete_rows
 from parity.errors import ParityError
-from parity.regression.cases import Case, Origin
-from parity.regression.check import check
-from parity.regression.loading import Regression
-from parity.regression.report import evidence
-from parity.regression.subjects import Subject, load_candidate
+from parity.suite.cases import Case, Origin
+from parity.suite.check import check
+from parity.suite.loading import Regression
+from parity.suite.report import evidence
+from parity.suite.subjects import Subject, load_candidate
 
 
 def fault_of(function: Regression | str, x: object, y: object) -> str | None:

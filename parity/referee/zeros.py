@@ -1,7 +1,7 @@
 """For each quantity that can cancel to nothing, the size below which it is zero on this data."""
 
-from parity.regression.arbiter import Exact, Sample, as_real
-from parity.regression.student import Real, mp
+from parity.referee.least_squares import Exact, Sample, as_real
+from parity.referee.student import Real, mp
 
 _ZERO = 1e-12  # of a quantity's natural size: below it, float64 keeps hardly 3 digits
 _ROUNDING = 1e-15  # of a column's size: a few ulps of the data itself

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from parity.errors import ParityError
-from parity.regression.cases import Case
-from parity.regression.conventions import shown_right
-from parity.regression.outcomes import Outcome
-from parity.regression.verdicts import COUNTS
+from parity.referee.truth import COUNTS
+from parity.suite.cases import Case
+from parity.suite.conventions import shown_right
+from parity.suite.outcomes import Outcome
 
 
 class Coverage(NamedTuple):

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from linreg.display.summary import aligned, printable
-from parity import page
 from parity.paths import command_line
-from parity.regression import glm, goldens
-from parity.regression.check import Report, Row
-from parity.regression.outcomes import RAISED, Outcome
-from parity.regression.verdicts import Judgement, Verdict
+from parity.referee.truth import Judgement, Verdict
+from parity.report import page
+from parity.suite import glm, goldens
+from parity.suite.check import Report, Row
+from parity.suite.outcomes import RAISED, Outcome
 
 _MOST_FAILURES = 4
 _CONDITIONING = (

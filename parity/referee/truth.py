@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from parity.compare.numbers import ALL_DIGITS, digits_of
-from parity.regression.allowance import allowances
-from parity.regression.arbiter import exact_values, sample_of
-from parity.regression.student import Real, mp, two_sided_p
-from parity.regression.zeros import zero_sizes
+from parity.referee.allowance import allowances
+from parity.referee.least_squares import exact_values, sample_of
+from parity.referee.student import Real, mp, two_sided_p
+from parity.referee.zeros import zero_sizes
 
 COUNTS = frozenset({"n", "n_dropped", "df_resid"})
 T_AND_P = frozenset({"slope_t", "slope_p", "intercept_t", "intercept_p"})

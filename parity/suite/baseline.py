@@ -11,13 +11,13 @@ import numpy as np
 
 from parity.compare.numbers import ulps_between
 from parity.errors import ParityError
-from parity.regression.cases import Case
-from parity.regression.check import Report
-from parity.regression.conventions import without_a_value
-from parity.regression.glm import NAME as GLM
-from parity.regression.outcomes import Outcome
-from parity.regression.student import mp
-from parity.regression.subjects import Subject
+from parity.referee.student import mp
+from parity.suite.cases import Case
+from parity.suite.check import Report
+from parity.suite.conventions import without_a_value
+from parity.suite.glm import NAME as GLM
+from parity.suite.outcomes import Outcome
+from parity.suite.subjects import Subject
 
 FORMAT = 1
 LARGEST_BYTES = 2**26

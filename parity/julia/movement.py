@@ -3,8 +3,8 @@
 from parity.compare.explain import describe
 from parity.compare.fields import compare
 from parity.compare.inputs import changes
-from parity.recordings import Recording
-from parity.tolerances import MOST_DIGITS
+from parity.julia.recordings import Recording
+from parity.rules import MOST_DIGITS
 
 SIDES = ("the old one", "the new one")
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from parity import movement, recordings
 from parity.errors import ParityError, RecordingError
+from parity.julia import movement, recordings
 from parity.julia.answers import Answer
+from parity.julia.recordings import Question, Recording
 from parity.julia.session import Julia
-from parity.recordings import Question, Recording
-from parity.regression.cases import FIXTURES, Case, Fault
-from parity.regression.outcomes import RAISED, Outcome
-from parity.regression.verdicts import Verdict
+from parity.referee.truth import Verdict
+from parity.suite.cases import FIXTURES, Case, Fault
+from parity.suite.outcomes import RAISED, Outcome
 from parity.values.plain import with_missing
 
 NAME = "GLM.jl"

@@ -7,11 +7,11 @@ from typing import Any
 from parity.compare.numbers import shared_digits
 from parity.errors import RecordingError
 from parity.julia.session import Julia
-from parity.regression import glm, goldens
-from parity.regression.cases import Case
-from parity.regression.coverage import Coverage
-from parity.regression.outcomes import Outcome
-from parity.regression.subjects import Subject
+from parity.suite import glm, goldens
+from parity.suite.cases import Case
+from parity.suite.coverage import Coverage
+from parity.suite.outcomes import Outcome
+from parity.suite.subjects import Subject
 
 
 @dataclass

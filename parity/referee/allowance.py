@@ -9,8 +9,8 @@ from typing import Any
 
 from mpmath.ctx_iv import MPIntervalContext
 
-from parity.regression.arbiter import LEVEL, Sample
-from parity.regression.student import Real, critical_t, mp, two_sided_p
+from parity.referee.least_squares import LEVEL, Sample
+from parity.referee.student import Real, critical_t, mp, two_sided_p
 
 Interval = Any
 

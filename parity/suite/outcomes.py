@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from parity.regression.verdicts import Judgement, Verdict
+from parity.referee.truth import Judgement, Verdict
 
 RAISED = "raised"  # stands among the quantities' names for an exception
 

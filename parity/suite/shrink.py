@@ -9,10 +9,10 @@ import numpy as np
 
 from linreg.columns import Floats
 from parity.errors import ParityError
-from parity.regression.cases import Case
-from parity.regression.check import Row
-from parity.regression.outcomes import RAISED, Outcome
-from parity.regression.report import evidence
+from parity.suite.cases import Case
+from parity.suite.check import Row
+from parity.suite.outcomes import RAISED, Outcome
+from parity.suite.report import evidence
 
 Judge = Callable[[Case], Outcome]
 

@@ -15,11 +15,11 @@ import linreg
 from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from linreg.variants import Variant
-from parity.regression import conventions
-from parity.regression.cases import Case, stored_cases
-from parity.regression.loading import Regression, load
-from parity.regression.outcomes import RAISED, Outcome
-from parity.regression.verdicts import Judgement
+from parity.referee.truth import Judgement
+from parity.suite import conventions
+from parity.suite.cases import Case, stored_cases
+from parity.suite.loading import Regression, load
+from parity.suite.outcomes import RAISED, Outcome
 
 # By quantity, the value under its own name and under scipy's; or else what was raised.
 Reply = dict[str, list[float]] | BaseException

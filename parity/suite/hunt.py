@@ -9,10 +9,10 @@ import numpy as np
 from hypothesis import configuration
 from hypothesis import strategies as st
 
-from parity.regression.cases import Case, Origin, stored_cases
-from parity.regression.outcomes import Outcome
-from parity.regression.recipe import Recipe
-from parity.regression.shrink import Failure, Judge, shrink
+from parity.suite.cases import Case, Origin, stored_cases
+from parity.suite.outcomes import Outcome
+from parity.suite.recipe import Recipe
+from parity.suite.shrink import Failure, Judge, shrink
 
 _ENOUGH_FAILURES = 25
 _LONGEST = Recipe(rows=200_003)

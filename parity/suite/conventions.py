@@ -5,9 +5,9 @@ from collections.abc import Set
 
 import numpy as np
 
-from parity.regression.cases import Case, Origin
-from parity.regression.outcomes import RAISED, Outcome
-from parity.regression.verdicts import COUNTS, T_AND_P, Truth, Verdict
+from parity.referee.truth import COUNTS, T_AND_P, Truth, Verdict
+from parity.suite.cases import Case, Origin
+from parity.suite.outcomes import RAISED, Outcome
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
 _WITHOUT_SQUARES = COUNTS | {"x_sum", "y_sum", "x_mean", "y_mean"}

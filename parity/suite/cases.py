@@ -15,9 +15,9 @@ import numpy as np
 from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from parity.errors import ParityError
-from parity.regression.arbiter import require_rows
-from parity.regression.recipe import Recipe
-from parity.regression.verdicts import Judgement, Truth
+from parity.referee.least_squares import require_rows
+from parity.referee.truth import Judgement, Truth
+from parity.suite.recipe import Recipe
 
 if TYPE_CHECKING:
     from linreg.tables import ReadOptions

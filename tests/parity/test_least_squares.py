@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from parity.errors import ParityError
-from parity.regression import arbiter, student
-from parity.regression.cases import Case, Origin, stored_cases
-from parity.regression.subjects import Subject
-from parity.regression.verdicts import Truth, Verdict
+from parity.referee import least_squares, student
+from parity.referee.truth import Truth, Verdict
+from parity.suite.cases import Case, Origin, stored_cases
+from parity.suite.subjects import Subject
 
 from algorithms import FAULTY, STABLE
 from samples import X, Y, extreme, ordinary
@@ -36,8 +36,8 @@ def test_its_t_distribution_is_mpmaths(df, t):
 
 def test_roots_round_correctly_at_and_beside_a_tie():
     tie = Fraction(2**53 + 1) ** 2
-    assert arbiter._root(tie).nearest == 2**53
-    assert arbiter._root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
+    assert least_squares._root(tie).nearest == 2**53
+    assert least_squares._root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from linreg.variants import Variant
 from parity.compare.explain import describe
 from parity.compare.fields import compare
 from parity.compare.printed import compare_text
-from parity.regression.cases import FIXTURES, Case
-from parity.tolerances import Tolerance
+from parity.rules import Tolerance
+from parity.suite.cases import FIXTURES, Case
 
 _SCRIPTS: dict[str, Variant] = {
     "manual.txt": "manual",

@@ -1,0 +1,1 @@
+"""Who is right? Exact least squares, a user's oracle, and probes for rounding."""

@@ -1,0 +1,24 @@
+"""Who is right about one field, and the evidence."""
+
+import enum
+from typing import NamedTuple
+
+
+class Blame(enum.StrEnum):
+    JULIA_IS_RIGHT = "Julia is right"
+    PYTHON_IS_RIGHT = "Python is right"
+    BOTH_ARE_WRONG = "both are wrong"
+    ROUNDING_IN_JULIA = "rounding in Julia"
+    ROUNDING_IN_PYTHON = "rounding in Python"
+    ILL_CONDITIONED = "ill-conditioned"
+    NOT_ROUNDING = "not rounding"
+    UNKNOWN = "unknown"
+
+
+class Ruling(NamedTuple):
+    verdict: Blame
+    evidence: str
+    exact: complex | None = None  # the referee's value for the element that was judged
+
+    def __str__(self) -> str:
+        return f"verdict: {self.verdict}; {self.evidence}"

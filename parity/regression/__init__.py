@@ -1,1 +1,0 @@
-"""Judge simple regressions against exact arithmetic and GLM.jl."""

@@ -1,0 +1,1 @@
+"""One kind of result, shown as text, JSON or a page."""

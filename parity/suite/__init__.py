@@ -1,0 +1,1 @@
+"""Our GLM.jl suite: cases, subjects and baselines. Only this imports linreg."""
