@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from parity.errors import ParityError
-from parity.rules import Differs, Tolerance
+from parity.rules import Differs, Tolerance, UpTo
+from parity.values.both import Both
 
-__all__ = ["Differs", "ParityError", "Tolerance", "assert_right"]
+__all__ = ["Both", "Differs", "ParityError", "Tolerance", "UpTo", "assert_right"]
 
 
 def assert_right(function: Callable[[Any, Any], object] | str, x: object, y: object) -> None:

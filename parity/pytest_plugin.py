@@ -5,9 +5,10 @@ It loads into every pytest run, so it uses nothing at import that an old pytest 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pytest
 
@@ -18,7 +19,10 @@ from parity.porting.journal import Journal
 from parity.porting.run import Run, name_of, write_page
 
 if TYPE_CHECKING:
-    from parity.compare.fields import Rules
+    from hypothesis.strategies import SearchStrategy
+
+    from parity.porting.calls import Call, Checked, Options
+    from parity.porting.functions import Checker
 
 _RUN = "julia-parity-run"
 
@@ -69,40 +73,49 @@ class JuliaParity:
         run.checks_begun[test] = 0
 
     def check(
-        self,
-        reference: str,
-        port: Callable[..., Any],
-        *args: Any,
-        kwargs: Mapping[str, Any] | None = None,
-        digits: float = 9,
-        fields: Rules | None = None,
-        arbiter: bool = False,
-        depends: Sequence[str | Path] | str | Path = (),
+        self, reference: str, port: Callable[..., Any], *args: Any, **options: Unpack[Options]
     ) -> None:
-        """Fail unless `port(*args, **kwargs)` does what "file.jl:function" does.
-
-        Paths are relative to the test file. `fields` gives a `parity.Tolerance` or a
-        `parity.Differs` by field name. `arbiter` also runs Julia on BigFloat inputs, to say who
-        is right. `depends` names further files whose change makes the recording stale.
-        """
+        """Fail unless `port(*args)` does what "file.jl:function" or "Package:function" does."""
         __tracebackhide__ = True
-        from parity.porting.functions import Call, Checker
+        self._judge(reference, port, args, options, lambda checker, *rest: checker.check(*rest))
 
-        test, run, options = self._test, self._run, self._test.config.option
+    def hunt(
+        self, reference: str, port: Callable[..., Any], *strategies: SearchStrategy[Any],
+        examples: int = 200, **options: Unpack[Options],
+    ) -> None:  # fmt: skip
+        """Like `check`, on arguments drawn from Hypothesis strategies. It shrinks what it finds."""
+        __tracebackhide__ = True
+        from parity.porting.hunts import Hunt
+
+        def search(checker: Checker, call: Call, path: Path) -> Checked:
+            scope = vars(getattr(self._test, "module", None) or pytest)
+            hunting = replace(call, is_hunt=True)
+            return Hunt(checker, hunting, strategies, examples, scope, path).run()
+
+        self._judge(reference, port, (), options, search)
+
+    def _judge(
+        self, reference: str, port: Callable[..., Any], args: tuple[Any, ...], options: Options,
+        judge: Callable[[Checker, Call, Path], Checked],
+    ) -> None:  # fmt: skip
+        __tracebackhide__ = True
+        from parity.porting.calls import Call
+        from parity.porting.functions import Checker
+
+        test, run, settings = self._test, self._run, self._test.config.option
         run.checks_begun[test] = number = run.checks_begun[test] + 1
         label, folder = test.nodeid + (f" #{number}" if number > 1 else ""), test.path.parent
-        files = [depends] if isinstance(depends, str | Path) else depends
-        call = Call(str(reference), port, args, kwargs or {}, digits, fields or {}, arbiter, files)
         checker = Checker(
-            options.julia, run.julia_for(folder), folder, run.project, self._fix(),
+            settings.julia, run.julia_for(folder), folder, run.project, self._fix(),
             on_recorded=lambda moved: run.pending.recorded.append(f"{label}: {moved}"),
         )  # fmt: skip
         try:
-            checked = checker.check(call, naming.path_of(test.path, name_of(test), number))
+            call = Call.of(str(reference), port, args, **options)
+            checked = judge(checker, call, naming.path_of(test.path, name_of(test), number))
         except (ParityError, OSError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         run.pending.left_out += [f"{label}: {each}" for each in checked.left_out]
-        if options.parity_html:
+        if settings.parity_html:
             from parity.porting.review import note_of
 
             run.pending.notes.append(note_of(label, call, checked))

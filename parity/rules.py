@@ -1,7 +1,9 @@
 """What users declare about a field that can't meet the default digits."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Literal
 
 MOST_DIGITS = 17  # at this many, only equal doubles agree
 
@@ -38,6 +40,23 @@ class Differs:
 
     def __str__(self) -> str:
         return f"declared to differ: {self.reason}"
+
+
+class UpTo:
+    """The field need agree only up to "sign" (of each column), "order", or a function's result."""
+
+    def __init__(self, *hows: Literal["sign", "order"] | Callable[[Any], Any], reason: str) -> None:
+        _require_reason(reason)
+        if not hows or not all(callable(how) or how in ("sign", "order") for how in hows):
+            raise ValueError(f'UpTo takes "sign", "order" or a function, not {hows!r:.60}')
+        self.hows, self.reason = hows, reason
+
+    def __str__(self) -> str:
+        names = (getattr(how, "__name__", how) for how in self.hows)
+        return f"up to {' and '.join(map(str, names))}: {self.reason}"
+
+
+Rule = Tolerance | Differs | UpTo
 
 
 def require_digits(digits: float) -> None:

@@ -1,6 +1,6 @@
 """What a comparison that holds has not shown."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -19,9 +19,13 @@ def compares_nothing(comparison: Comparison) -> bool:
     return not counted
 
 
-def left_out(comparison: Comparison) -> Iterator[str]:
+def left_out(comparison: Comparison, refereed: Container[str] = ()) -> Iterator[str]:
+    """`refereed` names the fields in which the port was held to an oracle."""
+    yield from comparison.freedoms
     for field in comparison.fields:
-        if isinstance(field.rule, Differs):
+        if isinstance(field.rule, Differs) and field.name in refereed:
+            yield f"{field.name}: compared with the oracle alone; {field.rule}"
+        elif isinstance(field.rule, Differs):
             seen = f"{field.name}: agrees today" if field.agrees else describe(field)
             yield f"{seen}; {field.rule}"
         elif isinstance(field.rule, Tolerance) and _is_swamped(field, field.rule.absolute):

@@ -1,6 +1,6 @@
 """Say in a few lines how a comparison failed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -8,31 +8,30 @@ import numpy as np
 
 from parity.compare.fields import SIDES, Comparison, Field
 from parity.compare.hints import hint
-from parity.compare.numbers import shared_digits
-from parity.compare.structure import is_text, pairs
-from parity.values import MISSING
+from parity.values.kinds import MISSING
 
-_MOST_FIELDS = 3
+MOST_FIELDS = 3
 
 
-def explain(comparison: Comparison, sizes: Sequence[int] = (), truth: Any = None) -> list[str]:
-    """At most 12 lines. `truth` is the result in higher precision, if there is one."""
-    failures, lines = comparison.failures, []
-    exact = {
-        pair.place: pair.left
-        for pair in pairs(truth, comparison.python, SIDES)
-        if not pair.mismatch
-    }
-    if agreeing := [each.name for each in comparison.fields if each.agrees]:
+def explain(
+    comparison: Comparison, inputs: Any = None, notes: Mapping[str, Sequence[str]] | None = None
+) -> list[str]:
+    """`notes` has further lines by field. A field that has some fails, even if the sides agree."""
+    notes, lines = notes or {}, []
+    failures = comparison.failures
+    differing = {each.name for each in failures}
+    failures += [each for each in comparison.fields if each.name in notes.keys() - differing]
+    if agreeing := [
+        each.name for each in comparison.fields if each.agrees and each.name not in notes
+    ]:
         lines.append(f"agree: {_some(agreeing)}")
-    for field in failures[:_MOST_FIELDS]:
+    for field in failures[:MOST_FIELDS]:
         lines.append(describe(field))
-        if cause := hint(field.pair.left, field.pair.right, sizes):
+        if field.name in differing and (cause := hint(field.pair.left, field.pair.right, inputs)):
             lines.append(f"  hint: {cause}")
-        if truth is not None and not field.pair.mismatch and not field.is_argument:
-            lines.append(f"  {_who_is_right(field, exact.get(field.pair.place))}")
-    if more := [each.name for each in failures[_MOST_FIELDS:]]:
-        lines.append(f"also differ: {_some(more)}")
+        lines += [f"  {note}" for note in notes.get(field.name, ())]
+    if more := [each.name for each in failures[MOST_FIELDS:]]:
+        lines.append(f"also fail: {_some(more)}")
     if comparison.gone:
         lines.append(
             f"declared to differ, but now agree; remove the declaration: {_some(comparison.gone)}"
@@ -43,32 +42,29 @@ def explain(comparison: Comparison, sizes: Sequence[int] = (), truth: Any = None
 def describe(field: Field, sides: tuple[str, str] = SIDES) -> str:
     if field.pair.mismatch:
         return f"{_one_line(field.name)}: {_one_line(field.pair.mismatch)}"
-    julia, python = (_cell(side, field.worst) for side in (field.pair.left, field.pair.right))
-    index = f"[{', '.join(map(str, field.worst))}]" if field.worst else ""
-    count = f"; {field.differing} of {field.pair.left.size} differ" if field.worst else ""
+    if not field.pair.left.size:
+        return f"{_one_line(field.name)}: both are empty"
+    julia, python = (cell(side, field.worst) for side in (field.pair.left, field.pair.right))
+    count = (
+        f"; {field.differing} of {field.pair.left.size} differ"
+        if field.worst and field.differing
+        else ""
+    )
     digits = "" if isinstance(julia, str) else f"{field.digits:.1f} digits agree"
     note = f" ({(digits + count).removeprefix('; ')})" if digits or count else ""
-    return (
-        f"{_one_line(field.name)}{index}: {sides[0]} {julia!r:.60}, {sides[1]} {python!r:.60}{note}"
+    return f"{element_name(field)}: {sides[0]} {julia!r:.60}, {sides[1]} {python!r:.60}{note}"
+
+
+def element_name(field: Field) -> str:
+    index = (
+        field.worst if field.pair.positions is None else field.pair.positions[field.worst].tolist()
     )
+    return _one_line(field.name) + (f"[{', '.join(map(str, index))}]" if index else "")
 
 
-def _who_is_right(field: Field, exact: Any) -> str:
-    sides = (exact, field.pair.left, field.pair.right)
-    if np.shape(exact) != field.pair.left.shape or any(
-        each is None or is_text(each) or _cell(each, field.worst) is MISSING for each in sides
-    ):
-        return "no arbiter: Julia did not compute this in BigFloat"
-    right, julia, python = (_cell(each, field.worst) for each in sides)
-    return (
-        f"BigFloat says {right!r}: Julia has {shared_digits(right, julia):.1f} correct digits, "
-        f"Python {shared_digits(right, python):.1f}"
-    )
-
-
-def _cell(cells: Any, index: tuple[int, ...]) -> Any:
-    cell = MISSING if np.ma.getmaskarray(cells)[index] else np.ma.getdata(cells).item(index)
-    return f"{Decimal(cell):.20e}" if type(cell) is int and abs(cell) > 10**60 else cell
+def cell(cells: Any, index: tuple[int, ...]) -> Any:
+    value = MISSING if np.ma.getmaskarray(cells)[index] else np.ma.getdata(cells).item(index)
+    return f"{Decimal(value):.20e}" if type(value) is int and abs(value) > 10**60 else value
 
 
 def _some(names: Sequence[str], most: int = 10) -> str:

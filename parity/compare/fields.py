@@ -7,24 +7,27 @@ from typing import Any
 
 import numpy as np
 
+from parity.compare.alignment import aligned
 from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
 from parity.compare.numbers import digits_of
 from parity.compare.structure import Pair, Place, Step, name_of, pairs
 from parity.errors import ParityError
-from parity.rules import Differs, Tolerance
+from parity.rules import Differs, Rule, Tolerance, UpTo
 
 SIDES = ("Julia", "Python")
-Rules = Mapping[str, Tolerance | Differs]
+Rules = Mapping[str, Rule]
+_DEFAULT_LIMITS = Limits(DEFAULT_DIGITS)
 _ARGUMENT = object()  # the key of the step to a changed argument, which lies outside the result
 
 
 @dataclass(frozen=True)
 class Field:
     pair: Pair
-    rule: Tolerance | Differs | None
+    rule: Rule | None
     digits: float = 0.0  # in common, at the worst element
     differing: int = 0  # elements
     worst: tuple[int, ...] = ()
+    limits: Limits = _DEFAULT_LIMITS
 
     @property
     def name(self) -> str:
@@ -44,6 +47,8 @@ class Comparison:
     fields: list[Field]
     gone: list[str]  # declared to differ, but they agree
     python: Any  # the port's whole result
+    freedoms: list[str]  # each UpTo, with the field that it was applied to
+    unused: list[str]  # the rules that name no field
 
     @property
     def failures(self) -> list[Field]:
@@ -69,10 +74,22 @@ def compare(
     needs_every_rule: bool = True,
 ) -> Comparison:
     """`arguments` holds both sides of each changed argument. The innermost rule covers a field."""
-    rules = rules or {}
-    leaves = list(pairs(julia, python, sides))
+    every_rule = rules or {}
+    freed: dict[str, Place] = {}
+    rules = {name: rule for name, rule in every_rule.items() if not isinstance(rule, UpTo)}
+
+    def adjust(place: Place, left: Any, right: Any) -> tuple[Any, Any]:
+        is_shadowed = not place and isinstance(left, dict) and "result" in left
+        if is_shadowed or not isinstance(rule := every_rule.get(name_of(place)), UpTo):
+            return left, right
+        if freed.setdefault(name_of(place), place) != place:
+            raise _ambiguous(name_of(place))
+        return aligned(rule, left, right)
+
+    adjusting = adjust if len(rules) < len(every_rule) else None
+    leaves = list(pairs(julia, python, sides, (), adjusting))
     for name, (left, right) in (arguments or {}).items():
-        leaves += pairs(left, right, sides, (Step(name, _ARGUMENT),))
+        leaves += pairs(left, right, sides, (Step(name, _ARGUMENT),), adjusting)
     ruled = _places_named(rules, (leaf.place for leaf in leaves))
     fields: list[Field] = []
     covered: dict[str, list[Field]] = {name: [] for name in rules}
@@ -84,15 +101,18 @@ def compare(
             rule = rules[ruled[owner]]
             fields.append(_compare_pair(leaf, _limits(rule, digits, owner, leaf.place), rule))
             covered[ruled[owner]].append(fields[-1])
-    if needs_every_rule and (unused := [name for name in covered if not covered[name]]):
+    unused = [name for name in every_rule if not covered.get(name) and name not in freed]
+    if unused and needs_every_rule:
         names = ", ".join(each.name for each in fields)
         raise ParityError(f"fields names {unused[0]!r}, but the result has {names:.300}")
     gone = [
         name
         for name, inside in covered.items()
-        if isinstance(rules[name], Differs) and all(each.agrees for each in inside)
+        if isinstance(rules[name], Differs) and inside and all(each.agrees for each in inside)
     ]
-    return Comparison(fields, gone, python)
+    return Comparison(
+        fields, gone, python, [f"{name}: {every_rule[name]}" for name in freed], unused
+    )
 
 
 def _is_argument(place: Place) -> bool:
@@ -107,7 +127,7 @@ def _outwards(place: Place) -> list[Place]:
 def _places_named(rules: Rules, leaves: Iterable[Place]) -> dict[Place, str]:
     for name, rule in rules.items():
         if not isinstance(rule, Tolerance | Differs):
-            raise ParityError(f"fields[{name!r}] must be a parity.Tolerance or a parity.Differs")
+            raise ParityError(f"fields[{name!r}] must be a parity.Tolerance, Differs or UpTo")
     named: dict[str, set[Place]] = defaultdict(set)
     for place in {each for leaf in leaves for each in _outwards(leaf)} if rules else ():
         if (name := name_of(place)) in rules:
@@ -116,23 +136,29 @@ def _places_named(rules: Rules, leaves: Iterable[Place]) -> dict[Place, str]:
         if len(places) > 1:
             places.discard(())  # "result" means a field of that name, where there is one
         if len(places) > 1:
-            raise ParityError(f"fields names {name!r}, and so do two fields; rename one of them")
+            raise _ambiguous(name)
     return {place: name for name, (place,) in named.items()}
 
 
-def _limits(rule: Tolerance | Differs, digits: float, owner: Place, leaf: Place) -> Limits:
-    if isinstance(rule, Differs):
+def _ambiguous(name: str) -> ParityError:
+    return ParityError(f"fields names {name!r}, and so do two fields; rename one of them")
+
+
+def _limits(rule: Rule, digits: float, owner: Place, leaf: Place) -> Limits:
+    if not isinstance(rule, Tolerance):
         return Limits(digits)
     is_own = owner == leaf
     names_it = is_own and bool(leaf) and rule.digits is not None
     return Limits(rule.digits or digits, rule.absolute, names_it, is_own)
 
 
-def _compare_pair(pair: Pair, limits: Limits, rule: Tolerance | Differs | None) -> Field:
+def _compare_pair(pair: Pair, limits: Limits, rule: Rule | None) -> Field:
     if pair.mismatch:
         return Field(pair, rule)
+    if not pair.left.size:
+        return Field(pair, rule, digits_of(0))
     fails, relative = failing(pair.left, pair.right, limits)
-    if not fails.any():
-        return Field(pair, rule, digits_of(float(relative.max(initial=0))))
-    worst = tuple(map(int, np.unravel_index(np.where(fails, relative, -1).argmax(), fails.shape)))
-    return Field(pair, rule, digits_of(float(relative[worst])), int(fails.sum()), worst)
+    differing = int(fails.sum())
+    candidates = np.where(fails, relative, -1) if differing else relative
+    worst = tuple(map(int, np.unravel_index(candidates.argmax(), fails.shape)))
+    return Field(pair, rule, digits_of(float(relative[worst])), differing, worst, limits)

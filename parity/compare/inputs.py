@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values import Categorical, Record
-from parity.values.codec import MOST_READABLE_ELEMENTS, Digest
+from parity.values.codec import MOST_READABLE_ELEMENTS, digest_of
+from parity.values.kinds import Categorical, Digest, Labelled, Record, Sparse
 
 MOST_ULPS = 4
 _TYPED_DIGITS = 9
@@ -27,15 +27,16 @@ class Change(NamedTuple):
 
 def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
     """Types count, and so does the sign of a zero."""
+    old, new = (each.cells if isinstance(each, Labelled) else each for each in (old, new))
     if isinstance(old, Digest):
-        if not isinstance(new, np.ndarray) or Digest.of(new) != old:
+        if not isinstance(new, np.ndarray) or digest_of(new) != old:
             yield Change(path)
     elif (was := _outline(old)) != (now := _outline(new)):
         yield Change(
             path,
             f"was {was:.80}, and is now {now:.80}" if was[:80] != now[:80] else "has other keys",
         )
-    elif isinstance(old, Categorical):
+    elif isinstance(old, Categorical | Sparse):
         yield from changes(vars(old), vars(new), path)
     elif isinstance(old, dict):
         for key in old:
@@ -58,7 +59,7 @@ def abridged(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.size > MOST_READABLE_ELEMENTS:
         cells = _present(value)
         is_settled = cells.dtype.kind != "f" or _looks_typed(cells)
-        return Digest.of(value) if is_settled else value
+        return digest_of(value) if is_settled else value
     if isinstance(value, Categorical):
         return Categorical(abridged(value.labels), value.levels, value.ordered)
     if isinstance(value, dict):
@@ -80,6 +81,8 @@ def arithmetic() -> str:
 def _outline(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"{'text' if value.dtype == object else value.dtype.name} of shape {value.shape}"
+    if isinstance(value, np.generic):
+        return value.dtype.name
     if isinstance(value, Record):
         return f"a record of {list(value)}"
     if isinstance(value, dict):  # Julia gets the keys sorted

@@ -1,15 +1,15 @@
 """Walk two plain values side by side, down to the numbers and strings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values import MISSING, Categorical, Record
+from parity.compare.forms import as_cells, is_cells, kind_of, like, sparse_cells
+from parity.values.kinds import MISSING, Attributes, Categorical, Sparse
 
 ABSENT = object()  # stands opposite a key that only one side has
-TYPE_NAME = "typeof"  # the field that the bridge adds to a struct whose name matters
 
 
 class Step(NamedTuple):
@@ -20,6 +20,7 @@ class Step(NamedTuple):
 
 
 Place = tuple[Step, ...]
+Adjust = Callable[[Place, Any, Any], tuple[Any, Any]]
 
 
 class Pair(NamedTuple):
@@ -28,42 +29,49 @@ class Pair(NamedTuple):
     right: Any
     mismatch: str | None = None  # if None, both sides are arrays of one shape
     left_out: str | None = None  # what comparing those arrays doesn't show
+    positions: NDArray[np.int64] | None = None  # of each cell, in a sparse matrix
 
 
 def name_of(place: Place) -> str:
     return "".join(step.text for step in place).removeprefix(".") if place else "result"
 
 
-def pairs(left: Any, right: Any, sides: tuple[str, str], place: Place = ()) -> Iterator[Pair]:
-    """`sides` says what to call the two in a mismatch."""
-    if isinstance(left, Categorical) and isinstance(right, Categorical):
-        yield from pairs(left.levels, right.levels, sides, _inside(place, "levels"))
-        yield from pairs(left.ordered, right.ordered, sides, _inside(place, "ordered"))
-    is_one_categorical = isinstance(left, Categorical) != isinstance(right, Categorical)
-    left, right = (each.labels if isinstance(each, Categorical) else each for each in (left, right))
-    left, right = _stacked(left, right), _stacked(right, left)
+def pairs(
+    left: Any, right: Any, sides: tuple[str, str], place: Place = (), adjust: Adjust | None = None
+) -> Iterator[Pair]:
+    """`sides` says what to call the two in a mismatch. `adjust` may rearrange them."""
     if left is ABSENT or right is ABSENT:
         holder = sides[1] if left is ABSENT else sides[0]
         key = "" if isinstance(place[-1].key, str) else ", with a number as its key"
         yield Pair(place, left, right, f"only {holder} has it{key}")
-    elif isinstance(left, dict) and isinstance(right, dict):
-        if TYPE_NAME in left and isinstance(right, Record) and right.type_name:
-            right = {TYPE_NAME: right.type_name} | right
+        return
+    if isinstance(left, Categorical) and isinstance(right, Categorical):
+        yield from pairs(left.levels, right.levels, sides, _inside(place, "levels"), adjust)
+        yield from pairs(left.ordered, right.ordered, sides, _inside(place, "ordered"), adjust)
+    left_out = _left_out(left, right)
+    left, right = like(left, right), like(right, left)
+    if adjust:
+        left, right = adjust(place, left, right)
+    if isinstance(left, dict) and isinstance(right, dict):
         for key in left | right:
-            yield from pairs(
-                left.get(key, ABSENT), right.get(key, ABSENT), sides, _inside(place, key)
-            )
-    elif _is_cells(left) and _is_cells(right) and np.shape(left) == np.shape(right):
-        levels = "its levels, which only one side has" if is_one_categorical else None
-        yield Pair(place, _as_cells(left, right), _as_cells(right, left), left_out=levels)
+            items = left.get(key, ABSENT), right.get(key, ABSENT)
+            for pair in pairs(*items, sides, _inside(place, key), adjust):
+                yield pair._replace(left_out=left_out) if left_out and not pair.left_out else pair
+                left_out = None  # once is enough
+    elif isinstance(left, Sparse) and isinstance(right, Sparse) and left.shape == right.shape:
+        positions, *cells = sparse_cells(left, right)
+        yield Pair(place, cells[0], cells[1], positions=positions)
+    elif is_cells(left) and is_cells(right) and np.shape(left) == np.shape(right):
+        yield Pair(place, as_cells(left, right), as_cells(right, left), left_out=left_out)
     elif _are_rows(left, right):
         if not len(left):
             yield Pair(place, np.empty(0), np.empty(0))
         for index, items in enumerate(zip(left, right, strict=True)):
             first, second = (MISSING if item is np.ma.masked else item for item in items)
-            yield from pairs(first, second, sides, (*place, Step(f"[{index}]")))
+            yield from pairs(first, second, sides, (*place, Step(f"[{index}]")), adjust)
     else:
-        yield Pair(place, left, right, f"{sides[0]} has {_kind(left)}, {sides[1]} {_kind(right)}")
+        kinds = f"{sides[0]} has {kind_of(left)}, {sides[1]} {kind_of(right)}"
+        yield Pair(place, left, right, kinds)
 
 
 def is_text(cells: NDArray[Any]) -> bool:
@@ -74,26 +82,11 @@ def _inside(place: Place, key: Any) -> Place:
     return (*place, Step(f".{key}", key))
 
 
-def _is_cells(value: Any) -> bool:
-    return not isinstance(value, dict | list | tuple)
-
-
-def _as_cells(value: Any, opposite: Any) -> NDArray[Any]:
-    if type(value) is int and isinstance(opposite, float) and 2**63 <= abs(value) < 2**1023:
-        value = float(value)
-    if value is None or value is MISSING:
-        return np.ma.MaskedArray(0.0, True)
-    # An integer beyond 64 bits becomes an object, and is then compared exactly, like text.
-    return np.asanyarray(value, object if isinstance(value, str) else None)
-
-
-def _stacked(rows: Any, other: Any) -> Any:
-    """Equal rows opposite a matrix are one field, not one a row."""
-    if not (isinstance(rows, list | tuple) and rows and getattr(other, "ndim", 0) > 1):
-        return rows
-    if all(isinstance(row, np.ndarray) and row.shape == rows[0].shape for row in rows):
-        return np.ma.stack(rows) if any(map(np.ma.is_masked, rows)) else np.stack(rows)
-    return rows
+def _left_out(left: Any, right: Any) -> str | None:
+    if isinstance(right, Attributes):
+        return f"of the {type(right.holder).__name__} that holds it, what Julia has no field for"
+    is_one_categorical = isinstance(left, Categorical) != isinstance(right, Categorical)
+    return "its levels, which only one side has" if is_one_categorical else None
 
 
 def _are_rows(left: Any, right: Any) -> bool:
@@ -103,15 +96,3 @@ def _are_rows(left: Any, right: Any) -> bool:
         isinstance(each, list | tuple) or getattr(each, "ndim", 0) for each in (left, right)
     )
     return any(is_sequence) and has_rows and len(left) == len(right)
-
-
-def _kind(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"the fields {', '.join(map(str, value)):.60}"
-    if isinstance(value, list | tuple):
-        return f"{len(value)} items"
-    return (
-        f"shape {value.shape}"
-        if isinstance(value, np.ndarray)
-        else f"the single value {value!r:.30}"
-    )

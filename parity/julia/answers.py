@@ -39,9 +39,11 @@ class Answer:
     effects: dict[str, Any] = field(default_factory=dict)
 
 
-def origin_of(provenance: Mapping[str, Any], options: dict[str, str], known: Digests) -> Origin:
+def origin_of(
+    provenance: Mapping[str, Any], options: dict[str, str], known: Digests, mentions: str = ""
+) -> Origin:
     """From what provenance.jl reports. `known` has the files that an earlier call loaded."""
-    sources, words = {}, set()
+    sources, words = {}, set(re.findall(rb"\w+", mentions.encode()))
     for name, modified in (provenance["shared"] | provenance["own"]).items():
         if not (file := Path(name)).is_file():  # the code made it, and removed it again
             continue

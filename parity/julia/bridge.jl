@@ -1,4 +1,4 @@
-# Loads a file into a module of its own, and calls a function in it. Bytes in, bytes out, with
+# Calls a function of a file or a package on some inputs. Bytes in, bytes out, with
 # no package but those that the values or the user's code bring.
 module ParityBridge
 
@@ -8,77 +8,57 @@ Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 include("wire.jl")
 include("arguments.jl")
 include("results.jl")
+include("times.jl")
 include("provenance.jl")
+include("loading.jl")
 
-struct Reference
-    scope::Module
-    sources::Sources
-end
+"These show that the code or the call is broken, and say nothing of the input."
+const NO_REFUSALS = (
+    :MethodError, :UndefVarError, :UndefKeywordError, :UndefRefError, :FieldError, :TypeError,
+    :LoadError, :InitError, :StackOverflowError, :OutOfMemoryError, :InterruptException, :SystemError,
+)
 
-const LOADED = Dict{String,Any}()
-const CURRENT = Ref{Any}(nothing)
-"Code loaded into Main or a package stays for every later call, whichever file asked for it."
-const SHARED = Sources()
-
-function sources_for(scope)
-    while scope !== CURRENT[].scope && nameof(scope) !== :__anon__  # evalfile's module
-        parentmodule(scope) === scope && return SHARED
-        scope = parentmodule(scope)
-    end
-    return CURRENT[].sources
-end
-
-"Whether a call could leave something behind in this module, such as a cache or a counter."
-function has_state(scope)
-    for name in names(scope; all=true)
-        (startswith(string(name), '#') || !isdefined(scope, name)) && continue
-        value = getfield(scope, name)
-        if value isa Module
-            value !== scope && parentmodule(value) === scope && has_state(value) && return true
-        elseif !isconst(scope, name) || !(isbits(value) || value isa Union{Type,String,Symbol} || name === :include || name === :eval)
-            return true
-        end
-    end
-    return false
-end
-
-function enter(path, reload)
-    task_local_storage(:SOURCE_PATH, path)  # an include in a function is relative to its file too
-    if reload || invokelatest(has_state, LOADED[path].scope)
-        delete!(LOADED, path)
-        CURRENT[] = Reference(Core.eval(Main, :(module $(gensym("Reference")) end)), Sources())
-        Base.include(CURRENT[].scope, path)
-        LOADED[path] = CURRENT[]
-    end
-    return CURRENT[] = LOADED[path]
-end
-
-function find_function(scope, name)
-    for part in split(name, '.')
-        isdefined(scope, Symbol(part)) || error("the file defines no `$name`")
-        scope = getfield(scope, Symbol(part))
-    end
-    return scope
+"`nothing` for an argument that Python can't be told about, such as a function."
+snapshot(@nospecialize(argument)) = try
+    argument isa Union{Number,String} ? nothing : invokelatest(to_tree, argument, false, 0)
+catch
+    nothing
 end
 
 "Each step may define methods, which only `invokelatest` lets the next one see."
-function call(request)
-    cd(request["folder"])
-    reference = enter(request["path"], request["reload"])
-    widen = Symbol(request["widen"])
-    is_wide = widen != :nothing
-    args = invokelatest(from_tree, request["args"], widen)
-    kwargs = invokelatest(from_tree, request["kwargs"], widen)
+function call(request, inputs, adapts)
+    reference = enter(request)
+    f = invokelatest(find_function, reference, request["function"])
+    reading = Reading(reference.scope, Symbol(request["widen"]), adapts, false)
+    is_wide = reading.widen != :nothing
+    args = map_any(tree -> invokelatest(from_tree, tree, reading), inputs["args"])
+    kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
     arguments = Any[args..., values(kwargs)...]
-    snapshot() = map_any(each -> invokelatest(to_tree, each, is_wide, 0), arguments)
-    before = snapshot()
-    f = invokelatest(find_function, reference.scope, request["function"])
-    result = isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
+    before = map_any(snapshot, arguments)
+    result = try
+        isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
+    catch error
+        thrown = invokelatest(explain, error, length(request["calls"]) == 1 ? stacktrace(catch_backtrace()) : ())
+        thrown["kind"] = string(nameof(typeof(error)))
+        thrown["is_refusal"] = !(nameof(typeof(error)) in NO_REFUSALS)
+        (adapts || !reading.could_adapt) && return thrown
+        again = call(request, inputs, true)
+        return get(again, "is_refusal", true) ? again : thrown
+    end
     changed = Any[]
-    for (position, after) in enumerate(snapshot())
-        packed(after) == packed(before[position]) || push!(changed, Any[position - 1, after])
+    for position in eachindex(arguments)
+        before[position] === nothing && continue
+        after = invokelatest(to_tree, arguments[position], false, 0)
+        packed(after) == packed(before[position]) && continue
+        push!(changed, Any[position - 1, is_wide ? invokelatest(to_tree, arguments[position], true, 0) : after])
     end
     return node("value", invokelatest(to_tree, result, is_wide, 0), "changed", changed)
+end
+
+function call_each(request)
+    cd(request["folder"])
+    run() = map_any(inputs -> call(request, inputs, false), request["calls"])
+    return node("answers", request["widen"] == "nothing" ? run() : setprecision(run, BigFloat, request["bits"]))
 end
 
 function explain(error, frames)
@@ -97,9 +77,9 @@ function explain(error, frames)
 end
 
 function answer(request::Vector{UInt8})
-    CURRENT[] = Reference(Base, Sources())  # until the request's own is known
+    CURRENT[] = Reference(Base, Base, Sources(), Node())  # until the request's own is known
     reply = try
-        call(read_tree(IOBuffer(request)))
+        call_each(read_tree(IOBuffer(request)))
     catch error
         invokelatest(explain, error, stacktrace(catch_backtrace()))
     end

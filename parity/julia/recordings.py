@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
@@ -32,6 +33,13 @@ class Question:
     project: Path | None = None  # if the user names one
 
     @property
+    def source(self) -> Path | str:
+        """The file, or the name of a package."""
+        path = self.folder.resolve() / self.file
+        is_name = self.function and re.fullmatch(r"[^\W\d]\w*(\.(?!jl$)\w+)*", self.file)
+        return self.file if is_name and not path.is_file() else path
+
+    @property
     def reference(self) -> str:
         return f"{self.file}:{self.function}" if self.function else self.file
 
@@ -44,21 +52,21 @@ class Recording:
     inputs: Any
     result: Any
     effects: dict[str, Any] | None  # as in Answer; format 1 didn't note them
-    arbiter: Any  # {"result": from BigFloat} or {"unavailable": why}, if it was asked for
+    arbiter: Any  # Julia's run in BigFloat, if it was asked for
     arithmetic: str | None  # the fingerprint of the machine that computed the inputs
+    probes: Any = None  # what Julia gave beside the inputs, if the check failed as it was recorded
     drift: inputs.Change | None = None  # today's inputs are a few ulps from the recorded ones
 
 
-def of_answer(question: Question, answer: Answer, arbiter: Any = None) -> Recording:
-    reference = question.folder.resolve() / question.file
+def of_answer(question: Question, answer: Answer) -> Recording:
     return Recording(
         question.reference,
         answer.origin.versions,
-        Sources.of(question.folder, reference, answer.origin, question.depends),
+        Sources.of(question.folder, question.source, answer.origin, question.depends),
         question.inputs,
         answer.value,
         answer.effects,
-        arbiter,
+        None,
         None if question.inputs is None else inputs.arithmetic(),
     )
 
@@ -74,6 +82,7 @@ def save(path: Path, recording: Recording) -> None:
         "result": codec.encode(recording.result),
         "effects": codec.encode(recording.effects),
         "arbiter": codec.encode(recording.arbiter),
+        "probes": codec.encode(recording.probes),
     }
     content["checksum"] = _checksum(content)
     data = json.dumps(content, indent=1, allow_nan=False).encode() + b"\n"
@@ -88,7 +97,7 @@ def load(path: Path, question: Question, fix: str) -> Recording:
     try:
         recording = read(path)
         _require_same_code(recording, question)
-        return replace(recording, drift=_drift(recording, question))
+        return replace(recording, drift=drift_of(recording, question.inputs))
     except RecordingError as error:
         raise RecordingError(complaint(path, str(error), fix)) from None
 
@@ -106,7 +115,7 @@ def read(path: Path) -> Recording:
         if content.pop("checksum") != _checksum(content):
             raise RecordingError("is corrupt: it was changed after Julia wrote it")
         stored = [each.name for each in fields(Sources) if each.name in content]
-        values = ("inputs", "result", "effects", "arbiter")
+        values = ("inputs", "result", "effects", "arbiter", "probes")
         return Recording(
             reference=content["reference"],
             versions=Versions(**content["julia"]),
@@ -142,16 +151,16 @@ def _require_same_code(recording: Recording, question: Question) -> None:
         raise RecordingError(f"is stale: it is of {recording.reference}, not {question.reference}")
     folder, sources = question.folder.resolve(), recording.sources
     for change in itertools.chain(
-        sources.changes(folder, folder / question.file, question.depends),
+        sources.changes(folder, question.source, question.depends),
         sources.moved_packages(folder, question.project, recording.versions.packages),
     ):
         raise RecordingError(f"is stale: {change}")
 
 
-def _drift(recording: Recording, question: Question) -> inputs.Change | None:
+def drift_of(recording: Recording, today: Any) -> inputs.Change | None:
     """Last bits may differ only where exp, log and the like round another way."""
     drift = None
-    for change in inputs.changes(recording.inputs, question.inputs):
+    for change in inputs.changes(recording.inputs, today):
         if not change.could_be_drift or recording.arithmetic == inputs.arithmetic():
             raise RecordingError(f"is stale: {change}")
         drift = drift or change

@@ -7,8 +7,6 @@ const Inexact = Union{AbstractFloat,Complex{<:AbstractFloat}}
 const Wide = Union{BigFloat,Complex{BigFloat}}
 const Textual = Union{AbstractString,Symbol,AbstractChar,Enum}
 
-"Only a package that is loaded can have made the value."
-loaded(id) = get(Base.loaded_modules, id, nothing)
 is_from(id, name, @nospecialize(value)) = loaded(id) !== nothing && value isa getfield(loaded(id), name)
 
 function is_users_type(@nospecialize(T))
@@ -19,6 +17,12 @@ end
 
 is_users_struct(@nospecialize(value)) =
     isstructtype(typeof(value)) && !(value isa Function) && is_users_type(typeof(value))
+
+function is_packages_struct(@nospecialize(value))
+    root = Base.moduleroot(parentmodule(typeof(value)))
+    is_julias = root === Base || root === Core || Base.in_sysimage(Base.PkgId(root))
+    return isstructtype(typeof(value)) && !(value isa Function) && !is_julias
+end
 
 text_node(text) = node("type", "string", "value", String(string(text)))
 
@@ -39,7 +43,7 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     # It may pass for an array or a number, but those would show only part of it.
     nfields(value) > 1 && is_users_struct(value) && return struct_node(value, inner)
     value isa Integer && return BigInt(value)
-    if value isa Union{Real,Complex} && leaves_float64(value)
+    if value isa Union{Real,Complex} && !only_wide && leaves_float64(value)
         return text_node("$(setprecision(() -> big(value) * big(1.0), 64)) (beyond Float64)")
     end
     value isa Real && return Float64(value)
@@ -48,15 +52,22 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     value isa Tuple && return node("type", "tuple", "items", map_any(inner, value))
     value isa NamedTuple && return record_node(value, inner)
     value isa AbstractDict && return dict_node(value, inner)
+    value isa CartesianIndex && return inner(Tuple(value))
+    value isa Pair && return inner((value.first, value.second))
+    value isa OrdinalRange{Int,Int} && return node("type", "range", "parts", Any[first(value), last(value) + sign(step(value)), step(value)])
+    value isa AbstractMatrix && loaded(SPARSE_ARRAYS) !== nothing && loaded(SPARSE_ARRAYS).issparse(value) &&
+        return sparse_node(loaded(SPARSE_ARRAYS), value, inner)
     is_from(CATEGORICAL_ARRAYS, :CategoricalValue, value) && return inner(loaded(CATEGORICAL_ARRAYS).unwrap(value))
     is_from(CATEGORICAL_ARRAYS, :CategoricalArray, value) && return categorical_node(value, inner)
     value isa AbstractArray && return array_node(value isa Array ? value : collect(value), only_wide, inner)
     loaded(TABLES) !== nothing && loaded(TABLES).istable(value) && return inner(loaded(TABLES).columntable(value))
     is_from(LINEAR_ALGEBRA, :AbstractQ, value) && return inner(Matrix(value))
     is_from(LINEAR_ALGEBRA, :Factorization, value) && return record_node(value, inner)
-    is_users_struct(value) && return struct_node(value, inner)
-    error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, arrays, " *
-          "tuples, Dicts, NamedTuples, tables or a struct of your own")
+    (ticks = ticks_node(value, inner)) === nothing || return ticks
+    value isa Union{Function,Type} && depth > 0 && return text_node("<$(value isa Type ? value : nameof(value))>")
+    (is_users_struct(value) || is_packages_struct(value)) && return struct_node(value, inner)
+    error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, dates, " *
+          "arrays, tuples, Dicts, NamedTuples, tables or a struct")
 end
 
 function record_node(@nospecialize(value), inner)
@@ -103,6 +114,15 @@ function categorical_node(@nospecialize(value), inner)
     return node("type", "categorical", "labels", labels, "levels", levels, "ordered", package.isordered(value))
 end
 
+function sparse_node(package, @nospecialize(matrix), inner)
+    rows, columns, values = package.findnz(package.sparse(matrix))
+    (cells = inner(values)) === nothing && return nothing
+    return node(
+        "type", "sparse", "shape", Any[size(matrix)...], "values", cells,
+        "rows", inner(Int64.(rows) .- 1), "columns", inner(Int64.(columns) .- 1),
+    )
+end
+
 function raw_bytes(@nospecialize(cells::Array))
     bytes = Vector{UInt8}(undef, sizeof(cells))
     GC.@preserve bytes cells unsafe_copyto!(pointer(bytes), Ptr{UInt8}(pointer(cells)), length(bytes))
@@ -110,7 +130,7 @@ function raw_bytes(@nospecialize(cells::Array))
 end
 
 "The dtype that holds these cells without loss of range, or `nothing`."
-function dtype_of(@nospecialize(cells))
+function dtype_of(@nospecialize(cells), only_wide)
     T = nonmissingtype(eltype(cells))
     T === Union{} && return nothing
     T isa DataType && isconcretetype(T) && fieldcount(T) > 1 && is_users_type(T) && return nothing
@@ -118,6 +138,7 @@ function dtype_of(@nospecialize(cells))
     for (name, stored) in DTYPES
         T === stored && return name
     end
+    only_wide && T <: Wide && return T <: Real ? "float64" : "complex128"  # to judge rounding to Float64
     # Integers of several kinds, or beside floats, would be rounded or cut.
     (!(T <: Union{Real,Complex}) || any(cell -> cell isa Integer || leaves_float64(cell), skipmissing(cells))) && return nothing
     return T <: Real ? "float64" : "complex128"
@@ -128,8 +149,11 @@ function array_node(@nospecialize(cells::Array), only_wide, inner)
     if !isconcretetype(nonmissingtype(eltype(cells)))
         cells = narrowed(cells)
     end
-    dtype = dtype_of(cells)
-    dtype === nothing && return map_any(inner, ndims(cells) == 1 ? cells : eachslice(cells; dims=1))
+    dtype = dtype_of(cells, only_wide)
+    if dtype === nothing
+        (ticks = ticks_node(cells, inner)) === nothing || return ticks
+        return map_any(inner, ndims(cells) == 1 ? cells : eachslice(cells; dims=1))
+    end
     only_wide && !(nonmissingtype(eltype(cells)) <: Wide) && return nothing
     absent = nothing
     if Missing <: eltype(cells)

@@ -1,25 +1,29 @@
 """Call Julia functions in a process of their own, so that nothing they do can take ours down."""
 
-import contextlib
-import os
-import subprocess
 import sys
-import tempfile
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import Any, Literal, Self, TypedDict, Unpack
 
 from parity.errors import JuliaError
-from parity.julia import installation, processes, wire
-from parity.julia.answers import Answer, Digests, are_current, digest, origin_of
+from parity.julia import installation, processes
+from parity.julia.answers import Answer, Origin, are_current, digest, origin_of
+from parity.julia.channel import Channel, Loaded
 from parity.julia.hosts import Host
-from parity.values import Record, argument_names, codec
+from parity.values import codec
+from parity.values.kinds import Record, Thrown
+from parity.values.plain import argument_names
 
-Widen = Literal["nothing", "floats", "numbers"]
+Arguments = tuple[Sequence[Any], Mapping[str, Any]]
+Widen = Literal["nothing", "floats", "numbers", "all"]
 
-STARTUP_TIMEOUT = 1_800.0  # a first start precompiles packages
-_READY = b"parity bridge ready\n"
+
+class Options(TypedDict, total=False):
+    depends: Sequence[Path]
+    widen: Widen  # what becomes BigFloat: "numbers" adds integer arrays, and "all" any integer
+    bits: int  # of a BigFloat
+    seconds: float
+    is_quiet: bool
 
 
 class Julia:
@@ -28,9 +32,9 @@ class Julia:
     def __init__(self, find_host: Callable[[], Host]) -> None:
         self._find_host = find_host
         self._host: Host | JuliaError | None = None
-        self._bridge: _Bridge | None = None
+        self._bridge: Channel | None = None
 
-    def start(self) -> "_Bridge":
+    def start(self) -> Channel:
         """Begin the start-up without waiting for it."""
         if self._host is None:
             try:
@@ -39,53 +43,81 @@ class Julia:
                 self._host = error  # don't try an install for every test
         if isinstance(self._host, JuliaError):
             raise self._host
-        self._bridge = self._bridge or _Bridge(self._host)
+        self._bridge = self._bridge or Channel(self._host)
         return self._bridge
 
     def call(
-        self, path: Path, function: str, args: Sequence[Any] = (),
-        kwargs: Mapping[str, Any] | None = None, *, widen: Widen = "nothing",
-        depends: Sequence[Path] = (),
+        self, source: Path | str, function: str, args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None, **options: Unpack[Options],
     ) -> Answer:  # fmt: skip
-        """Call a function of a source file on plain values."""
-        if not path.is_file():
-            raise JuliaError(f"there is no Julia file {path}")
-        path, kwargs, seconds = path.resolve(), Record(kwargs or {}), processes.timeout()
+        """Call a function of a source file, or of the package so named, on plain values."""
+        (answer,) = self.call_each(source, function, [(args, kwargs or {})], **options)
+        if isinstance(answer.value, Thrown):
+            raise JuliaError(answer.value.message)
+        return answer
+
+    def call_each(
+        self, source: Path | str, function: str, calls: Sequence[Arguments],
+        **options: Unpack[Options],
+    ) -> list[Answer]:  # fmt: skip
+        """In one exchange. What the function throws is its answer; any other error is raised."""
+        if isinstance(source, Path) and not source.is_file():
+            raise JuliaError(f"there is no Julia file {source}")
+        label = f"{source.name if isinstance(source, Path) else source}:{function}"
+        request = {
+            "function": function,
+            "calls": [
+                {
+                    "args": [codec.encode(each, for_julia=True) for each in args],
+                    "kwargs": codec.encode(Record(kwargs), for_julia=True),
+                }
+                for args, kwargs in calls
+            ],
+            "widen": options.get("widen", "nothing"),
+            "bits": options.get("bits", 256),
+        }
+        reply, origin = self._ask(source, request, options)
+        if "error" in reply:
+            raise JuliaError(_message(label, reply))
+        try:
+            return [
+                _answer(each, origin, label, argument_names(*arguments))
+                for each, arguments in zip(reply["answers"], calls, strict=True)
+            ]
+        except ValueError as error:
+            raise JuliaError(f"the result of {label} holds {error}") from None
+
+    def _ask(
+        self, source: Path | str, request: dict[str, Any], options: Options
+    ) -> tuple[dict[str, Any], Origin]:
+        key = str(source.resolve() if isinstance(source, Path) else source)
+        seconds = options.get("seconds") or processes.timeout()
         if self._bridge and not are_current(self._bridge.shared):
             self.close()  # a package, or code in Main, can't be unloaded
         bridge = self.start()
-        loaded, folder = bridge.loaded.pop(path, None), Path.cwd()
         # A file may read its data when it loads.
-        data = (folder, {file: digest(file) for file in depends if file.is_file()})
-        request = {
-            "path": str(path),
-            "function": function,
-            "folder": str(folder),
-            "reload": loaded is None or not are_current(loaded) or bridge.data[path] != data,
-            "args": codec.encode(tuple(args), for_julia=True),
-            "kwargs": codec.encode(kwargs, for_julia=True),
-            "widen": widen,
-        }
+        data = {file: digest(file) for file in options.get("depends", ()) if file.is_file()}
+        old, now = bridge.loaded.pop(key, None), Loaded({}, Path.cwd(), data)
+        is_fresh = old and are_current(old.sources) and old._replace(sources={}) == now
+        request |= {"source": key, "is_file": isinstance(source, Path)}
+        request |= {"folder": str(now.folder), "reload": not is_fresh}
         try:
-            reply = bridge.exchange(request, seconds)
-            origin = origin_of(
-                reply["provenance"], bridge.host.options, bridge.shared | (loaded or {})
+            reply, printed = bridge.exchange(request, seconds)
+            known = bridge.shared | (old.sources if old else {})
+            mentions = (
+                request["function"] if isinstance(source, Path) else f"{key} {request['function']}"
             )
+            origin = origin_of(reply["provenance"], bridge.host.options, known, mentions)
         except BaseException:  # Ctrl-C too: Julia may be anywhere in its work
             self.close()
             raise
+        if not options.get("is_quiet"):
+            sys.stderr.write(printed)
         shared = set(map(Path, reply["provenance"]["shared"]))
         bridge.shared = {file: known for file, known in origin.sources.items() if file in shared}
-        if "error" in reply:
-            place = f" at {reply['place']}" if reply["place"] else ""
-            raise _error(f"Julia failed in {path.name}:{function}{place}", reply["error"])
-        bridge.loaded[path], bridge.data[path] = origin.sources, data
-        names = argument_names(args, kwargs)
-        try:
-            changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
-            return Answer(codec.decode(reply["value"]), origin, changed)
-        except ValueError as error:
-            raise JuliaError(f"the result of {path.name}:{function} holds {error}") from None
+        if "error" not in reply:
+            bridge.loaded[key] = now._replace(sources=origin.sources)
+        return reply, origin
 
     def close(self) -> None:
         if self._bridge:
@@ -99,79 +131,13 @@ class Julia:
         self.close()
 
 
-class _Bridge:
-    """One running Julia, and the code that it has loaded."""
-
-    def __init__(self, host: Host) -> None:
-        self.host = host
-        self.loaded: dict[Path, Digests] = {}
-        self.data: dict[Path, tuple[Path, Digests]] = {}
-        self.shared: Digests = {}
-        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
-        self._is_ready = False
-        pipe, variables = subprocess.PIPE, os.environ | host.variables
-        self._child = processes.Child(
-            host.command, stdin=pipe, stdout=pipe, stderr=self._log, env=variables
-        )
-        assert self._child.process.stdin
-        assert self._child.process.stdout
-        self._requests: IO[bytes] = self._child.process.stdin
-        self._replies: IO[bytes] = self._child.process.stdout
-
-    def exchange(self, request: dict[str, Any], seconds: float) -> Any:
-        def await_start() -> bytes | None:
-            return next((line for line in self._replies if line == _READY), None)
-
-        def talk() -> bytes | None:
-            self._requests.writelines([len(data).to_bytes(8, "little"), data])
-            self._requests.flush()
-            size = int.from_bytes(self._replies.read(8), "little")
-            return reply if len(reply := self._replies.read(size)) == size else None
-
-        data = wire.pack(request)
-        if not self._is_ready:
-            self._wait_for(await_start, max(seconds, STARTUP_TIMEOUT), "at its start")
-            self._is_ready = True
-        reply = self._wait_for(talk, seconds, f"in {request['function']}")
-        sys.stderr.write(self._take_output())
-        return wire.unpack(reply)
-
-    def stop(self) -> None:
-        self._child.stop()
-        for file in (self._requests, self._replies, self._log):
-            with contextlib.suppress(OSError):
-                file.close()
-
-    def _wait_for(self, read: Callable[[], bytes | None], seconds: float, when: str) -> bytes:
-        replies = []
-
-        def listen() -> None:
-            with contextlib.suppress(OSError, ValueError):
-                replies.append(read())
-
-        # In a thread, because a pipe can't be read with a time-out on every platform.
-        listener = threading.Thread(target=listen, daemon=True)
-        listener.start()
-        listener.join(seconds)
-        if replies and replies[0]:
-            return replies[0]
-        if listener.is_alive():
-            raise JuliaError(processes.out_of_time("Julia", seconds))
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.process.wait(5)
-        self._child.stop()
-        output = self._take_output()
-        if output.startswith("Traceback"):  # from juliacall itself
-            output = output.strip().splitlines()[-1]
-        raise _error(f"Julia {processes.ending(self._child.process.returncode)} {when}", output)
-
-    def _take_output(self) -> str:
-        self._log.seek(0)
-        output = self._log.read()
-        self._log.seek(0)  # Julia shares this position
-        self._log.truncate()
-        return output.decode(errors="replace")
+def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str]) -> Answer:
+    if "error" in reply:
+        return Answer(Thrown(reply["kind"], reply["is_refusal"], _message(label, reply)), origin)
+    changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
+    return Answer(codec.decode(reply["value"]), origin, changed)
 
 
-def _error(what: str, output: str) -> JuliaError:
-    return JuliaError(": ".join(filter(None, [what, installation.explained(output)])))
+def _message(label: str, reply: dict[str, Any]) -> str:
+    place = f" at {reply['place']}" if reply["place"] else ""
+    return f"Julia failed in {label}{place}: {installation.explained(reply['error'])}"

@@ -26,12 +26,14 @@ class Sources:
     current_folder: str | None = None  # where a script ran, if it reads data
 
     @classmethod
-    def of(cls, folder: Path, reference: Path, origin: Origin, depends: Iterable[Path]) -> Self:
+    def of(
+        cls, folder: Path, reference: Path | str, origin: Origin, depends: Iterable[Path]
+    ) -> Self:
         folder = folder.resolve()
         links = {
             relative(file, folder): _target(file, folder)
             for file in (reference, *origin.sources)
-            if relative(file, folder) != _target(file, folder)
+            if isinstance(file, Path) and relative(file, folder) != _target(file, folder)
         }
         project, sources = origin.project, {_target(file, folder) for file in origin.sources}
         developed = {
@@ -52,12 +54,16 @@ class Sources:
             _listings(origin.sources, folder),
         )
 
-    def changes(self, folder: Path, reference: Path, depends: Iterable[Path]) -> Iterator[str]:
+    def changes(
+        self, folder: Path, reference: Path | str, depends: Iterable[Path]
+    ) -> Iterator[str]:
         folder = folder.resolve()
         for name in sorted(self.depends.keys() ^ set(_names(depends, folder))):
             yield f"{name} was added to or taken from the files it depends on"
         elsewhere = self.on_another_machine(folder)
-        if not reference.is_file() and _target(reference, folder) not in elsewhere:
+        is_file = isinstance(reference, Path)
+        reference = Path(reference)
+        if is_file and not reference.is_file() and _target(reference, folder) not in elsewhere:
             yield f"{relative(reference, folder)} is gone"
         for name, recorded in (self.sources | self.depends).items():
             if name in elsewhere:
@@ -67,7 +73,7 @@ class Sources:
             elif digest(folder / name) != recorded:
                 yield f"{name} has changed"
         targets = {self.links.get(name, name) for name in self.sources}
-        if _target(reference, folder) not in targets:
+        if is_file and _target(reference, folder) not in targets:
             yield f"{relative(reference, folder)} now leads to {_target(reference, folder)}"
         for name, target in self.links.items():
             if name not in elsewhere and _target(folder / name, folder) != target:

@@ -5,12 +5,21 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from parity.compare.inputs import is_same
-from parity.values import Record, argument_names, to_plain
+from parity.values.both import for_python
+from parity.values.kinds import Record
+from parity.values.plain import argument_names, result_to_plain, to_plain
 
 
 class Run(NamedTuple):
-    result: Any
-    changed: dict[str, Any]  # the arguments that it changed, by name
+    result: Any  # or the exception that it raised
+    before: dict[str, Any]  # each argument, by name
+    after: dict[str, Any]
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        return {
+            name: now for name, now in self.after.items() if not is_same(self.before[name], now)
+        }
 
 
 def by_name(inputs: Mapping[str, Any]) -> dict[str, Any]:
@@ -22,25 +31,31 @@ def plain_inputs(given: Mapping[str, Any]) -> Record:
     return Record((name, to_plain(value, name)) for name, value in given.items())
 
 
-def run(port: Callable[..., Any], given: Mapping[str, Any], inputs: Mapping[str, Any]) -> Run:
-    """`inputs` is the plain form of `given`."""
+def run(
+    port: Callable[..., Any], given: Mapping[str, Any], catching: tuple[type[Exception], ...] = ()
+) -> Run:
     __tracebackhide__ = True
+    originals = {name: for_python(value) for name, value in by_name(given).items()}
     # Copied one by one, as Julia gets them, even where one object was passed twice.
-    args = tuple(map(copy.deepcopy, given["args"]))
-    kwargs = Record((name, copy.deepcopy(value)) for name, value in given["kwargs"].items())
-    result = to_plain(port(*args, **kwargs), "the port's result")
-    before, after = by_name(inputs), by_name(plain_inputs({"args": args, "kwargs": kwargs}))
-    return Run(result, {name: now for name, now in after.items() if not is_same(before[name], now)})
+    own = {name: copy.deepcopy(value) for name, value in originals.items()}
+    values, count = list(own.values()), len(given["args"])
+    try:
+        result = port(*values[:count], **dict(zip(given["kwargs"], values[count:], strict=True)))
+    except catching as error:
+        return Run(error, {}, {})
+    before, after = (
+        {name: result_to_plain(each[name], name) for name in each} for each in (originals, own)
+    )
+    return Run(result_to_plain(result), before, after)
 
 
-def changed_by_either(
-    inputs: Mapping[str, Any], left: Mapping[str, Any], right: Mapping[str, Any]
-) -> dict[str, tuple[Any, Any]]:
+def changed_by_either(theirs: Mapping[str, Any], ours: Run) -> dict[str, tuple[Any, Any]]:
     """Each argument that a side changed, as both sides left it."""
+    changed = ours.changed
     return {
-        name: _without_untouched(before, left.get(name, before), right.get(name, before))
-        for name, before in by_name(inputs).items()
-        if name in left or name in right
+        name: _without_untouched(before, theirs.get(name, before), ours.after[name])
+        for name, before in ours.before.items()
+        if name in theirs or name in changed
     }
 
 

@@ -1,54 +1,26 @@
 """Check one call of a port against its Julia function, live or recorded."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, NamedTuple
 
-from parity.compare import coverage
-from parity.compare.explain import explain
-from parity.compare.fields import Comparison, Rules, compare
-from parity.compare.hints import sample_sizes
-from parity.errors import JuliaError, ParityError, RecordingError
+from parity.compare.fields import compare
+from parity.errors import JuliaError, RecordingError
 from parity.julia import movement, recordings
-from parity.julia.answers import Answer
 from parity.julia.recordings import Question, Recording
-from parity.julia.session import Julia, Widen
+from parity.julia.session import Julia
 from parity.porting import arguments
-from parity.referee.rulings import Ruling
-from parity.rules import Tolerance, require_digits
-from parity.values import Record
+from parity.porting.calls import Call, Checked
+from parity.porting.evidence import MOST_PROBED_FIELDS, Inquiry
+from parity.porting.judging import Trial
+from parity.rules import Tolerance
+from parity.values.kinds import Record, Thrown
 from parity.values.replace import with_numbers
+
+__all__ = ["Call", "Checked", "Checker"]
 
 # If last bits of the inputs move the port's result further than this, they may move Julia's too.
 _STEADY_DIGITS = 6
-
-
-class Call(NamedTuple):
-    reference: str
-    port: Callable[..., Any]
-    args: tuple[Any, ...]
-    kwargs: Mapping[str, Any]
-    digits: float
-    rules: Rules
-    arbiter: bool
-    depends: Sequence[str | Path]
-
-    @property
-    def given(self) -> Record:
-        return Record(args=self.args, kwargs=Record(self.kwargs))
-
-
-class Checked(NamedTuple):
-    comparison: Comparison
-    source: str
-    failure: str | None
-    left_out: list[str]
-    inputs: str = ""  # as a line of text
-    rulings: Mapping[str, Ruling] = MappingProxyType({})  # by the name of a field that fails
 
 
 @dataclass(frozen=True)
@@ -62,126 +34,120 @@ class Checker:
 
     def check(self, call: Call, path: Path) -> Checked:
         __tracebackhide__ = True
-        question = self._question(call)
+        question = call.question(arguments.plain_inputs(call.given), self.folder, self.project)
         if self.mode in ("replay", "update"):
             try:
-                return self._replay(call, question, path)
+                trial, left_out = self._replay(call, question, path)
+                if self.mode == "replay" or not trial.lacks_evidence:
+                    return trial.checked("recorded", left_out)
             except RecordingError:
                 if self.mode == "replay":
                     raise
-        recording = self._ask(call, question)
+        (recording,) = self.ask(call, question, [question.inputs])
+        old = recordings.read_if_possible(path)
+        try:
+            trial = self.with_evidence(tried(call, call.given, recording), question)
+            recording = trial.recording
+        finally:  # Julia's answer stands, whatever the port does
+            self.save(path, recording, movement.since(old, recording))
+        return trial.checked("live", [])
+
+    def ask(self, call: Call, question: Question, inputs: list[Record]) -> list[Recording]:
+        calls = [(each["args"], each["kwargs"]) for each in inputs]
+        function = str(question.function)
+        answers = self.julia.call_each(question.source, function, calls, depends=question.depends)
+        first, asked = recordings.of_answer(question, answers[0]), []
+        for each, answer in zip(inputs, answers, strict=True):
+            is_thrown = isinstance(answer.value, Thrown)
+            if is_thrown and not (answer.value.is_refusal and (call.raises or call.is_hunt)):
+                raise JuliaError(answer.value.message)
+            is_wide = call.arbiter and not is_thrown
+            arbiter = (
+                Inquiry(self.julia, question).in_bigfloat(each, is_asked_for=True)
+                if is_wide
+                else None
+            )
+            asked.append(
+                replace(
+                    first, inputs=each, result=answer.value, effects=answer.effects, arbiter=arbiter
+                )
+            )
+        return asked
+
+    def with_evidence(self, trial: Trial, question: Question) -> Trial:
+        __tracebackhide__ = True
+        if not (fields := trial.unexplained[:MOST_PROBED_FIELDS]):
+            return trial
+        inquiry, recording = Inquiry(self.julia, question), trial.recording
+        probes = inquiry.probed(trial.call, recording, fields)
+        arbiter = recording.arbiter or inquiry.in_bigfloat(recording.inputs, is_asked_for=False)
+        return replace(trial, recording=replace(recording, probes=probes, arbiter=arbiter))
+
+    def save(self, path: Path, recording: Recording, moved: str | None) -> None:
         if self.mode != "live":
-            moved = movement.since(recordings.read_if_possible(path), recording)
             recordings.save(path, recording)
             self.on_recorded(moved or "the same values")
-        run = arguments.run(call.port, call.given, question.inputs)
-        return _checked(call, recording, run, "live", [])
 
-    def _question(self, call: Call) -> Question:
-        require_digits(call.digits)
-        if not callable(call.port):
-            raise ParityError(
-                f"the port must be a function, but it is a {type(call.port).__name__}"
-            )
-        file, _, function = call.reference.rpartition(":")
-        if not file or not function:
-            raise ParityError(
-                f"the reference must be 'file.jl:function', but it is {call.reference!r}"
-            )
-        inputs, depends = (
-            arguments.plain_inputs(call.given),
-            [self.folder / each for each in call.depends],
-        )
-        return Question(self.folder, file, function, inputs, depends, self.project)
+    def stale(self, path: Path, reason: str) -> RecordingError:
+        return RecordingError(recordings.complaint(path, f"is stale: {reason}", self.fix))
 
-    def _ask(self, call: Call, question: Question) -> Recording:
-        file, function = self.folder / question.file, str(question.function)
-        ask = partial(
-            self.julia.call, file, function, *question.inputs.values(), depends=question.depends
-        )
-        answer = ask()
-        return recordings.of_answer(
-            question, answer, _in_high_precision(ask) if call.arbiter else None
-        )
-
-    def _replay(self, call: Call, question: Question, path: Path) -> Checked:
+    def _replay(self, call: Call, question: Question, path: Path) -> tuple[Trial, list[str]]:
         __tracebackhide__ = True
-
-        def stale(reason: str) -> RecordingError:
-            return RecordingError(recordings.complaint(path, f"is stale: {reason}", self.fix))
-
         recording = recordings.load(path, question, self.fix)
-        if call.arbiter and recording.arbiter is None:
-            raise stale("it has no arbiter")
-        left_out = recordings.left_unchecked(recording, self.folder)
-        inputs, run = question.inputs, arguments.run(call.port, call.given, question.inputs)
-        if recording.drift:
-            given = with_numbers(call.given, recording.inputs)
-            inputs, today = arguments.plain_inputs(given), run
-            run = arguments.run(call.port, given, inputs)
-            if not _is_steady(call, inputs, run, today):
-                raise stale(f"{recording.drift}, and that moves the port's result")
-            left_out.append(f"last bits, as on another processor: {recording.drift}")
+        trial, left_out = self.replayed(call, call.given, recording, path)
         if recording.effects is None:
-            says_so = call.reference.endswith("!")
+            says_so, run = call.reference.endswith("!"), trial.run
             if says_so != bool(run.changed) or (
                 says_so and (self.mode == "update" or run.result is None)
             ):
-                raise stale("it has format 1, which doesn't show what Julia does to its arguments")
+                raise self.stale(
+                    path, "it has format 1, which doesn't show what Julia does to its arguments"
+                )
             left_out += [f"{name}: changed, but format 1 lacks Julia's" for name in run.changed]
-            run = run._replace(changed={})
-        return _checked(call, replace(recording, inputs=inputs), run, "recorded", left_out)
+            trial = replace(trial, run=run._replace(after=run.before))
+            if call.arbiter and trial.refereed:
+                raise self.stale(
+                    path, "it has format 1, whose one BigFloat run differs from both sides"
+                )
+        return trial, [*recordings.left_unchecked(recording, self.folder), *left_out]
+
+    def replayed(
+        self, call: Call, given: Record, recording: Recording, path: Path
+    ) -> tuple[Trial, list[str]]:
+        """And what that leaves out."""
+        __tracebackhide__ = True
+        is_thrown = isinstance(recording.result, Thrown)
+        if call.arbiter and recording.arbiter is None and not is_thrown:
+            raise self.stale(path, "it has no arbiter")
+        today = tried(call, given, replace(recording, inputs=arguments.plain_inputs(given)))
+        if not recording.drift:
+            return today, []
+        given = with_numbers(given, recording.inputs)
+        trial = tried(call, given, replace(recording, inputs=arguments.plain_inputs(given)))
+        if not _is_steady(call, trial.run, today.run):
+            raise self.stale(path, f"{recording.drift}, and that moves the port's result")
+        return trial, [f"last bits, as on another processor: {recording.drift}"]
 
 
-def _is_steady(call: Call, inputs: Record, run: arguments.Run, today: arguments.Run) -> bool:
+def tried(call: Call, given: Record, recording: Recording) -> Trial:
+    __tracebackhide__ = True
+    may_throw = call.raises or call.is_hunt or isinstance(recording.result, Thrown)
+    return Trial(
+        call, given, recording, arguments.run(call.port, given, (Exception,) * bool(may_throw))
+    )
+
+
+def _is_steady(call: Call, run: arguments.Run, today: arguments.Run) -> bool:
+    if isinstance(run.result, Exception) or isinstance(today.result, Exception):
+        return type(run.result) is type(today.result)
     rules = {
         name: replace(rule, digits=min(rule.digits, _STEADY_DIGITS))
         if isinstance(rule, Tolerance) and rule.digits
         else rule
         for name, rule in call.rules.items()
     }
-    changed = arguments.changed_by_either(inputs, run.changed, today.changed)
+    changed = arguments.changed_by_either(run.changed, today)
     digits = min(call.digits, _STEADY_DIGITS)
     return not compare(
         run.result, today.result, digits, rules, arguments=changed, needs_every_rule=False
     ).failures
-
-
-def _checked(
-    call: Call, recording: Recording, run: arguments.Run, how: str, left_out: list[str]
-) -> Checked:
-    changed = arguments.changed_by_either(recording.inputs, recording.effects or {}, run.changed)
-    comparison = compare(recording.result, run.result, call.digits, call.rules, arguments=changed)
-    if recording.result is None and run.result is None and not changed:
-        raise ParityError(
-            f"nothing was compared: {call.reference} and the port return nothing and change nothing"
-        )
-    if comparison.holds and coverage.compares_nothing(comparison):
-        why = "every value is declared to differ" if call.rules else "both results are empty"
-        raise ParityError(f"nothing was compared: {why}")
-    source = f"{how}, {recording.versions}"
-    failure = None if comparison.holds else _failure(call, comparison, recording, source)
-    return Checked(comparison, source, failure, [*coverage.left_out(comparison), *left_out])
-
-
-def _in_high_precision(ask: Callable[..., Answer]) -> Record:
-    """Integer arrays are data to most functions, but indices to some: try them as both."""
-    attempts: tuple[Widen, ...] = ("numbers", "floats")
-    for widen in attempts:
-        try:
-            return Record(result=ask(widen=widen).value)
-        except JuliaError as error:
-            # Only the kind of error: its text would store this machine's paths.
-            kind = re.search(r"\b\w+(?:Error|Exception)\b", str(error))
-    return Record(unavailable=f"it fails on BigFloat inputs ({kind[0] if kind else 'an error'})")
-
-
-def _failure(call: Call, comparison: Comparison, recording: Recording, source: str) -> str:
-    arbiter = recording.arbiter if call.arbiter else {}
-    lines = [f"the port differs from {call.reference} at {call.digits:g} digits ({source})"]
-    if comparison.python is None and recording.result is not None:
-        lines.append("the port returns None")
-    lines += explain(comparison, sample_sizes(recording.inputs), arbiter.get("result"))
-    if call.arbiter and arbiter.get("result") is None:
-        lines.append(f"no arbiter: {arbiter.get('unavailable', 'it returns no BigFloat')}")
-    return "\n".join(lines)

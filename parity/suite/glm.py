@@ -16,7 +16,7 @@ from parity.julia.session import Julia
 from parity.referee.truth import Verdict
 from parity.suite.cases import FIXTURES, Case, Fault
 from parity.suite.outcomes import RAISED, Outcome
-from parity.values.plain import with_missing
+from parity.values.kinds import with_missing
 
 NAME = "GLM.jl"
 SOURCE = Path(__file__).resolve().with_name("glm.jl")

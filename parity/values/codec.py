@@ -5,33 +5,42 @@ numbers and arrays are raw bytes in Julia's column order.
 """
 
 import base64
+import datetime
 import hashlib
 import json
 import math
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.plain import DEEPEST, MISSING, NUMBER_DTYPES, Categorical, Record, with_missing
+from parity.errors import ParityError
+from parity.values import times
+from parity.values.kinds import (
+    DEEPEST,
+    MISSING,
+    NUMBER_DTYPES,
+    Categorical,
+    Digest,
+    Record,
+    Source,
+    Sparse,
+    Thrown,
+    with_missing,
+)
 
 MOST_READABLE_ELEMENTS = 1_000
 _MOST_DECIMAL_BITS = 14_000  # Python refuses to write or read over 4,300 digits
+_JULIAS_TIMES = {"datetime64[D]", "datetime64[ms]"} | {
+    f"timedelta64[{unit}]" for unit in ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
+}
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 
 
-@dataclass(frozen=True)
-class Digest:
-    """Stands in a recording for a large input array: enough to know it again."""
-
-    sha256: str
-
-    @classmethod
-    def of(cls, array: NDArray[Any]) -> Self:
-        if array.dtype.kind == "f":  # a NaN's sign and payload depend on the processor
-            array = np.ma.array(np.where(array != array, np.nan, array), mask=np.ma.getmask(array))
-        return cls(hashlib.sha256(json.dumps(encode(array)).encode()).hexdigest())
+def digest_of(array: NDArray[Any]) -> Digest:
+    if array.dtype.kind == "f":  # a NaN's sign and payload depend on the processor
+        array = np.ma.array(np.where(array != array, np.nan, array), mask=np.ma.getmask(array))
+    return Digest(hashlib.sha256(json.dumps(encode(array)).encode()).hexdigest())
 
 
 def encode(value: Any, *, for_julia: bool = False) -> Any:
@@ -47,6 +56,26 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
             return {"type": "integer", "hexadecimal": f"{value:x}"}
         case None | int() | float() | str():
             return value
+        case np.ndarray() | np.generic() if value.dtype.kind in "mM":
+            if for_julia and value.dtype.name not in _JULIAS_TIMES:
+                raise ParityError(
+                    f"Julia has no {value.dtype.name}: its DateTime counts milliseconds. "
+                    "Round the times, or pass their ticks as integers"
+                )
+            ticks = value.view(np.int64) if value.ndim else int(value.view(np.int64))
+            return {"type": "ticks", "dtype": value.dtype.name, "ticks": inner(ticks)}
+        case datetime.time():
+            return {"type": "time", "value": value.isoformat()}
+        case range():
+            return {"type": "range", "parts": [value.start, value.stop, value.step]}
+        case Sparse():
+            return {"type": "sparse", "shape": list(value.shape)} | {
+                name: inner(getattr(value, name)) for name in ("rows", "columns", "values")
+            }
+        case Source():
+            return {"type": "source", "text": value.text}
+        case Thrown():
+            return {"type": "thrown", "kind": value.kind}
         case np.number():
             return {"type": "scalar", "dtype": value.dtype.name, "value": inner(value.item())}
         case complex():
@@ -56,7 +85,8 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
         case tuple():
             return {"type": "tuple", "items": [inner(item) for item in value]}
         case Record() if for_julia:  # as a list, since Julia's Dict keeps no order
-            return {"type": "record", "items": [[inner(key), inner(value[key])] for key in value]}
+            items = [[inner(key), inner(value[key])] for key in value]
+            return {"type": "record", "items": items, "is_table": value.is_table}
         case Record():
             return {"type": "record", "fields": {name: inner(item) for name, item in value.items()}}
         case dict():
@@ -113,6 +143,20 @@ def decode(tree: Any, depth: int = 0) -> Any:
             return int(digits, 16)
         case {"type": "scalar", "dtype": str(dtype), "value": number} if dtype in NUMBER_DTYPES:
             return np.dtype(dtype).type(inner(number))
+        case {"type": "ticks", "dtype": str(dtype), "ticks": ticks} if "time" in dtype:
+            cells = np.asanyarray(inner(ticks), np.int64)
+            return times.from_array(cells.view(dtype)) if cells.ndim else cells.view(dtype)[()]
+        case {"type": "time", "value": str(text)}:
+            return datetime.time.fromisoformat(text)
+        case {"type": "range", "parts": [int(start), int(stop), int(step)]}:
+            return range(start, stop, step)
+        case {"type": "sparse", "shape": [int(height), int(width)]}:
+            parts = (inner(tree.get(name)) for name in ("rows", "columns", "values"))
+            return Sparse((height, width), *parts)
+        case {"type": "source", "text": str(text)}:
+            return Source(text)
+        case {"type": "thrown", "kind": str(kind)}:
+            return Thrown(kind)
         case {"type": "digest", "sha256": str(sha256)}:
             return Digest(sha256)
         case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:

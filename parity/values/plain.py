@@ -1,89 +1,59 @@
 """Convert users' objects to plain values."""
 
 import dataclasses
+import datetime
 import enum
+import numbers
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from linreg.inputs import frame_names
 from parity.errors import ParityError
-
-DEEPEST = 50
-NUMBER_DTYPES = frozenset(
-    {"bool", "float16", "float32", "float64", "complex64", "complex128"}
-    | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+from parity.values import times
+from parity.values.both import Both
+from parity.values.kinds import (
+    DEEPEST,
+    MISSING,
+    NUMBER_DTYPES,
+    Attributes,
+    Categorical,
+    Labelled,
+    Record,
+    Source,
+    Sparse,
+    with_missing,
 )
+
 # Python has no such scalar, and the type decides where Julia overflows and how it rounds.
 _NARROW_DTYPES = NUMBER_DTYPES - {"bool", "int64", "float64", "complex128"}
 _ARROW_NAMES = {"float": "float32", "halffloat": "float16"}
+_ALREADY_PLAIN = frozenset({type(None), bool, int, float, complex, str, range, Categorical, Sparse})
 
 
-class _Missing(enum.Enum):
-    MISSING = "missing"
+class _Place(NamedTuple):
+    name: str
+    is_result: bool
+    depth: int = 0
 
-    def __repr__(self) -> str:
-        return "missing"
-
-
-MISSING = _Missing.MISSING
-
-
-class Record(dict[str, Any]):
-    """Named fields, or a table's columns: a NamedTuple in Julia."""
-
-    type_name: str | None = None  # of the dataclass or named tuple that it came from
+    def inside(self, step: str = "") -> "_Place":
+        if self.depth >= DEEPEST:
+            raise ParityError(
+                f"{self.name[:40]} is nested more than {DEEPEST} deep, or contains itself"
+            )
+        return _Place(self.name + step, self.is_result, self.depth + 1)
 
 
-@dataclasses.dataclass(frozen=True)
-class Categorical:
-    labels: NDArray[Any]
-    levels: NDArray[Any]
-    ordered: bool
+def to_plain(value: Any, where: str = "the value") -> Any:
+    """The plain form of an argument. It may share memory with `value`."""
+    return _plain(value, _Place(where, is_result=False))
 
 
-def to_plain(value: Any, where: str = "the value", depth: int = 0) -> Any:
-    """The plain form. It may share memory with `value`."""
-    if depth > DEEPEST:
-        raise ParityError(f"{where[:40]} is nested more than {DEEPEST} deep, or contains itself")
-    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
-        if value.dtype.kind in "mM":
-            raise _unsupported(where, str(value.dtype))
-        if value.dtype.name in _NARROW_DTYPES and not np.ma.is_masked(value):
-            return value.dtype.type(value)
-        value = MISSING if np.ma.is_masked(value) else value.item()
-    if value is None or value is MISSING or isinstance(value, Categorical):
-        return value
-    for kind in (bool, int, float, complex):
-        if isinstance(value, kind):
-            return kind(value)  # type: ignore[arg-type]
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, enum.Enum):
-        return value.name
-    if value is getattr(sys.modules.get("pandas"), "NA", None):
-        return MISSING
-    if isinstance(value, np.ndarray):
-        return _from_array(value, where, depth)
-    if (fields := fields_of(value)) is not None:
-        return _from_fields(value, fields, where, depth)
-    if isinstance(value, Mapping):
-        plain = {
-            _key(key, where): to_plain(item, f"{where}[{key!r}]", depth + 1)
-            for key, item in value.items()
-        }
-        if len(plain) < len(value):
-            raise ParityError(f"{where} has two keys that Julia would see as one")
-        return plain
-    if isinstance(value, list | range) and set(map(type, value)) <= {float}:
-        return np.array(value, np.float64)
-    if isinstance(value, list | tuple | range):
-        items = [to_plain(item, f"{where}[{index}]", depth + 1) for index, item in enumerate(value)]
-        return tuple(items) if isinstance(value, tuple) else pack(items)
-    return _from_column(value, where, depth)
+def result_to_plain(value: Any, where: str = "the port's result") -> Any:
+    """A result never goes to Julia, so it may also hold labels, long numbers and any object."""
+    return _plain(value, _Place(where, is_result=True))
 
 
 def argument_names(args: Sequence[Any], kwargs: Iterable[str]) -> list[str]:
@@ -100,86 +70,164 @@ def fields_of(value: Any) -> dict[str, Any] | None:
     """The fields of a named tuple or a dataclass, or the columns of a data frame."""
     if isinstance(value, Record):
         return value
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
-        return dict(value._asdict())
+    if isinstance(value, tuple):
+        return dict(value._asdict()) if hasattr(value, "_asdict") else None
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if library_of(value) and (names := frame_names(value)) is not None:
-        if len(set(map(str, names))) < len(names):
-            raise ParityError("a data frame has two columns of the same name")
-        return {str(name): value[name] for name in names}
-    return None
+    attribute = "column_names" if hasattr(type(value), "column_names") else "columns"
+    if not (hasattr(type(value), attribute) and library_of(value)):
+        return None
+    names = list(getattr(value, attribute))
+    if len(set(map(str, names))) < len(names):
+        raise ParityError("a data frame has two columns of the same name")
+    return {str(name): value[name] for name in names}
 
 
 def pack(items: list[Any]) -> Any:
-    """A list of numbers, or of strings, is an array. None in it is missing."""
+    """A list of numbers, strings or dates is an array. None in it is missing."""
     absent = [item is None or item is MISSING for item in items]
     kinds = {type(item) for item, gone in zip(items, absent, strict=True) if not gone}
     if not kinds:
         return [MISSING] * len(items)
+    are_times = kinds in ({np.datetime64}, {np.timedelta64})
     are_numbers = all(
-        kind in (int, float, complex) or issubclass(kind, np.number) for kind in kinds
+        kind in (int, float, complex) or kind.__name__ in _NARROW_DTYPES for kind in kinds
     )
-    if kinds not in ({str}, {bool}) and not are_numbers:
+    if kinds not in ({str}, {bool}) and not are_numbers and not are_times:
         return items
-    filler = next(iter(kinds))()
+    filler = next(iter(kinds))(*["NaT"] * are_times)
     cells = [filler if gone else item for item, gone in zip(items, absent, strict=True)]
-    dtype = object if str in kinds else np.result_type(*kinds)
+    dtype = object if str in kinds else None if are_times else np.result_type(*kinds)
     try:
         return with_missing(np.array(cells, dtype), np.array(absent))
     except OverflowError:  # integers beyond 64 bits
         return items
 
 
-def with_missing(array: NDArray[Any], absent: NDArray[np.bool_]) -> NDArray[Any]:
-    return np.ma.MaskedArray(array, absent) if absent.any() else array
+def _plain(value: Any, place: _Place) -> Any:
+    if type(value) in _ALREADY_PLAIN or value is MISSING:
+        return value
+    if isinstance(value, np.generic | np.ndarray):
+        return _from_array(value, place) if value.ndim else _from_numpy_scalar(value, place)
+    if isinstance(value, Both):
+        return Source(value.julia)
+    if (fields := fields_of(value)) is not None:
+        return _from_fields(value, fields, place)
+    if isinstance(value, list) and set(map(type, value)) <= {float}:
+        return np.array(value, np.float64)
+    if isinstance(value, list | tuple):
+        items = [_plain(item, place.inside(f"[{index}]")) for index, item in enumerate(value)]
+        return tuple(items) if isinstance(value, tuple) else pack(items)
+    if hasattr(value, "tocsc"):  # scipy's, of which one format is also a dict
+        return _from_sparse(value, place)
+    if isinstance(value, Mapping):
+        plain = {
+            _key(key, place): _plain(item, place.inside(f"[{key!r}]"))
+            for key, item in value.items()
+        }
+        if len(plain) < len(value):
+            raise ParityError(f"{place.name} has two keys that Julia would see as one")
+        return plain
+    return _from_column(value, place) if hasattr(value, "__len__") else _from_scalar(value, place)
 
 
-def _from_fields(value: Any, fields: dict[str, Any], where: str, depth: int) -> Record | str:
-    record = Record(
-        (name, to_plain(item, f"{where}.{name}", depth + 1)) for name, item in fields.items()
-    )
-    if isinstance(value, Record) or library_of(value):
+def _from_scalar(value: Any, place: _Place) -> Any:
+    for kind in (bool, int, float, complex):
+        if isinstance(value, kind):
+            return kind(value)  # type: ignore[arg-type]
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return MISSING
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, datetime.date | datetime.timedelta):
+        return times.from_python(value)
+    if isinstance(value, datetime.time) and not value.tzinfo:
+        return value
+    if place.is_result and isinstance(value, numbers.Real | Decimal):  # mpmath's, or a Fraction
+        return float(value)
+    if place.is_result and isinstance(value, numbers.Complex):
+        return complex(value)
+    return _unsupported(value, type(value).__name__, place)
+
+
+def _from_numpy_scalar(value: Any, place: _Place) -> Any:
+    if np.ma.is_masked(value):
+        return MISSING
+    if value.dtype.kind in "mM":
+        return MISSING if np.isnat(value) else times.from_array(np.reshape(value, 1))[0]
+    if value.dtype.name in _NARROW_DTYPES:
+        return value.dtype.type(value)
+    item = value.item()
+    return _from_scalar(item, place) if isinstance(item, np.generic) else _plain(item, place)
+
+
+def _from_fields(value: Any, fields: dict[str, Any], place: _Place) -> Record | str:
+    is_table = library_of(value) is not None
+    record = Record((name, _plain(item, place.inside(f".{name}"))) for name, item in fields.items())
+    if is_table or isinstance(value, Record):
+        record.is_table = is_table
         return record
     record.type_name = type(value).__name__
     return record or record.type_name  # with no fields, as `Converged()`, its name is all it says
 
 
-def _from_array(array: NDArray[Any], where: str, depth: int) -> Any:
+def _from_array(array: Any, place: _Place) -> Any:
     if array.dtype.name in NUMBER_DTYPES:
+        if type(array) is np.ndarray:
+            return array
         return with_missing(np.asarray(np.ma.filled(array, 0)), np.ma.getmaskarray(array))
+    if array.dtype.kind in "mM":
+        return times.from_array(array)
     if array.dtype.kind not in "OUT":
-        raise _unsupported(where, f"array of {array.dtype}")
-    cells = to_plain(array.ravel().tolist(), where, depth + 1)
+        return _unsupported(array, f"array of {array.dtype}", place)
+    cells = _plain(array.ravel().tolist(), place.inside())
     if isinstance(cells, np.ndarray):
         return cells.reshape(array.shape)
-    if array.ndim > 1:
-        raise _unsupported(where, "matrix of mixed objects")
-    return cells
+    return _unsupported(array, "matrix of mixed objects", place) if array.ndim > 1 else cells
 
 
-def _from_column(column: Any, where: str, depth: int) -> Any:
+def _from_sparse(matrix: Any, place: _Place) -> Any:
+    if matrix.ndim != 2:
+        return _plain(matrix.toarray(), place)
+    by_column = matrix.tocsc(copy=True)
+    by_column.sum_duplicates()
+    cells = by_column.tocoo()
+    rows, columns = cells.row.astype(np.int64), cells.col.astype(np.int64)
+    return Sparse(tuple(map(int, matrix.shape)), rows, columns, cells.data)  # type: ignore[arg-type]
+
+
+def _from_column(column: Any, place: _Place) -> Any:
     library = library_of(column)
+    if isinstance(column, str):
+        return str.__str__(column)
     if library == "pandas" and hasattr(column, "isna") and hasattr(column, "dtype"):
-        return _from_pandas(column, where, depth)
+        cells = _from_pandas(column, place)
+        has_labels = place.is_result and isinstance(column, sys.modules["pandas"].Series)
+        return Labelled(cells, column.index) if has_labels else cells
     if library == "polars" and hasattr(column, "to_list"):
-        cells = _as_dtype(to_plain(column.to_list(), where, depth + 1), str(column.dtype).lower())
+        if column.dtype.is_temporal() and type(column.dtype).__name__ != "Time":
+            return times.from_array(column.to_numpy())
+        cells = _as_dtype(_plain(column.to_list(), place.inside()), str(column.dtype).lower())
         if type(column.dtype).__name__ == "Enum":
             return Categorical(cells, pack(column.dtype.categories.to_list()), ordered=True)
         return cells
     if library == "pyarrow" and hasattr(column, "to_pylist"):
         if hasattr(column.type, "ordered"):
-            return _from_pandas(column.to_pandas(), where, depth)
+            return _from_pandas(column.to_pandas(), place)
         dtype = _ARROW_NAMES.get(str(column.type), str(column.type))
-        return _as_dtype(to_plain(column.to_pylist(), where, depth + 1), dtype)
-    raise _unsupported(where, type(column).__name__)
+        return _as_dtype(_plain(column.to_pylist(), place.inside()), dtype)
+    if place.is_result and type(column).__module__.startswith("mpmath."):
+        cells = np.array(column.tolist(), object)
+        return _from_array(cells[:, 0] if column.cols == 1 else cells, place)
+    return _from_scalar(column, place)
 
 
 def _as_dtype(cells: Any, name: str) -> Any:
     return cells.astype(name) if name in _NARROW_DTYPES and isinstance(cells, np.ndarray) else cells
 
 
-def _from_pandas(column: Any, where: str, depth: int) -> Any:
+def _from_pandas(column: Any, place: _Place) -> Any:
     """pandas writes missing as NaN. Passed on as NaN, it would make `lm` return NaN silently."""
     absent, dtype = np.asarray(column.isna()), column.dtype
     if dtype.name in NUMBER_DTYPES and isinstance(dtype, np.dtype):
@@ -188,23 +236,27 @@ def _from_pandas(column: Any, where: str, depth: int) -> Any:
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         filler = dtype.numpy_dtype.type(0).item()
         return with_missing(column.to_numpy(dtype.numpy_dtype, na_value=filler), absent)
-    cells = _from_array(np.where(absent, None, np.asarray(column, object)), where, depth)  # type: ignore[call-overload]
+    if isinstance(dtype, np.dtype) and dtype.kind in "mM":
+        cells = np.asarray(column)
+        return times.from_array(times.in_coarsest(cells, ("D", "ms") * (dtype.kind == "m")))
+    cells = _from_array(np.where(absent, None, np.asarray(column, object)), place)  # type: ignore[call-overload]
     if dtype.name != "category":
         return cells
-    return Categorical(
-        cells, to_plain(dtype.categories.tolist(), where, depth + 1), bool(dtype.ordered)
-    )
+    levels = _plain(dtype.categories.tolist(), place.inside())
+    return Categorical(cells, levels, bool(dtype.ordered))
 
 
-def _key(key: Any, where: str) -> Any:
-    plain = to_plain(key.item() if isinstance(key, np.number) else key, f"a key of {where}")
+def _key(key: Any, place: _Place) -> Any:
+    plain = to_plain(key.item() if isinstance(key, np.number) else key, f"a key of {place.name}")
     if not isinstance(plain, str | int | float):
-        raise ParityError(f"{where} has a key that is not a string or a number: {key!r:.40}")
+        raise ParityError(f"{place.name} has a key that is not a string or a number: {key!r:.40}")
     return plain
 
 
-def _unsupported(where: str, kind: str) -> ParityError:
-    return ParityError(
-        f"{where} has the unsupported type {kind}. Use numbers, booleans, strings, lists, "
-        "arrays, dicts, named tuples, dataclasses or data frames"
+def _unsupported(value: Any, kind: str, place: _Place) -> Attributes:
+    if place.is_result:
+        return Attributes(value)
+    raise ParityError(
+        f"{place.name} has the unsupported type {kind}. Use numbers, strings, dates, lists, "
+        "arrays, dicts, named tuples, dataclasses or data frames, or else parity.Both"
     )

@@ -1,4 +1,4 @@
-"""Put recorded numbers into a copy of the user's own objects, keeping their types."""
+"""Put other numbers into a copy of the user's own objects, keeping their holders."""
 
 import copy
 import dataclasses
@@ -7,42 +7,50 @@ from typing import Any
 
 import numpy as np
 
-from parity.values.codec import Digest
+from parity.values.kinds import Digest, Source, Sparse
 from parity.values.plain import fields_of, library_of, to_plain
 
 
-def with_numbers(original: Any, recorded: Any) -> Any:
-    """`recorded` is a plain value with the structure of `original`."""
-    if isinstance(recorded, Digest | str):  # neither can have drifted
-        return copy.deepcopy(original)
+def with_numbers(original: Any, plain: Any) -> Any:
+    """`plain` has the structure of `original`. Only its floats are put in."""
+    if isinstance(plain, Digest | Source | str):
+        return original
     if isinstance(original, float | complex | np.inexact):
-        return type(original)(recorded)
+        return type(original)(plain)
+    if isinstance(plain, Sparse):
+        by_column = original.tocsc(copy=True)
+        by_column.sum_duplicates()
+        by_column.data = plain.values
+        return by_column.asformat(original.format)
     if (fields := fields_of(original)) is not None:
         return _with_fields(
-            original, {name: with_numbers(item, recorded[name]) for name, item in fields.items()}
+            original, {name: with_numbers(item, plain[name]) for name, item in fields.items()}
         )
     if isinstance(original, Mapping):
         result = copy.copy(original) if isinstance(original, dict) else {}
-        result.update({key: with_numbers(item, recorded[key]) for key, item in original.items()})
+        result.update({key: with_numbers(item, plain[key]) for key, item in original.items()})
         return result
-    if isinstance(original, list | tuple):
-        return type(original)(map(with_numbers, original, recorded))
-    plain = to_plain(original)
+    if isinstance(original, list | tuple) and not isinstance(plain, np.ndarray):
+        return type(original)(map(with_numbers, original, plain))
     if not isinstance(plain, np.ndarray) or plain.dtype.kind not in "fc":
-        return copy.deepcopy(original)
-    present, cells = ~np.ma.getmaskarray(plain), np.ma.getdata(recorded).astype(plain.dtype)
+        return original
+    present, cells = ~np.ma.getmaskarray(plain), np.ma.getdata(plain)
+    if isinstance(original, list):
+        numbers = cells.tolist() if cells.dtype.name in ("float64", "complex128") else cells
+        return [
+            new if kept else old for old, new, kept in zip(original, numbers, present, strict=True)
+        ]
     match library_of(original):
         case "polars":
-            return type(original)(
-                original.name, np.ma.array(cells, mask=~present).tolist(), original.dtype
-            )
+            return type(original)(original.name, cells).scatter(np.flatnonzero(~present), None)
         case "pyarrow":
             import pyarrow
 
-            return pyarrow.array(cells, mask=~present).cast(original.type)
+            return pyarrow.array(cells, mask=~present)
         case "pandas":
-            return original.where(~present, cells)
-    result = original.copy()
+            is_whole = to_plain(original).dtype.kind in "iu"
+            return (original.astype(float) if is_whole else original).where(~present, cells)
+    result = original.astype(object if original.dtype == object else cells.dtype)
     result[present] = cells[present]
     return result
 

@@ -69,7 +69,7 @@ class Porter:
             f"def test_{number}(julia_parity):\n    julia_parity.check({call})\n"
             for number, call in enumerate(calls)
         )
-        imports = "import numpy as np\nfrom parity import Differs, Tolerance\n"
+        imports = "import numpy as np\nfrom parity import Both, Differs, Tolerance, UpTo\n"
         self.write("test_port.py", imports + textwrap.dedent(prelude) + "\n" + "".join(tests))
 
     def run(self, *options, passed=0, failed=0):

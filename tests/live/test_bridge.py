@@ -18,7 +18,7 @@ from parity.errors import JuliaError
 from parity.julia import hosts
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
-from parity.values import to_plain
+from parity.values.plain import to_plain
 
 from values import VALUES
 

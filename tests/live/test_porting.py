@@ -75,7 +75,7 @@ def test_a_buggy_port_is_never_recorded_and_the_arbiter_says_who_is_right(pytest
         result = pytester.runpytest_subprocess(*options)
         result.assert_outcomes(failed=3)
         result.stdout.fnmatch_lines(
-            ["*Julia has 0.0 correct digits, Python 1[56].*", "no arbiter: *", "*ddof differs*"]
+            ["*verdict: rounding in Julia*", "no arbiter: *", "*ddof differs*"]
         )
 
 

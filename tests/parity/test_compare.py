@@ -1,17 +1,18 @@
+import datetime
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
-from parity import Differs, ParityError, Tolerance
+from parity import Differs, ParityError, Tolerance, UpTo
 from parity.compare.coverage import compares_nothing, left_out
 from parity.compare.explain import explain
 from parity.compare.fields import compare
 from parity.compare.hints import hint as hint_of
-from parity.compare.hints import sample_sizes
-from parity.values import to_plain
+from parity.values.plain import result_to_plain, to_plain
 
 from samples import Y
 
@@ -20,7 +21,7 @@ M = np.arange(6.0).reshape(2, 3) + 0.1
 
 
 def compared(julia, python, *args):
-    return compare(to_plain(julia), to_plain(python), *args)
+    return compare(to_plain(julia), result_to_plain(python), *args)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +41,14 @@ def compared(julia, python, *args):
         (1e15, 1e15 + 1),
         (math.prod(map(float, range(1, 31))), math.factorial(30)),
         ((), []),
+        (range(3), [0, 1, 2]),
+        (range(10**12), range(10**12)),
+        (sparse.eye(3), np.eye(3)),
+        (sparse.eye(10**6), sparse.eye(10**6, format="csr")),
+        (datetime.date(2024, 1, 2), pd.Timestamp("2024-01-02")),
+        ([datetime.timedelta(1), None], pd.Series(pd.to_timedelta(["24h", None]))),
+        ({"a": 1.5, "b": 2.5}, pd.Series([2.5, 1.5], ["b", "a"])),
+        ({"a": 1.5, "μ": [2]}, SimpleNamespace(a=1.5, μ=[2], other=3)),
     ],
 )
 def test_agrees(julia, python):
@@ -83,6 +92,71 @@ def test_differs(julia, python):
     assert not found.holds
     assert not compared(python, julia).holds
     assert explain(found)
+
+
+@pytest.mark.parametrize(
+    ("julia", "python"),
+    [
+        (range(10**12), range(10**12 + 1)),
+        (sparse.eye(3), sparse.eye(3, k=1)),
+        (sparse.eye(3), sparse.eye(4)),
+        (datetime.date(2024, 1, 2), "2024-01-02"),
+        (datetime.date(2024, 1, 2), np.datetime64("2024-01-02T00:00:00.000000001")),
+        (datetime.timedelta(1), 1),
+        (np.timedelta64(1, "M"), np.timedelta64(30, "D")),
+        ({"a": 1.5, "b": 2.5}, pd.Series([1.5, 2.5], ["b", "a"])),
+        ({"a": 1.5}, pd.Series([9, 1.5], ["a", "a"])),
+        ({"a": 1.5, "b": 2.5}, SimpleNamespace(a=1.5)),
+        ({"a": 1.5}, SimpleNamespace(a=lambda: 1.5)),
+        (1.5, SimpleNamespace(a=1.5)),
+    ],
+)
+def test_a_result_in_another_form_still_differs(julia, python):
+    comparison = compared(julia, python)
+    assert not comparison.holds
+    assert explain(comparison)
+
+
+Q = np.array([[0.6, -0.8, 0.1], [0.8, 0.6, 0.2], [0.3, 0.5, 0.9]])
+TURN = [2, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("hows", "julia", "right", "wrong"),
+    [
+        (["sign"], Q, Q * [1, -1, 1], Q * [[1], [-1], [1]]),
+        (["sign"], V, -V, abs(V)),
+        (["order"], V, V[TURN], V[[0, 0, 1]]),
+        (["order"], ["a", "b", None], [None, "b", "a"], ["a", "b", "b"]),
+        (["order"], [(1, "a"), (2, "b")], [(2, "b"), (1, "a")], [(1, "b"), (2, "a")]),
+        (["order"], dict(a=V, b=V**2), dict(a=V[TURN], b=V[TURN] ** 2), dict(a=V[TURN], b=V**2)),
+        (["order", "sign"], (V, Q), (V[TURN], -Q[:, TURN]), (V[TURN], -Q)),
+        (["order", "sign"], (V, Q), (V, -Q), (-V, Q)),
+        ([np.abs], V, abs(V), V * 2),
+    ],
+)
+def test_up_to_forgives_only_its_own_freedom(hows, julia, right, wrong):
+    rules = {"result": UpTo(*hows, reason="why")}
+    assert compared(julia, right, 9, rules).holds
+    assert "up to" in next(left_out(compared(julia, right, 9, rules)))
+    assert not compared(julia, wrong, 9, rules).holds
+
+
+@pytest.mark.parametrize(
+    ("julia", "python", "inputs", "hint"),
+    [
+        (3**41 - 2 * 2**64, 3**41, [], "Julia's integers wrap around at 64 bits"),
+        (-1.0, 2.0, [-7.0, 3.0], "Julia's % and rem"),
+        ([-1, 1], [2, 1], [[-7, 7], 3], "Julia's % and rem"),
+        (stats.median_abs_deviation(Y, scale="normal"), stats.median_abs_deviation(Y), [], "MAD"),
+        (np.quantile(Y, 0.3), np.quantile(Y, 0.3, method="hazen"), [Y], "'hazen'"),
+        ([3, 2, 1], [3, 2, 2], [], "last edge"),
+        (*np.random.default_rng(0).normal(size=(2, 100)), [], "random streams"),
+        (Q, -Q[:, TURN], [], 'UpTo("order", "sign")'),
+    ],
+)
+def test_hints_at_a_convention(julia, python, inputs, hint):
+    assert hint in "\n".join(explain(compared(julia, python), to_plain(tuple(inputs))))
 
 
 def test_a_rule_covers_its_field_alone():
@@ -193,7 +267,7 @@ def test_a_rule_needs_a_reason_and_a_field():
     ],
 )
 def test_hints_at_the_cause(julia, python, hint):
-    text = "\n".join(explain(compared(julia, python), sample_sizes([Y])))
+    text = "\n".join(explain(compared(julia, python), [Y]))
     assert hint in text
 
 
@@ -211,25 +285,20 @@ def test_hints_at_the_cause(julia, python, hint):
 )
 def test_a_hint_is_the_same_at_any_scale_and_advises_no_tolerance(julia, python, power):
     sides = [np.array(each, float) for each in (julia, python)]
-    scaled = hint_of(*(np.asarray(np.ldexp(each, power)) for each in sides), [13])
-    assert scaled == hint_of(*sides, [13])
+    scaled = hint_of(*(np.asarray(np.ldexp(each, power)) for each in sides), [Y])
+    assert scaled == hint_of(*sides, [Y])
     assert "olerance" not in str(scaled)
 
 
 def test_gives_no_hint_for_unrelated_numbers():
     for julia, python in np.random.default_rng(0).normal(size=(200, 2)):
-        assert "hint" not in "".join(explain(compared(julia, python), [13, 150]))
+        assert "hint" not in "".join(explain(compared(julia, python), [Y, np.arange(150.0)]))
 
 
-def test_a_failure_stays_short_and_says_who_is_right():
-    truth = {f"f{n}": V * (n + 1) for n in range(300)}
-    python = {name: values * 1.001 for name, values in truth.items()} | {"f0": V}
-    lines = explain(compared(truth, python), truth=truth)
+def test_a_failure_stays_short():
+    julia = {f"f{n}": V * (n + 1) for n in range(300)}
+    lines = explain(
+        compared(julia, {name: each * 1.001 for name, each in julia.items()} | {"f0": V})
+    )
     assert len(lines) <= 12
     assert lines[0] == "agree: f0"
-    assert "Julia has 16.0 correct digits, Python 3.0" in lines[3]
-
-
-def test_the_arbiter_follows_rows_that_were_stacked():
-    rows = to_plain(list(M))
-    assert "Julia has 16.0 correct digits" in explain(compared(rows, M * 1.1), truth=rows)[-1]

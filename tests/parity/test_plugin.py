@@ -46,7 +46,7 @@ def example(pytester, monkeypatch):
         (
             "stats.skew(values)",
             "values.skew()",
-            "sample-adjusted skewness*BigFloat says*Python 2.0",
+            "sample-adjusted skewness*verdict: ",
         ),
     ],
 )

@@ -18,7 +18,9 @@ from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
 from parity.julia import recordings, wire
 from parity.julia.answers import Answer, Origin, Versions, digest
-from parity.values import Record, codec, to_plain
+from parity.values import codec
+from parity.values.kinds import Record
+from parity.values.plain import to_plain
 from parity.values.replace import with_numbers
 
 from samples import ROOT
@@ -75,9 +77,7 @@ def test_a_damaged_tree_raises_only_what_the_reader_catches(tree):
         assert codec.encode(codec.decode(again)) == again
 
 
-@pytest.mark.parametrize(
-    "value", [{1}, len, np.datetime64("2020"), pd.Series(pd.to_datetime(["2020"])), {(1,): 2}]
-)
+@pytest.mark.parametrize("value", [{1}, len, object(), {(1,): 2}])
 def test_an_unsupported_value_is_named_with_its_place(value):
     with pytest.raises(ParityError, match=r"args\[1\]"):
         to_plain((0, value), "args")
@@ -174,10 +174,7 @@ def test_a_large_input_that_cannot_drift_is_stored_as_a_digest(cells):
     text = json.dumps(codec.encode(inputs.abridged(to_plain({"a": cells}))))
     assert len(text) < 200
     assert inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": cells.copy()}))
-    for other in (
-        np.r_[cells[:-1], np.char.add(cells[:1], "s") if cells.dtype.kind == "U" else [1]],
-        cells.reshape(-1, 1),
-    ):
+    for other in (np.r_[cells[:-1], np.zeros(1, cells.dtype)], cells.reshape(-1, 1)):
         assert not inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": other}))
 
 

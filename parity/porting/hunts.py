@@ -1,0 +1,271 @@
+"""Hunt for inputs on which a port differs from its reference, live or from one recording."""
+
+import base64
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import hypothesis
+import numpy as np
+
+from parity.compare.elements import DEFAULT_DIGITS
+from parity.errors import JuliaError, ParityError, RecordingError
+from parity.julia import recordings
+from parity.julia.recordings import Question, Recording
+from parity.porting import arguments
+from parity.porting.calls import Call, Checked
+from parity.porting.functions import Checker, tried
+from parity.porting.judging import Trial
+from parity.search import examples
+from parity.search.examples import Example, Strategies, function_source
+from parity.values.kinds import Record
+from parity.values.source import as_source, brief
+
+MOST_EXAMPLES = 100_000
+_SHRINKING_SECONDS = 20.0
+_PARTS = ("inputs", "result", "effects", "arbiter", "probes")
+
+
+@dataclass(frozen=True)
+class Hunt:
+    checker: Checker
+    call: Call  # with no args
+    strategies: Strategies
+    count: int
+    scope: Mapping[str, Any]  # the test file's globals
+    path: Path
+
+    def run(self) -> Checked:
+        __tracebackhide__ = True
+        if not (isinstance(self.count, int) and 1 <= self.count <= MOST_EXAMPLES):
+            raise ParityError(f"examples must be from 1 to {MOST_EXAMPLES:,}, not {self.count!r}")
+        checker = self.checker
+        question = self.call.question(Record(examples=self.count), checker.folder, checker.project)
+        if checker.mode in ("replay", "update"):
+            try:
+                trials, finds, left_out = self._replay(question)
+                worst = _worst(trials, finds)
+                # A new fault is worth shrinking, and that takes Julia.
+                is_settled = worst is None or (worst in finds and not trials[worst].lacks_evidence)
+                if checker.mode == "replay" or is_settled:
+                    return self._checked(trials, worst, "recorded", left_out)
+            except RecordingError:
+                if checker.mode == "replay":
+                    raise
+        return self._live(question)
+
+    def _given(self, example: Example) -> Record:
+        return replace(self.call, args=example.args).given
+
+    def _live(self, question: Question) -> Checked:
+        __tracebackhide__ = True
+        old = recordings.read_if_possible(self.path)
+        earlier = examples.redrawn(self.strategies, _finds_of(old))
+        drawn = earlier | {
+            each.choices: each for each in examples.generated(self.strategies, self.count)
+        }
+        trials = dict(zip(drawn, self._ask(question, list(drawn.values())), strict=True))
+        finds, worst = list(earlier), _worst(trials, list(earlier))
+        if worst is not None:
+            if worst not in finds:
+                smallest = self._shrunk(question, drawn[worst], trials)
+                finds.append(worst := smallest.choices)
+            trials[worst] = self.checker.with_evidence(trials[worst], question)
+        recording = self._as_one(question, trials, finds)
+        moved = f"{len(trials)} examples, {len(finds)} of them finds"
+        self.checker.save(self.path, recording, moved)
+        return self._checked(trials, worst, "live", [])
+
+    def _ask(self, question: Question, drawn: list[Example]) -> list[Trial]:
+        __tracebackhide__ = True
+        given = list(map(self._given, drawn))
+        inputs = list(map(arguments.plain_inputs, given))
+        try:
+            answers = self.checker.ask(self.call, question, inputs)
+        except JuliaError as error:
+            if len(drawn) == 1:
+                raise JuliaError(f"{error}\ninputs: {brief(inputs[0]['args'])}") from None
+            if "Julia failed in" not in str(error):  # a crash or a time-out is too slow to repeat
+                raise
+            return [trial for each in drawn for trial in self._ask(question, [each])]
+        return [tried(self.call, *each) for each in zip(given, answers, strict=True)]
+
+    def _shrunk(self, question: Question, start: Example, trials: dict[bytes, Trial]) -> Example:
+        """It must stay about as bad, or it would end at the edge of the tolerance."""
+        deadline, badness = time.monotonic() + _SHRINKING_SECONDS, _badness(trials[start.choices])
+        seen = dict(trials)
+
+        def fails(example: Example) -> bool:
+            if example.choices not in seen:
+                if time.monotonic() > deadline:
+                    return False
+                try:
+                    (seen[example.choices],) = self._ask(question, [example])
+                except JuliaError:
+                    return False
+            kind, digits = _badness(trial := seen[example.choices])
+            return trial.differs and kind == badness[0] and digits <= badness[1] + 1
+
+        smallest = examples.shrunk(self.strategies, start, fails)
+        trials[smallest.choices] = seen[smallest.choices]
+        return smallest
+
+    def _as_one(
+        self, question: Question, trials: dict[bytes, Trial], finds: list[bytes]
+    ) -> Recording:
+        stored = [
+            Record(
+                choices=base64.b64encode(choices).decode(),
+                **{
+                    part: value
+                    for part in _PARTS
+                    if _is_kept(part, value := getattr(trial.recording, part))
+                },
+                **({"is_find": True} if choices in finds else {}),
+            )
+            for choices, trial in trials.items()
+        ]
+        search = Record(
+            strategies=examples.fingerprint(self.strategies, self.scope),
+            hypothesis=hypothesis.__version__,
+            trials=stored,
+        )
+        first = next(iter(trials.values())).recording
+        return replace(
+            first, inputs=question.inputs, result=search, effects={}, arbiter=None, probes=None
+        )
+
+    def _replay(self, question: Question) -> tuple[dict[bytes, Trial], list[bytes], list[str]]:
+        __tracebackhide__ = True
+        checker = self.checker
+        whole = recordings.load(self.path, question, checker.fix)
+        left_out = recordings.left_unchecked(whole, checker.folder)
+        if whole.result["strategies"] != examples.fingerprint(self.strategies, self.scope):
+            if whole.result["hypothesis"] == hypothesis.__version__ or checker.mode == "update":
+                raise checker.stale(self.path, "the strategies have changed")
+            left_out.append(
+                "edits to the strategies, which this version of Hypothesis prints another way"
+            )
+        stored = {base64.b64decode(each["choices"]): each for each in whole.result["trials"]}
+        drawn, trials = examples.redrawn(self.strategies, list(stored)), {}
+        for choices, entry in stored.items():
+            if choices not in drawn:
+                raise checker.stale(self.path, "the strategies no longer make its examples")
+            given = self._given(drawn[choices])
+            recording = replace(
+                whole,
+                **{part: entry.get(part) for part in _PARTS}
+                | {"effects": entry.get("effects", {})},
+            )
+            try:
+                drift = recordings.drift_of(recording, arguments.plain_inputs(given))
+            except RecordingError as error:
+                raise RecordingError(
+                    recordings.complaint(self.path, str(error), checker.fix)
+                ) from None
+            trials[choices], notes = checker.replayed(
+                self.call, given, replace(recording, drift=drift), self.path
+            )
+            left_out += notes[: not left_out]
+        return trials, _finds_of(whole), left_out
+
+    def _checked(
+        self, trials: dict[bytes, Trial], worst: bytes | None, source: str, left_out: list[str]
+    ) -> Checked:
+        if worst is not None:
+            checked, failing = (
+                trials[worst].checked(source, left_out),
+                sum(each.differs for each in trials.values()),
+            )
+            lines = [
+                str(checked.failure),
+                f"{failing} of {len(trials)} examples fail. To keep this one as a test:",
+                self._as_check(trials[worst]),
+            ]
+            return checked._replace(failure="\n".join(lines))
+        telling = [each for each in trials.values() if _is_telling(each)]
+        if not telling:
+            raise ParityError(
+                f"nothing was compared: on all {len(trials)} examples, both sides throw or give "
+                "no number to compare"
+            )
+        self._require_rules_apply(telling)
+        if idle := len(trials) - len(telling):
+            left_out = [
+                *left_out,
+                f"{idle} of {len(trials)} examples, on which both throw or give nothing",
+            ]
+        if unjudged := sum(not each.by_oracle[1] for each in telling) if self.call.oracle else 0:
+            left_out = [*left_out, f"the oracle, on {unjudged} examples where it raised"]
+        return min(telling, key=_badness).checked(source, left_out)._replace(failure=None)
+
+    def _require_rules_apply(self, trials: list[Trial]) -> None:
+        """One example need not show a rule's field or its difference, but some must."""
+        if self.call.oracle and not any(each.by_oracle[1] for each in trials):
+            replace(trials[0], call=replace(self.call, is_hunt=False)).by_oracle  # noqa: B018 - raises its error
+        for name in self.call.rules:
+            if all(name in each.comparison.unused for each in trials):
+                raise ParityError(f"fields names {name!r}, which no example's result has")
+            if all(name in (*each.comparison.gone, *each.comparison.unused) for each in trials):
+                raise ParityError(
+                    f"{name} is declared to differ, but always agrees; remove the declaration"
+                )
+
+    def _as_check(self, trial: Trial) -> str:
+        call = self.call
+        words = [
+            repr(call.reference),
+            function_source(call.port, self.scope) or "port",
+            *map(as_source, trial.given["args"]),
+        ]
+        words += [f"kwargs={as_source(dict(call.kwargs))}"] * bool(call.kwargs)
+        words += [f"digits={call.digits}"] * (call.digits != DEFAULT_DIGITS)
+        words += ["fields=fields"] * bool(call.rules) + ["arbiter=True"] * call.arbiter
+        words += [f"depends={list(map(str, call.depends))}"] * bool(call.depends)
+        words += [f"oracle={function_source(call.oracle, self.scope) or 'oracle'}"] * bool(
+            call.oracle
+        )
+        return f"    julia_parity.check({', '.join(words)})"
+
+
+def _is_kept(part: str, value: Any) -> bool:
+    return part in ("inputs", "result") or bool(value)
+
+
+def _finds_of(recording: Recording | None) -> list[bytes]:
+    is_hunt = recording and isinstance(recording.result, dict) and "hypothesis" in recording.result
+    trials = recording.result["trials"] if recording and is_hunt else []
+    return [base64.b64decode(each["choices"]) for each in trials if each.get("is_find")]
+
+
+def _badness(trial: Trial) -> tuple[bool, float]:
+    """Lowest for the worst. A wrong number comes before an exception, which is often meant."""
+    comparison = trial.comparison
+    failing = [each.digits for each in comparison.failures or comparison.fields]
+    return trial.is_refusal, 0.0 if trial.refereed and not comparison.failures else min(
+        failing, default=0.0
+    )
+
+
+def _worst(trials: dict[bytes, Trial], finds: list[bytes]) -> bytes | None:
+    """A known find comes first."""
+    failing = [choices for choices, trial in trials.items() if trial.differs]
+    return min(
+        failing,
+        key=lambda each: (
+            each not in finds,
+            trials[each].is_refusal,
+            int(_badness(trials[each])[1]),
+            len(each),
+        ),
+        default=None,
+    )
+
+
+def _is_telling(trial: Trial) -> bool:
+    if trial.is_refusal or trial.compares_nothing():
+        return False
+    cells = (each.pair.left for each in trial.comparison.fields if not each.pair.mismatch)
+    return any(np.ma.filled(each == each, False).any() for each in cells)

@@ -1,0 +1,61 @@
+"""Inputs just beside the given ones, on which rounding shows as noise."""
+
+import enum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.values.kinds import Record, Sparse
+
+FINE_STEPS = range(1, 11)
+# A result that moves in coarse steps shows no noise in last bits, but stays flat and then jumps.
+COARSE_STEPS = tuple(2**power for power in range(8, 45, 4))
+STEPS = (0, *FINE_STEPS, *COARSE_STEPS)
+MOST_ULPS_A_STEP = 16
+
+
+class Moving(enum.StrEnum):
+    """What is moved, in the order of trying. A function may need whole numbers to stay so."""
+
+    NUMBERS = "numbers"  # integer arrays too, as floats
+    FLOATS = "floats"
+    FRACTIONS = "fractions"
+
+
+def beside(value: Any, moving: Moving, step: int) -> Any:
+    if isinstance(value, dict):
+        moved = type(value)((key, beside(item, moving, step)) for key, item in value.items())
+        if isinstance(value, Record) and isinstance(moved, Record):
+            moved.is_table = value.is_table
+        return moved
+    if isinstance(value, list | tuple):
+        return type(value)(beside(item, moving, step) for item in value)
+    if isinstance(value, Sparse):
+        return Sparse(value.shape, value.rows, value.columns, beside(value.values, moving, step))
+    if isinstance(value, float | complex | np.inexact):
+        return type(value)(_moved(np.array([value]), moving, step)[0])
+    if not isinstance(value, np.ndarray):
+        return value
+    if moving == Moving.NUMBERS and value.dtype.kind in "iu":
+        value = value.astype(np.float64)
+    if value.dtype.kind not in "fc":
+        return value
+    cells = _moved(np.ma.getdata(value), moving, step)
+    return np.ma.MaskedArray(cells, value.mask) if np.ma.isMaskedArray(value) else cells
+
+
+def _moved(cells: NDArray[Any], moving: Moving, step: int) -> NDArray[Any]:
+    """Towards zero, so that each step is exact. Equal sizes move equally, so ties survive."""
+    if cells.dtype.kind == "c":
+        moved = cells.copy()
+        moved.real, moved.imag = (_moved(part, moving, step) for part in (cells.real, cells.imag))
+        return moved
+    sizes = np.abs(cells)
+    bits = sizes.astype(np.float64).view(np.uint64)
+    scrambled = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
+    ulps = scrambled % np.uint64(MOST_ULPS_A_STEP // 2) * np.uint64(2) + np.uint64(1)
+    with np.errstate(all="ignore"):
+        move = np.spacing(sizes / 2).astype(np.float64) * 2 * ulps * step
+        stays = ~(move < sizes / 8) | ((sizes == np.rint(sizes)) & (moving == Moving.FRACTIONS))
+        return np.where(stays, cells, cells - np.sign(cells) * move).astype(cells.dtype)

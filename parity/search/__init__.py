@@ -1,0 +1,1 @@
+"""Find inputs on which a port and its reference differ, and shrink them."""

@@ -1,0 +1,96 @@
+"""The kinds of plain value that Python and NumPy have no type for."""
+
+import enum
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+DEEPEST = 50
+NUMBER_DTYPES = frozenset(
+    {"bool", "float16", "float32", "float64", "complex64", "complex128"}
+    | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+)
+
+
+class _Missing(enum.Enum):
+    MISSING = "missing"
+
+    def __repr__(self) -> str:
+        return "missing"
+
+
+MISSING = _Missing.MISSING
+
+
+class Record(dict[str, Any]):
+    """Named fields, or a table's columns: a NamedTuple in Julia."""
+
+    type_name: str | None = None  # of the dataclass or named tuple that it came from
+    is_table: bool = False
+
+
+@dataclass(frozen=True)
+class Categorical:
+    labels: NDArray[Any]
+    levels: NDArray[Any]
+    ordered: bool
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """A matrix's stored cells, column by column, with indices from 0."""
+
+    shape: tuple[int, int]
+    rows: NDArray[np.int64]
+    columns: NDArray[np.int64]
+    values: NDArray[Any]
+
+    def dense(self) -> NDArray[Any]:
+        cells = np.zeros(self.shape, self.values.dtype)
+        cells[self.rows, self.columns] = self.values
+        return cells
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Stands in a recording for a large input array: enough to know it again."""
+
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """An argument as Julia code."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Thrown:
+    """An exception, in place of a result."""
+
+    kind: str
+    is_refusal: bool = True  # of the input; not a sign that the code or the call is broken
+    message: str = field(default="", compare=False)  # never recorded: it may hold paths
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A Series in a port's result: its cells opposite an array, or a dict opposite a Dict."""
+
+    cells: Any
+    labels: Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Attributes:
+    """Any other object in a port's result. It offers the attributes that Julia's record has."""
+
+    holder: object = field(compare=False)
+
+
+def with_missing(array: NDArray[Any], absent: NDArray[np.bool_]) -> NDArray[Any]:
+    return np.ma.MaskedArray(array, absent) if absent.any() else array
