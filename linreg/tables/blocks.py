@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from linreg.columns import Floats
+from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.tables import dates
 from linreg.tables.cells import AmbiguousNumberError, Spelling, find_marks, how_to_mark_missing
@@ -20,7 +20,7 @@ _TAIL_CHARACTERS, _TAIL_LINES = 2**14, 6
 
 
 class Parsed(NamedTuple):
-    columns: list[Floats]
+    columns: Sequence[Floats | DataError]
     lines: int
 
 
@@ -38,11 +38,12 @@ class BlockParser:
         self._empty_rows = re.compile(rf'\n(?:[\t {sep}]|"")*+(?=\n)')
         self._well_quoted = re.compile(rf'(?:[^"]++|(?<![^\n{sep}])(?:"[^"]*+")++(?=[\n{sep}]))*+')
 
-    def without_marked_values(self, columns: list[Floats]) -> list[Floats]:
-        return [
-            values if heading.kind == "dates" else self._spelling.without_marked(values)
-            for heading, values in zip(self._chosen, columns, strict=True)
-        ]
+    def as_piece(self, heading: Heading, values: Floats | DataError) -> Column | DataError:
+        if isinstance(values, DataError):
+            return values
+        if heading.kind == "dates":
+            return Column(heading.name, values, True)
+        return Column(heading.name, self._spelling.without_marked(values))
 
     def refuse_totals(self, block: str, end_line: int) -> None:
         """A spreadsheet's closing total has numbers in every column, so nothing else stops it."""
@@ -120,23 +121,23 @@ class BlockParser:
         ]
         return Parsed(columns, len(lines))
 
-    def _numbers(self, rows: list[Row], heading: Heading) -> Floats:
+    def _numbers(self, rows: list[Row], heading: Heading) -> Floats | DataError:
         values = []
         for row, cell in zip(rows, column_of(rows, heading.position), strict=True):
             try:
                 values.append(self._spelling.number(cell))
             except DataError as error:
-                raise _cell_error(row, heading, str(error)) from None
+                return _cell_error(row, heading, str(error))
         return np.array(values, np.float64)
 
-    def _dates(self, rows: list[Row], heading: Heading) -> Floats:
+    def _dates(self, rows: list[Row], heading: Heading) -> Floats | DataError:
         date_format, cells = self._date_formats[heading.position], column_of(rows, heading.position)
         present = [None if self._spelling.is_missing(cell) else cell for cell in cells]
         days = dates.to_days(present, date_format)
         for index in np.flatnonzero(np.isnan(days)):
             if cell := present[index]:
                 problem = f"is not a date in the form {date_format}. {how_to_mark_missing(cell)}"
-                raise _cell_error(rows[index], heading, problem)
+                return _cell_error(rows[index], heading, problem)
         return days
 
 

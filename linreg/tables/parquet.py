@@ -26,7 +26,7 @@ class ParquetTable(Table):
             for position, field in enumerate(self._file.schema_arrow)
         ]
 
-    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
+    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Column | DataError]]:
         names = [heading.name for heading in chosen]
         with _explained():
             for batch in self._file.iter_batches(2**19, columns=list(dict.fromkeys(names))):

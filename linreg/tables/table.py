@@ -1,6 +1,7 @@
 """What every kind of file offers, and the choice of its columns."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypedDict
 
@@ -36,8 +37,44 @@ class Table(ABC):
     headings: list[Heading]
 
     @abstractmethod
+    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Column | DataError]]:
+        """Like `chunks`, with a column's fault in place of its rows."""
+
     def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
         """The chosen columns, some rows at a time, with NaN for a missing cell. Call it once."""
+        for pieces in self.pieces(chosen):
+            for piece in pieces:
+                if isinstance(piece, DataError):
+                    raise piece
+            yield [piece for piece in pieces if isinstance(piece, Column)]
+
+    def read_usable(self) -> tuple[list[Column], dict[str, str]]:
+        """Every column of numbers or dates, and by name why each other one is left out."""
+        uses = Counter(heading.name for heading in self.headings)
+        reasons = {each.name: "holds text" for each in self.of_kind("text")}
+        reasons |= {name: f"{n} columns have this name" for name, n in uses.items() if n > 1}
+        chosen = [heading for heading in self.headings if heading.name not in reasons]
+        kept: dict[str, list[Column]] = {heading.name: [] for heading in chosen}
+        for pieces in self.pieces(chosen):
+            for heading, piece in zip(chosen, pieces, strict=True):
+                if isinstance(piece, DataError):
+                    reasons.setdefault(heading.name, str(piece))
+                else:
+                    kept[heading.name].append(piece)
+        columns = []
+        for name, parts in kept.items():
+            if all(np.isnan(part.values).all() for part in parts):
+                reasons.setdefault(name, "is empty")
+            if name not in reasons:
+                columns.append(concatenated(parts))
+        return columns, {name: reasons[name] for name in uses if name in reasons}
+
+    def typed_x(self, text: str, name: str) -> Column:
+        """One row for column `name`, from what a user typed. Read the column first."""
+        from linreg.tables.typed import typed_x
+
+        is_dates = self.find(name).kind == "dates"
+        return Column(name, np.array([typed_x(text, is_date=is_dates)]), is_dates)
 
     def read(self, chosen: Sequence[Heading]) -> list[Column]:
         empty = [Column(each.name, np.empty(0), each.kind == "dates") for each in chosen]

@@ -39,7 +39,7 @@ class TextTable(Table):
         self._layout = find_layout(self._head, wanted, options, is_whole=not line)
         self.headings = self._layout.headings
 
-    def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
+    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Column | DataError]]:
         parser = BlockParser(self._layout, chosen, self._options)
         line = self._layout.lines_above_data + 1
         with ThreadPoolExecutor(_THREADS) as pool:
@@ -53,11 +53,7 @@ class TextTable(Table):
                 line += parsed.lines
                 parser.refuse_totals(block, line)
                 self._on_block(len(block))
-                values = parser.without_marked_values(parsed.columns)
-                yield [
-                    Column(h.name, v, h.kind == "dates")
-                    for h, v in zip(chosen, values, strict=True)
-                ]
+                yield list(map(parser.as_piece, chosen, parsed.columns))
 
     def _blocks(self) -> Iterator[str]:
         start = "".join(self._head[self._layout.lines_above_data :])
