@@ -2,16 +2,19 @@
 
 import argparse
 import contextlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from linreg import commands
 from linreg.descriptive import describe_column
 from linreg.display import article, strict_json, summary
 from linreg.errors import DataError, require
 from linreg.files import write_atomically
-from linreg.fitting import fit_file, fit_read_columns
+from linreg.fitting import fit_read_columns, fit_table
 from linreg.result import Fit
 from linreg.variants import VARIANTS, Variant
 
@@ -53,21 +56,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fit(args: argparse.Namespace) -> None:
-    from linreg.tables import read_pair
-    from linreg.tables.typed import typed_x
+    from linreg.tables import open_table
 
     variant: Variant = args.variant or ("manual" if args.article else "precise")
     if args.article and variant not in article.LAYOUTS:
         raise DataError("the article has no script for the precise variant; choose another")
     if args.plot:
         require("matplotlib", "--plot")
-    options = commands.read_options(args)
-    if args.article or args.plot:
-        x, y = read_pair(args.file, args.x, args.y, **options)
-        fit = fit_read_columns(x, y, variant)
-    else:
-        fit = fit_file(args.file, args.x, args.y, variant=variant, **options)
-    new_x = [typed_x(text, is_date=fit.source.x_is_dates) for text in args.predict]
+    with open_table(args.file, (args.x, args.y), commands.read_options(args)) as table:
+        if args.article or args.plot:
+            x, y = table.read_pair(args.x, args.y)
+            fit = fit_read_columns(x, y, variant)
+        else:
+            fit = fit_table(table, args.x, args.y, variant)
+    new_x = [float(table.typed_x(text, fit.source.x_name).values[0]) for text in args.predict]
     if args.plot:
         from linreg.display import plots
 
@@ -79,6 +81,8 @@ def _fit(args: argparse.Namespace) -> None:
         return
     if args.article:
         print(article.of_fit(fit, x.values, y.values), end="")
+        for note in fit.source.notes:  # beside the article's layout, which stays as it is
+            print(summary.printable(note), file=sys.stderr)
     else:
         print(fit.summary(args.level))
     if new_x:
@@ -90,6 +94,8 @@ def _fit_as_json(fit: Fit, new_x: list[float], level: float) -> dict[str, Any]:
     if fit.source.x_is_dates:
         found["x_unit"] = "days since 1970-01-01 UTC"
     found |= {**fit.as_dict(), "level": level, **fit.confint(level).as_dict()}
+    if fit.source.notes:
+        found["notes"] = list(fit.source.notes)
     if new_x:
         found["predictions"] = summary.predictions(fit, new_x, level)
     return found
@@ -105,9 +111,12 @@ def _describe(args: argparse.Namespace) -> None:
         elif args.x or args.y:
             chosen = [table.find(name) for name in (args.x, args.y) if name]
         else:
-            chosen = table.all_of_kind("numbers")
-            left_out = [heading.name for heading in table.headings if heading not in chosen]
+            chosen = table.all_of_kind("numbers", "empty")
         columns = table.read(chosen)
+    if not (args.article or args.x or args.y):
+        columns = [c for c in columns if not (c.is_dates or np.isnan(c.values).all())] or columns
+        described = {column.name for column in columns}
+        left_out = [heading.name for heading in table.headings if heading.name not in described]
     if args.article:
         print(article.of_descriptions(*map(describe_column, columns)), end="")
         return

@@ -17,7 +17,7 @@ _READ_OPTIONS = {
     "sep": "the separator, such as ';' or tab",
     "decimal": "the decimal mark, '.' or ','",
     "thousands": "the thousands mark",
-    "encoding": "the text encoding (default: UTF-8)",
+    "encoding": "the text encoding (default: UTF-8, UTF-16 or Windows-1252)",
     "date_format": "how dates are written, such as '%%d/%%m/%%Y'",
     "sheet": "the sheet of a workbook",
 }
@@ -48,12 +48,15 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         "--na", action="append", metavar="TEXT", help="a mark for missing; may repeat"
     )
     group.add_argument(
+        "--lines", action=Once, metavar="FIRST:LAST", help="read only these; either may be left out"
+    )
+    group.add_argument(
         "--header", action=Once, type=int, metavar="LINE", help="the header's line, or 0 for none"
     )
 
 
 def read_options(args: argparse.Namespace) -> "ReadOptions":
-    given = {name: getattr(args, name) for name in (*_READ_OPTIONS, "na", "header")}
+    given = {name: getattr(args, name) for name in (*_READ_OPTIONS, "na", "header", "lines")}
     return cast("ReadOptions", {name: value for name, value in given.items() if value is not None})
 
 

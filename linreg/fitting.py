@@ -1,6 +1,5 @@
 """Fit a line to arrays, a data frame or a file."""
 
-import math
 import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
@@ -8,18 +7,17 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from linreg import variants
-from linreg.columns import Column, Floats
+from linreg.columns import Column
 from linreg.inputs import as_pair
 from linreg.result import Bounds, Fit, Source
 from linreg.sums import Sums, column_sums
 from linreg.variants import Variant, precise
 
 if TYPE_CHECKING:
-    from linreg.tables import ReadOptions
+    from linreg.tables import ReadOptions, Table
 
 # Python's integers sum this many rows in less time than numba takes to load.
 _COMPILE_FROM_FILE_ROWS = 400_000
-_NO_EXTENT = Bounds(math.inf, -math.inf)
 
 
 def fit(x: Any, y: Any, *, data: Any = None, variant: Variant = "precise") -> Fit:
@@ -46,32 +44,44 @@ def fit_file(
 
     The precise variant streams the file, so its size doesn't matter.
     """
-    from linreg.tables import open_table, read_pair
+    from linreg.tables import open_table
 
     variants.require_variant(variant)
-    if variant != "precise":
-        return fit_read_columns(*read_pair(path, x, y, **options), variant)
-    sums, extent = Sums(), _NO_EXTENT
     with open_table(path, (x, y), options) as table:
-        chosen = table.choose_pair(x, y)
-        for xs, ys in table.chunks(chosen):
-            sums += column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
-            extent = _widened(extent, xs.values, ys.values)
-    x_heading, y_heading = chosen
-    source = Source(x_heading.name, y_heading.name, x_heading.kind == "dates", extent)
-    return Fit.of(precise.quantities(sums, x_is_dates=source.x_is_dates), variant, source)
+        return fit_table(table, x, y, variant)
+
+
+def fit_table(table: "Table", x: str | None, y: str | None, variant: Variant = "precise") -> Fit:
+    if variant != "precise":
+        return fit_read_columns(*table.read_pair(x, y), variant)
+    sums, survey = Sums(), _Survey()
+    for xs, ys in table.pairs(x, y):
+        sums += column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
+        survey.add(xs, ys)
+    return Fit.of(precise.quantities(sums, x_is_dates=xs.is_dates), variant, survey.source(xs, ys))
 
 
 def fit_read_columns(x: Column, y: Column, variant: Variant = "precise") -> Fit:
     """Fit a file's columns as `fit_file` would, for a caller that needs the rows too."""
-    found = fit_columns(x, y, variant)
-    extent = _widened(_NO_EXTENT, x.values, y.values)
-    return replace(found, source=found.source._replace(x_range=extent))
+    fitted, survey = fit_columns(x, y, variant), _Survey()
+    survey.add(x, y)
+    return replace(fitted, source=survey.source(x, y))
 
 
-def _widened(extent: Bounds, x: Floats, y: Floats) -> Bounds:
-    used = x[~np.isnan(y)] if np.isnan(y).any() else x
-    return Bounds(
-        float(np.fmin.reduce(used, initial=extent.lower)),
-        float(np.fmax.reduce(used, initial=extent.upper)),
-    )
+class _Survey:
+    """What a fit tells about a file's complete rows, since its caller never sees them."""
+
+    def __init__(self) -> None:
+        from linreg.tables.extremes import Extremes
+
+        self._x, self._y = Extremes(), Extremes()
+
+    def add(self, x: Column, y: Column) -> None:
+        missing = np.isnan(x.values) | np.isnan(y.values)
+        used = ~missing if missing.any() else slice(None)
+        self._x.add(x.values[used])
+        self._y.add(y.values[used])
+
+    def source(self, x: Column, y: Column) -> Source:
+        notes = self._x.notes(x.name, is_dates=x.is_dates) + self._y.notes(y.name, is_dates=False)
+        return Source.of(x, y)._replace(x_range=Bounds(*self._x.bounds), notes=tuple(notes))

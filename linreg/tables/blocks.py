@@ -1,165 +1,169 @@
-"""Turn a block of rows into numbers: by pandas if it is plain, else cell by cell."""
+"""Read a block of rows with polars. It gives None wherever the cells need a closer look."""
 
-import io
+import csv
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import polars as pl
 
-from linreg.columns import Column, Floats
-from linreg.errors import DataError
-from linreg.tables import dates
-from linreg.tables.cells import AmbiguousNumberError, Spelling, find_marks, how_to_mark_missing
-from linreg.tables.layout import Layout, Row, column_of, split_rows
-from linreg.tables.table import Heading, ReadOptions, missing_marks
+from linreg.columns import LARGEST_EXACT_INTEGER, Column, of_integers
+from linreg.tables.cells import Missing, Numbers
+from linreg.tables.dates import Dates
+from linreg.tables.rows import SPACES
+from linreg.tables.table import Heading, Reader
 
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|mean|average):?$", re.I)
-_TAIL_CHARACTERS, _TAIL_LINES = 2**14, 6
+_MARKED_LINE = re.compile(rb'\n[ \t"]*[#%](?!N/A)')
 
 
 class Parsed(NamedTuple):
-    columns: Sequence[Floats | DataError]
+    columns: dict[int, Column]  # by position
     lines: int
 
 
 class BlockParser:
-    def __init__(self, layout: Layout, chosen: Sequence[Heading], options: ReadOptions) -> None:
-        self._sep, self._chosen, self._width = layout.sep, chosen, len(layout.headings)
-        self._spelling = Spelling(*_marks(layout, chosen, options), missing_marks(options))
-        self._date_formats = {
-            each.position: options.get("date_format")
-            or dates.find_format(column_of(layout.sample, each.position), each.name)
-            for each in chosen
-            if each.kind == "dates"
-        }
-        sep = re.escape(self._sep)
-        self._empty_rows = re.compile(rf'\n(?:[\t {sep}]|"")*+(?=\n)')
-        self._well_quoted = re.compile(rf'(?:[^"]++|(?<![^\n{sep}])(?:"[^"]*+")++(?=[\n{sep}]))*+')
+    def __init__(self, sep: str, width: int, missing: Missing) -> None:
+        self._sep, self._width, self._missing = sep, width, missing
+        mark = re.escape(sep.encode())
+        self._empty_rows = re.compile(rb'\n(?:[\t %b]|"")*+(?=\n)' % mark)
+        self._well_quoted = re.compile(
+            rb'(?:[^"]++|(?<![^\n%b])(?:"[^"]*+")++(?=[\n%b]))*+' % (mark, mark)
+        )
 
-    def as_piece(self, heading: Heading, values: Floats | DataError) -> Column | DataError:
-        if isinstance(values, DataError):
-            return values
-        if heading.kind == "dates":
-            return Column(heading.name, values, True)
-        return Column(heading.name, self._spelling.without_marked(values))
-
-    def refuse_totals(self, block: str, end_line: int) -> None:
-        """A spreadsheet's closing total has numbers in every column, so nothing else stops it."""
-        is_cut = len(block) > _TAIL_CHARACTERS  # then the first line is only part of one
-        tail = block[-_TAIL_CHARACTERS:].split("\n")[is_cut:-1][-_TAIL_LINES:]
-        for line, text in enumerate(tail, end_line - len(tail)):
-            label = _TOTAL.match(text.lstrip(f' "{self._sep}').split(self._sep)[0].strip('" '))
-            # A label that other rows have too is a category.
-            if label and block.count(label[0]) == 1:
-                raise DataError(f"line {line} is a {label[0]!r} row, not data; delete it")
-
-    def by_pandas(self, block: str) -> Parsed | None:
-        """None wherever pandas might misread, or can't say where the fault is."""
-        if "\0" in block:  # it would end the cell there
+    def parse(self, block: bytes, wanted: Sequence[tuple[Heading, Reader]]) -> Parsed | None:
+        if (b"#" in block or b"%" in block) and _MARKED_LINE.search(b"\n" + block):
             return None
+        if self._sep == SPACES:
+            block = _with_single_spaces(block)
+        parsed = None if block.startswith(b"\n") else self._parse(block, wanted)
+        if parsed and not all(np.isnan(each.values).any() for each in parsed.columns.values()):
+            return parsed
+        # An empty row is no row, but NA,NA is a missing one, and polars shows them alike.
+        filled, empty = self._empty_rows.subn(b"", b"\n" + block)
+        if not empty:
+            return parsed
+        parsed = self._parse(filled[1:], wanted)
+        return parsed and Parsed(parsed.columns, parsed.lines + empty)
+
+    def distinct_cells(self, block: bytes, positions: Sequence[int]) -> list[list[str]] | None:
+        """For each position, few cells that still show each day and each shape of number."""
+        block = _with_single_spaces(block) if self._sep == SPACES else block
+        if (frame := self._frame(block, {})) is None:
+            return None
+        columns = []
+        for position in positions:
+            cells = frame.to_series(position).drop_nulls().str.strip_chars()
+            days = cells.str.extract(r"^([0-9]+[-/.][0-9]+[-/.][0-9]+)")
+            shapes = days.fill_null(cells.str.replace_all("[0-9]", "1"))
+            columns.append(cells.filter(shapes.is_first_distinct()).to_list())
+        return columns
+
+    def _parse(self, block: bytes, wanted: Sequence[tuple[Heading, Reader]]) -> Parsed | None:
+        """Plain numbers are parsed at once. If that fails, they are checked as text like others."""
+        plain = {h.position: r for h, r in wanted if isinstance(r, Numbers) and _is_plain(r, block)}
+        for numbers in (plain, {}) if plain else ({},):
+            if (frame := self._frame(block, numbers)) is None:
+                continue
+            lines = block.count(b"\n") if b'"' in block else frame.height
+            if (lines != frame.height or b'"' in block) and not self._agrees(block, frame, lines):
+                return None
+            if self._sep == SPACES and block.count(b" ") != (self._width - 1) * lines:
+                return None
+            columns = {}
+            for heading, reader in wanted:
+                column = _column(frame.to_series(heading.position), heading.name, reader)
+                if column is None:
+                    break
+                columns[heading.position] = column
+            else:
+                return Parsed(columns, lines)
+        return None
+
+    def _agrees(self, block: bytes, frame: pl.DataFrame, lines: int) -> bool:
+        """Whether polars takes the quotes as the cell-by-cell reader would."""
+        if self._sep == SPACES:  # a quoted space would spoil the count of fields
+            return lines == frame.height and not any(
+                each.str.contains(" ", literal=True).any() for each in frame.select(pl.col(str))
+            )
+        is_simple = lines == frame.height and b' "' not in block
+        return is_simple or self._well_quoted.fullmatch(block) is not None
+
+    def _frame(self, block: bytes, numbers: Mapping[int, Numbers]) -> pl.DataFrame | None:
+        decimals = {reader.decimal for reader in numbers.values()}
         try:
-            frame = self._frame(block)
-            columns = [self._column(frame[each.position], each) for each in self._chosen]
-        except (ValueError, OverflowError, KeyError):
+            first = block[: block.find(b"\n")].decode(errors="replace")
+            fields = max(self._width, len(next(csv.reader([first], delimiter=self._sep))))
+            # Every column is read: asked for some, polars drops surplus fields without a word.
+            frame = pl.read_csv(
+                block,
+                has_header=False,
+                separator=self._sep,
+                schema={
+                    f"column_{index + 1}": pl.Float64 if index in numbers else pl.String
+                    for index in range(fields)
+                },
+                null_values=self._null_values(block) if fields == self._width else None,
+                decimal_comma=decimals == {","},
+                encoding="utf8-lossy",
+            )
+        except (pl.exceptions.PolarsError, OSError, csv.Error):
             return None
-        if frame.iloc[:, self._width :].notna().any(axis=None):
+        surplus = frame.get_columns()[self._width :]
+        return None if any(each.count() for each in surplus) else frame
+
+    def _null_values(self, block: bytes) -> list[str] | None:
+        """Only those that may occur, since polars compares every cell with each."""
+        letters = {word: word.encode()[:1] for word in self._missing.words if word}
+        present = {letter for letter in set(letters.values()) if letter in block}
+        return [
+            word
+            for word, letter in letters.items()
+            if letter in present and word.encode()[-1:] in block
+        ] or None
+
+
+def _is_plain(reader: Numbers, block: bytes) -> bool:
+    if reader.unit or reader.thousands:
+        return False
+    # With a decimal comma, polars takes a point for one too.
+    return reader.decimal == "." or not (reader.doubtful_marks or b"." in block)
+
+
+def _with_single_spaces(block: bytes) -> bytes:
+    codes = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
+    is_space, is_break = codes == ord(" "), codes == ord("\n")
+    is_spare = is_space.copy()
+    is_spare[1:] &= is_space[:-1] | is_break[:-1]
+    return bytes(codes[~is_spare].data).replace(b" \n", b"\n")
+
+
+def _column(cells: pl.Series, name: str, reader: Reader) -> Column | None:
+    texts = None
+    if cells.dtype == pl.String:
+        texts = cells.str.strip_chars()
+        words = [word.lower() for word in reader.missing.words]
+        texts = texts.set(texts.str.to_lowercase().is_in(words).fill_null(False), None)
+        if isinstance(reader, Dates):
+            column, unread = reader.read_series(name, texts)
+            return column if unread is None else None
+        if not texts.str.contains(f"^(?:{reader.pattern.pattern})$").all():
             return None
-        lines = block.count("\n") if '"' in block else len(frame)
-        if lines != len(frame) and not self._well_quoted.fullmatch(block):
+        if reader.doubtful_marks and texts.str.contains(",", literal=True).any():
             return None
-        if np.isnan(columns[0]).any() and frame.isna().all(axis=1).any():
-            # An empty row is no row, but NA,NA is a missing one, and pandas shows them alike.
-            filled, empty = self._empty_rows.subn("", "\n" + block)
-            if empty:
-                again = self.by_pandas(filled[1:])
-                return again and Parsed(again.columns, lines)
-        return Parsed(columns, lines)
-
-    def _column(self, cells: "pd.Series[Any]", heading: Heading) -> Floats:
-        if heading.kind == "dates":
-            values = dates.to_days(cells, self._date_formats[heading.position])
-            is_read = np.isnan(values).sum() == cells.isna().sum()
-        elif cells.dtype.kind in "fi":
-            values = cells.to_numpy(np.float64)
-            is_read = not np.isinf(values).any()
-        else:  # such as 1,234: pandas' own `thousands` would read 1,5 as 15
-            texts = [str(cell).strip() for cell in cells.tolist()]
-            values, is_read = np.array(list(map(self._spelling.number, texts))), all(texts)
-        if not is_read:
-            raise ValueError("a cell needs a closer look")
-        return values
-
-    def _frame(self, block: str) -> pd.DataFrame:
-        # No usecols and no names: with either, pandas drops surplus fields without a word.
-        return pd.read_csv(
-            io.BytesIO(block.encode()),
-            sep=self._sep,
-            header=None,
-            decimal=self._spelling.decimal,
-            dtype=dict.fromkeys(self._date_formats, object),
-            na_values=self._spelling.missing_words,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=" " in block,  # it slows the parser by a fifth
-            low_memory=False,
-        )
-
-    def by_cell(self, block: str, first_line: int) -> Parsed:
-        lines = io.StringIO(block).readlines()
-        rows = list(split_rows(lines, self._sep, first_line))
-        for row in rows:
-            if len(row.cells) > self._width:
-                raise DataError(
-                    f"line {row.line} has {len(row.cells)} fields, but the table has "
-                    f"{self._width} columns. A cell with {self._sep!r} in it needs quotes"
-                )
-        columns = [
-            (self._dates if heading.kind == "dates" else self._numbers)(rows, heading)
-            for heading in self._chosen
-        ]
-        return Parsed(columns, len(lines))
-
-    def _numbers(self, rows: list[Row], heading: Heading) -> Floats | DataError:
-        values = []
-        for row, cell in zip(rows, column_of(rows, heading.position), strict=True):
-            try:
-                values.append(self._spelling.number(cell))
-            except DataError as error:
-                return _cell_error(row, heading, str(error))
-        return np.array(values, np.float64)
-
-    def _dates(self, rows: list[Row], heading: Heading) -> Floats | DataError:
-        date_format, cells = self._date_formats[heading.position], column_of(rows, heading.position)
-        present = [None if self._spelling.is_missing(cell) else cell for cell in cells]
-        days = dates.to_days(present, date_format)
-        for index in np.flatnonzero(np.isnan(days)):
-            if cell := present[index]:
-                problem = f"is not a date in the form {date_format}. {how_to_mark_missing(cell)}"
-                return _cell_error(rows[index], heading, problem)
-        return days
-
-
-def _marks(layout: Layout, chosen: Sequence[Heading], options: ReadOptions) -> tuple[str, str]:
-    def cells(headings: Sequence[Heading]) -> list[str]:
-        every = (cell for each in headings for cell in column_of(layout.sample, each.position))
-        return [cell for cell in every if ("," in cell or "." in cell) and cell not in missing]
-
-    missing = missing_marks(options)
-    numeric = [each for each in layout.headings if each.kind == "numbers"]
-    try:
-        return find_marks(cells(chosen), cells(numeric), layout.sep, options)
-    except AmbiguousNumberError as error:
-        row, heading = next(
-            (row, heading)
-            for row in layout.sample
-            for heading in chosen
-            if column_of([row], heading.position) == [error.cell]
-        )
-        raise _cell_error(row, heading, str(error)) from None
-
-
-def _cell_error(row: Row, heading: Heading, problem: str) -> DataError:
-    cell = row.cells[heading.position]
-    return DataError(f"line {row.line}, column {heading.name!r}: {cell!r:.60} {problem}")
+        texts = texts.str.replace_many(list(reader.to_plain), list(reader.to_plain.values()))
+        cells = texts.cast(pl.Float64)
+    assert isinstance(reader, Numbers)
+    values = np.require(cells.to_numpy(), np.float64, ("C", "A"))
+    largest = max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0))
+    if largest < LARGEST_EXACT_INTEGER:
+        return reader.without_marked(Column(name, values))
+    if texts is None or np.isinf(largest):
+        return None
+    if not texts.str.contains("^[-+]?[0-9]{16,}$").any():
+        return reader.without_marked(Column(name, values))
+    integers = texts.cast(pl.Int64, strict=False)
+    if integers.null_count() > texts.null_count():
+        return None
+    column = of_integers(name, integers.fill_null(0).to_numpy()).without(np.isnan(values))
+    return reader.without_marked(column)

@@ -1,141 +1,194 @@
-"""How a file spells its numbers and its missing values."""
+"""How a column spells its numbers and its missing values."""
 
 import math
 import re
 import shlex
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from linreg.columns import Floats
+from linreg.columns import LARGEST_EXACT_INTEGER, Column, of_objects
 from linreg.errors import DataError
-from linreg.tables.table import ReadOptions
+from linreg.tables.options import ReadOptions
+from linreg.tables.rows import Stored
 
 MISSING = (
-    "",
-    "NA",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "<NA>",
-    "NaN",
-    "nan",
-    "-nan",
-    "NaT",
-    "NULL",
-    "null",
-    "None",
-    "missing",
+    *("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "-nan", "+nan", "NaT"),
+    *("NULL", "null", "None", "missing"),
+)
+SPACERS = " '’\u00a0\u202f\u2009"  # these group digits, and never mark decimals
+OTHER_MARK = {".": ",", ",": "."}
+
+_EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
+_GAP = "[ \u00a0\u202f]?"
+_UNIT = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩₽%‰]|°[CF]?")
+_ANY_NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,{SPACERS}]*{_EXPONENT}|[-+]?inf(?:inity)?", re.I)
+_COULD_MEAN_MISSING = re.compile(
+    r"[\W_]+|(?:[a-z][./ ]*){1,2}|#\D*0?[!?]|(?:no|not)[ _]\D+|nil|void|blank|empty|tb[acd]"
+    r"|\W*(?:unk|undef|miss|err|invalid|n/?a\b|null)\D*",
+    re.I,
 )
 
-_SPACERS = " '’\u00a0\u202f\u2009"  # these group digits, and never mark decimals
-_EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
-_ANY_NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,{_SPACERS}]*{_EXPONENT}|[-+]?inf(?:inity)?", re.I)
-_OTHER_MARK = {".": ",", ",": "."}
+
+def unit_of(cell: str) -> str:
+    return match[0] if (match := _UNIT.search(cell)) else ""
+
+
+def without_unit(cell: str) -> str:
+    return _UNIT.sub("", cell, count=1).strip()
 
 
 def looks_like_number(cell: str) -> bool:
-    return _ANY_NUMBER.fullmatch(cell) is not None
+    return bool(_ANY_NUMBER.fullmatch(cell) or _ANY_NUMBER.fullmatch(without_unit(cell)))
 
 
-class Spelling:
-    """Reads cells strictly: a thousands mark must stand between groups of three digits."""
+@lru_cache
+def number_pattern(decimal: str, thousands: str = "", unit: str = "") -> re.Pattern[str]:
+    """Strict: a thousands mark stands between groups of three digits. polars runs it too."""
+    point, group = f"[{decimal}]", "|".join(map(re.escape, thousands)) or "[ ]"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:(?:{group}|[{SPACERS}])[0-9]{{3}})+)"
+    size, sign = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}", "[-+−]?"
+    if not (unit := re.escape(unit)):
+        return re.compile(sign + size)
+    return re.compile(f"(?:{sign}{unit}{_GAP}|{unit}{_GAP}{sign}){size}|{sign}{size}{_GAP}{unit}")
 
-    def __init__(self, decimal: str, thousands: str = "", missing: Sequence[str] = ()) -> None:
-        self.decimal, self.thousands = decimal, thousands
-        point, group = re.escape(decimal), f"[{re.escape(thousands + _SPACERS)}]"
-        whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
-        self._pattern = re.compile(rf"[-+−]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}")
-        self._plain = str.maketrans({**dict.fromkeys(thousands + _SPACERS), decimal: ".", "−": "-"})
-        # A mark such as -9.99 stands for its value, however many zeros follow it.
-        self._missing_values = [self.value(mark) for mark in missing if self.reads(mark)]
-        self.missing_words = [*MISSING, *(mark for mark in missing if not self.reads(mark))]
-        self._missing = {word.casefold() for word in self.missing_words}
 
-    def reads(self, cell: str) -> bool:
-        return self._pattern.fullmatch(cell) is not None
+def reads(cell: str, decimal: str, thousands: str = "") -> bool:
+    return number_pattern(decimal, thousands).fullmatch(cell) is not None
 
-    def is_missing(self, cell: str) -> bool:
-        return cell.casefold() in self._missing
 
-    def without_marked(self, values: Floats) -> Floats:
-        """Apply the missing marks that are numbers."""
-        marks = self._missing_values
-        return np.where(np.isin(values, marks), np.nan, values) if marks else values
+def proven_decimal(cells: Iterable[str]) -> str | None:
+    """The mark that more cells can only be read with."""
+    votes = [reads(cell, ".", ",") - reads(cell, ",", ".") for cell in _with_marks(cells)]
+    return None if not any(votes) else "." if sum(votes) >= 0 else ","
 
-    def number(self, cell: str) -> float:
-        """The value of a stripped cell, or NaN if it is missing. The error says what to do."""
-        if self.reads(cell):
-            value = self.value(cell)
-            if math.isinf(value):
-                raise DataError("is too large for float64")
-            return value
-        if self.is_missing(cell):
+
+def _with_marks(cells: Iterable[str]) -> list[str]:
+    texts = (cell for cell in cells if not isinstance(cell, Stored))
+    return [without_unit(cell) for cell in texts if "," in cell or "." in cell]
+
+
+def _proves_thousands(cell: str, decimal: str) -> bool:
+    """1,234.5 and 1,234,567 do. 1,234 alone might be a slip of the pen."""
+    other = OTHER_MARK[decimal]
+    return other in cell and reads(cell, decimal, other) and not reads(cell, other)
+
+
+def advice_for(cell: str) -> str:
+    if len(cell) > 40 or not (cell.isprintable() and _COULD_MEAN_MISSING.fullmatch(cell)):
+        return "Correct the cell"
+    return f"If it means missing, pass {na_option(cell)}"
+
+
+def na_option(mark: str) -> str:
+    return f"--na{'=' if mark.startswith('-') else ' '}{shlex.quote(mark)}"
+
+
+class Missing:
+    """The usual marks for a missing value, and the user's."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        given = options.get("na", ())
+        self.marks = [str(mark).strip() for mark in ([given] if isinstance(given, str) else given)]
+        self.words = [*MISSING, *self.marks]
+        self._folded = {word.casefold() for word in self.words}
+
+    def __contains__(self, cell: str) -> bool:
+        return cell.casefold() in self._folded
+
+
+class Numbers:
+    """Reads a column of numbers. An integer is exact, and any other is its nearest double."""
+
+    def __init__(
+        self,
+        options: ReadOptions,
+        cells: Sequence[str] = (),
+        unit: str = "",
+        sep: str = ",",
+        decimal_nearby: str | None = None,
+    ) -> None:
+        """Its own `cells` settle the marks, or else the decimal mark of the columns beside it."""
+        self.missing, self.unit = Missing(options), unit
+        marked = _with_marks(cell for cell in cells if cell not in self.missing)
+        thousands = options.get("thousands", "")
+        decimal = options.get("decimal") or OTHER_MARK.get(thousands)
+        if decimal and (decimal not in OTHER_MARK or decimal == thousands):
+            raise DataError("--decimal must be '.' or ',', and differ from --thousands")
+        decimal = decimal or proven_decimal(marked) or decimal_nearby
+        # While no cell has settled it, 1,234 is refused, and so is 1.234 between semicolons.
+        self.doubtful_marks = "" if decimal else ",." if sep == ";" else ","
+        self.decimal = decimal or ("," if sep == ";" else ".")
+        if not thousands and any(_proves_thousands(cell, self.decimal) for cell in marked):
+            thousands = OTHER_MARK[self.decimal]
+        self.thousands, self.pattern = thousands, number_pattern(self.decimal, thousands, unit)
+        self.to_plain = {**dict.fromkeys(thousands + SPACERS + unit, ""), self.decimal: "."}
+        self.to_plain["−"] = "-"
+        self._translation = str.maketrans(self.to_plain)
+        self.is_open = any(map(self._doubt, marked)) or not (decimal or marked or sep == ",")
+
+    def value(self, cell: str) -> float | None:
+        """NaN if the cell is missing, and None if it can't be read."""
+        if isinstance(cell, Stored) and isinstance(cell.value, int | float):
+            return None if self.unit or abs(cell.value) >= 2**1024 else cell.value
+        if cell in self.missing:
             return math.nan
-        other = _OTHER_MARK[self.decimal]
-        advice = [
-            option
-            for option, spelling in (
-                (f"--decimal '{other}'", Spelling(other)),
-                (f"--thousands '{other}'", Spelling(self.decimal, other)),
-            )
-            if spelling.reads(cell)
+        if self.pattern.fullmatch(cell):
+            if self.doubtful_marks and self._doubt(cell):
+                return None
+        elif unit_of(cell) != self.unit or not _proves_thousands(without_unit(cell), self.decimal):
+            return None
+        elif not self.thousands:
+            cell = cell.replace(OTHER_MARK[self.decimal], "")
+        value = float(plain := cell.translate(self._translation))
+        if abs(value) < LARGEST_EXACT_INTEGER:
+            return value
+        if math.isinf(value):
+            return None
+        digits = plain.lstrip("+-0")
+        return int(digits) * (1 if value > 0 else -1) if digits.isdigit() else value
+
+    def read(self, name: str, cells: Sequence[str]) -> tuple[Column, int | None]:
+        """The column, and the index of the first cell that can't be read."""
+        values = list(map(self.value, cells))
+        column = of_objects(name, [math.nan if value is None else value for value in values])
+        return self.without_marked(column), values.index(None) if None in values else None
+
+    def without_marked(self, column: Column) -> Column:
+        """A mark such as -9.99 stands for its value, however many zeros follow it."""
+        marks = [
+            float(mark.replace(".", self.decimal).translate(self._translation))
+            for mark in self.missing.marks
+            if reads(mark, self.decimal) or reads(mark, ".")
         ]
-        if advice:
-            raise DataError(
+        return column.without(np.isin(column.values, marks)) if marks else column
+
+    def problem(self, cell: str) -> str:
+        """Why `value` gave None, and what to do."""
+        bare, other = without_unit(cell), OTHER_MARK[self.decimal]
+        if looks_like_number(cell) and unit_of(cell) != self.unit:
+            own, usual = (repr(unit) if unit else "no unit" for unit in (unit_of(cell), self.unit))
+            return f"has {own}, but the column has {usual}. Write all its cells in one unit"
+        if mark := self._doubt(cell):
+            return (
+                "could have a decimal mark or a thousands mark. "
+                f"Pass --decimal '{mark}' or --thousands '{mark}'"
+            )
+        if self.pattern.fullmatch(cell):
+            return "is too large for float64"
+        remedies = {"decimal": reads(bare, other), "thousands": reads(bare, self.decimal, other)}
+        if advice := [f"--{option} '{other}'" for option, helps in remedies.items() if helps]:
+            return (
                 f"is not a number with the decimal mark '{self.decimal}'. "
                 f"Correct the cell, or pass {' or '.join(advice)}"
             )
-        raise DataError(f"is not a finite number. {how_to_mark_missing(cell)}")
+        return f"is not a finite number. {advice_for(cell)}"
 
-    def value(self, cell: str) -> float:
-        return float(cell.translate(self._plain))
-
-
-def how_to_mark_missing(cell: str) -> str:
-    joiner = "=" if cell.startswith("-") else " "
-    quoted = shlex.quote(cell) if cell.isprintable() and len(cell) <= 40 else "TEXT"
-    return f"If it means missing, pass --na{joiner}{quoted}"
-
-
-class AmbiguousNumberError(DataError):
-    def __init__(self, cell: str, mark: str) -> None:
-        super().__init__(
-            "could have a decimal mark or a thousands mark. "
-            f"Pass --decimal '{mark}' or --thousands '{mark}'"
-        )
-        self.cell = cell
-
-
-def find_marks(
-    chosen: Sequence[str], others: Sequence[str], sep: str, options: ReadOptions
-) -> tuple[str, str]:
-    """The decimal and thousands marks, from the chosen columns' cells or else the others'."""
-    decimal, thousands = options.get("decimal"), options.get("thousands", "")
-    if decimal or thousands in _OTHER_MARK:
-        decimal = decimal or _OTHER_MARK[thousands]
-        if decimal not in _OTHER_MARK or decimal == thousands:
-            raise DataError("--decimal must be '.' or ',', and differ from --thousands")
-    else:
-        # Between commas, a point is a decimal mark whatever other columns hold.
-        decimal = _proven_decimal(chosen) or (None if sep == "," else _proven_decimal(others))
-    if decimal is None:
-        doubtful = "," if sep != ";" else ",."
-        for cell, mark in product(chosen, doubtful):
-            if mark in cell and Spelling(mark).reads(cell):
-                raise AmbiguousNumberError(cell, mark)
-        return "," if sep == ";" else ".", thousands
-    other = _OTHER_MARK[decimal]
-    grouped, as_decimal = Spelling(decimal, other), Spelling(other)
-    # 1,234.5 and 1,234,567 prove a thousands mark. 1,234 alone might be a slip of the pen.
-    if any(other in cell and grouped.reads(cell) and not as_decimal.reads(cell) for cell in chosen):
-        thousands = thousands or other
-    return decimal, thousands
-
-
-def _proven_decimal(cells: Sequence[str]) -> str | None:
-    """The mark that more cells can only be read with."""
-    point, comma = Spelling(".", ","), Spelling(",", ".")
-    votes = [point.reads(cell) - comma.reads(cell) for cell in cells]
-    return None if not any(votes) else "." if sum(votes) >= 0 else ","
+    def _doubt(self, cell: str) -> str:
+        for mark in self.doubtful_marks:
+            if mark in cell:
+                bare = without_unit(cell)
+                if reads(bare, mark) and reads(bare, OTHER_MARK[mark], mark):
+                    return mark
+        return ""

@@ -2,56 +2,98 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from linreg.columns import Column
-from linreg.errors import DataError, require
+from linreg.errors import DataError
 from linreg.inputs import as_column
-from linreg.tables.cells import Spelling
-from linreg.tables.table import Heading, Kind, ReadOptions, Table, missing_marks
+from linreg.tables.cells import Numbers
+from linreg.tables.dates import Dates, of_ticks
+from linreg.tables.options import ReadOptions
+from linreg.tables.table import Heading, Kind, Piece, Table
+
+CELLS_A_CHUNK = 2**21
+_LEAST_ROWS_A_CHUNK = 2**12
 
 
 class ParquetTable(Table):
-    def __init__(self, file: BinaryIO, options: ReadOptions) -> None:
-        require("pyarrow", "reading Parquet")
-        import pyarrow.parquet
-
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        if "lines" in options:
+            raise DataError("--lines is for text and workbooks; a Parquet file has no lines")
+        self._path, self._numbers = path.resolve(), Numbers({"na": options.get("na", ())})
         with _explained():
-            self._file = pyarrow.parquet.ParquetFile(file)
-        self._spelling = Spelling(".", missing=missing_marks(options))
-        self.headings = [
-            Heading(position, field.name, _kind(field))
-            for position, field in enumerate(self._file.schema_arrow)
-        ]
+            self._schema = dict(self._scan().collect_schema())
+        fields = enumerate(self._schema.items())
+        super().__init__([Heading(at, name, _kind(name, dtype)) for at, (name, dtype) in fields])
 
-    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Column | DataError]]:
-        names = [heading.name for heading in chosen]
+    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
+        for heading in chosen:
+            self._readers[heading.position] = (
+                Dates({}) if heading.kind == "dates" else self._numbers
+            )
+        # By position, since polars would take a name such as ^a$ for a pattern.
+        wanted = self._scan().select(pl.nth(sorted({heading.position for heading in chosen})))
+        size = max(_LEAST_ROWS_A_CHUNK, CELLS_A_CHUNK // len(chosen))
         with _explained():
-            for batch in self._file.iter_batches(2**19, columns=list(dict.fromkeys(names))):
-                columns = [as_column(batch[name], name) for name in names]
-                yield [
-                    c.without(np.isnan(self._spelling.without_marked(c.values))) for c in columns
-                ]
+            rows = self._scan().select(pl.len()).collect().item()
+            for start in range(0, max(1, rows), size):
+                frame = wanted.slice(start, size).collect()
+                yield [self._piece(frame.get_column(each.name), each, start) for each in chosen]
+
+    def _scan(self, schema: dict[str, pl.DataType] | None = None) -> pl.LazyFrame:
+        return pl.scan_parquet(self._path, glob=False, hive_partitioning=False, schema=schema)
+
+    def _piece(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
+        if heading.kind == "dates":
+            return self._dates(cells, heading, start)
+        if isinstance(cells.dtype, pl.Decimal):  # polars' own cast to float rounds twice
+            cells = cells.cast(pl.String).cast(pl.Float64 if cells.dtype.scale else pl.Int128)
+        try:
+            if cells.dtype.is_integer():  # beside a null, they would become floats
+                column = as_column(cells.fill_null(0), heading.name)
+                column = column.without(cells.is_null().to_numpy())
+            else:
+                column = as_column(cells, heading.name)
+        except DataError as error:
+            return error
+        if (infinite := np.isinf(column.values)).any():
+            row = start + infinite.argmax() + 1
+            return DataError(f"row {row}, column {heading.name!r} holds an infinity")
+        return self._numbers.without_marked(column)
+
+    def _dates(self, cells: pl.Series, heading: Heading, start: int) -> Column:
+        if not (isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_unit == "ns"):
+            per_tick = 86_400_000_000 if cells.dtype == pl.Date else 1
+            per_tick = 1_000 if getattr(cells.dtype, "time_unit", "") == "ms" else per_tick
+            return of_ticks(heading.name, cells.to_physical().cast(pl.Int64) * per_tick)
+        ticks = cells.to_physical()
+        micros, nanos = ticks // 1_000, (ticks % 1_000).fill_null(0).to_numpy()
+        # An INT96 date outside 1677 to 2262 stops at the end of the range of nanoseconds.
+        is_far = ((ticks >= 2**63 - 1) | (ticks <= 1 - 2**63)).fill_null(False)
+        if is_far.any():
+            coarse = pl.Datetime("us", cells.dtype.time_zone)
+            again = self._scan(self._schema | {heading.name: coarse}).select(
+                pl.nth(heading.position)
+            )
+            far = again.slice(start, len(cells)).collect().to_series().to_physical()
+            micros, nanos = far.zip_with(is_far, micros), np.where(is_far.to_numpy(), 0, nanos)
+        return of_ticks(heading.name, micros, nanos)
 
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    from pyarrow import ArrowException
-
     try:
         yield
-    except (ArrowException, OSError) as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise DataError(f"the file is not readable Parquet: {error}") from None
 
 
-def _kind(field: Any) -> Kind:
-    from pyarrow import types
-
-    if field.name.startswith("__index_level_"):  # a pandas index, not a column
+def _kind(name: str, dtype: pl.DataType) -> Kind:
+    if name.startswith("__index_level_"):  # a pandas index, not a column
         return "text"
-    if types.is_timestamp(field.type) or types.is_date(field.type):
+    if dtype in (pl.Date, pl.Datetime):
         return "dates"
-    numeric = (types.is_integer, types.is_floating, types.is_decimal)
-    return "numbers" if any(test(field.type) for test in numeric) else "text"
+    return "numbers" if dtype.is_numeric() else "text"

@@ -3,41 +3,40 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from linreg.columns import Column, concatenated
 from linreg.errors import DataError
 from linreg.names import find_name, listed, loosely
+from linreg.tables.cells import Numbers
+from linreg.tables.dates import Dates
+from linreg.tables.typed import typed_date, typed_number
 
-Kind = Literal["numbers", "dates", "text"]
-
-
-class ReadOptions(TypedDict, total=False):
-    """Each settles something that a file may leave ambiguous."""
-
-    sep: str
-    decimal: str
-    thousands: str
-    encoding: str
-    na: str | Sequence[str]
-    header: int
-    date_format: str
-    sheet: str
+Kind = Literal["numbers", "dates", "text", "empty"]  # empty in the first rows
+Piece = Column | DataError  # some rows of a column, or why it can't be read
+Reader = Numbers | Dates
 
 
 class Heading(NamedTuple):
     position: int
-    name: str
+    title: str  # as in the file
     kind: Kind
+    unit: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.title if self.unit in self.title else f"{self.title} ({self.unit})"
 
 
 class Table(ABC):
-    headings: list[Heading]
+    def __init__(self, headings: list[Heading]) -> None:
+        self.headings = headings
+        self._readers: dict[int, Reader] = {}  # by position, for the columns that were read
 
     @abstractmethod
-    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Column | DataError]]:
+    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
         """Like `chunks`, with a column's fault in place of its rows."""
 
     def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
@@ -48,6 +47,20 @@ class Table(ABC):
                     raise piece
             yield [piece for piece in pieces if isinstance(piece, Column)]
 
+    def read(self, chosen: Sequence[Heading]) -> list[Column]:
+        return list(map(concatenated, zip(*self.chunks(chosen), strict=True)))
+
+    def pairs(self, x: str | None, y: str | None) -> Iterator[tuple[Column, Column]]:
+        """The chunks of `choose_pair`. There is at least one."""
+        for xs, ys in self.chunks(self.choose_pair(x, y)):
+            if ys.is_dates:
+                raise DataError(f"{ys.name!r} holds dates, which work only as x")
+            yield xs, ys
+
+    def read_pair(self, x: str | None, y: str | None) -> tuple[Column, Column]:
+        xs, ys = map(concatenated, zip(*self.pairs(x, y), strict=True))
+        return xs, ys
+
     def read_usable(self) -> tuple[list[Column], dict[str, str]]:
         """Every column of numbers or dates, and by name why each other one is left out."""
         uses = Counter(heading.name for heading in self.headings)
@@ -55,30 +68,28 @@ class Table(ABC):
         reasons |= {name: f"{n} columns have this name" for name, n in uses.items() if n > 1}
         chosen = [heading for heading in self.headings if heading.name not in reasons]
         kept: dict[str, list[Column]] = {heading.name: [] for heading in chosen}
-        for pieces in self.pieces(chosen):
+        for pieces in self.pieces(chosen) if chosen else ():
             for heading, piece in zip(chosen, pieces, strict=True):
                 if isinstance(piece, DataError):
                     reasons.setdefault(heading.name, str(piece))
                 else:
                     kept[heading.name].append(piece)
-        columns = []
         for name, parts in kept.items():
             if all(np.isnan(part.values).all() for part in parts):
                 reasons.setdefault(name, "is empty")
-            if name not in reasons:
-                columns.append(concatenated(parts))
+        columns = [concatenated(parts) for name, parts in kept.items() if name not in reasons]
         return columns, {name: reasons[name] for name in uses if name in reasons}
 
     def typed_x(self, text: str, name: str) -> Column:
         """One row for column `name`, from what a user typed. Read the column first."""
-        from linreg.tables.typed import typed_x
-
-        is_dates = self.find(name).kind == "dates"
-        return Column(name, np.array([typed_x(text, is_date=is_dates)]), is_dates)
-
-    def read(self, chosen: Sequence[Heading]) -> list[Column]:
-        empty = [Column(each.name, np.empty(0), each.kind == "dates") for each in chosen]
-        return list(map(concatenated, zip(empty, *self.chunks(chosen), strict=True)))
+        heading = self.find(name)
+        reader = self._readers[heading.position]
+        try:
+            if isinstance(reader, Dates):
+                return typed_date(text.strip(), heading.name, reader)
+            return typed_number(text.strip(), heading.name, reader)
+        except DataError as error:
+            raise DataError(f"can't predict at {text!r:.60}: {error}") from None
 
     def of_kind(self, *kinds: Kind) -> list[Heading]:
         return [heading for heading in self.headings if heading.kind in kinds]
@@ -87,20 +98,24 @@ class Table(ABC):
         """Like `of_kind`, for a caller that needs some, and tells them apart by name."""
         if not self.of_kind("numbers"):
             raise DataError(f"found no numeric column among {self._every_name()}")
-        return [self.find(heading.name) for heading in self.of_kind(*kinds)]
+        uses = Counter(heading.name for heading in self.headings)
+        return [self.find(h.name) if uses[h.name] > 1 else h for h in self.of_kind(*kinds)]
 
     def _every_name(self) -> str:
         return listed([heading.name for heading in self.headings])
 
     def find(self, name: str) -> Heading:
+        """By its name, with or without its unit."""
         names = [heading.name for heading in self.headings]
-        if name not in names and f"column {name}" in names:
+        titles = [heading.title for heading in self.headings]
+        if name not in titles and f"column {name}" in titles:
             name = f"column {name}"
-        return self.headings[find_name(name, names)]
+        is_title = name not in names and loosely(name) in map(loosely, titles)
+        return self.headings[find_name(name, titles if is_title else names)]
 
     def choose_pair(self, x: str | None, y: str | None) -> tuple[Heading, Heading]:
         """The named columns; else those named x and y; else the only ones there are to take."""
-        names = {loosely(heading.name) for heading in self.headings}
+        names = {loosely(heading.title) for heading in self.headings}
         if {"x", "y"} <= names:
             y = y or (None if loosely(x or "") == "y" else "y")
             x = x or (None if loosely(y or "") == "x" else "x")
@@ -111,7 +126,7 @@ class Table(ABC):
             free = self.of_kind("dates") + free
         if needed and len(free) != needed:
             raise DataError(self._how_to_choose())
-        if needed == 2 and (loosely(free[0].name) == "y" or loosely(free[1].name) == "x"):
+        if needed == 2 and (loosely(free[0].title) == "y" or loosely(free[1].title) == "x"):
             free.reverse()
         pair = given_x or free[0], given_y or free[-1]
         if pair[1].kind == "dates":
@@ -129,8 +144,3 @@ class Table(ABC):
         )
         found = f"{len(usable)} among {self._every_name()}"
         return f"a fit needs two numeric columns, but found {found}. {advice}"
-
-
-def missing_marks(options: ReadOptions) -> list[str]:
-    marks = options.get("na", ())
-    return [str(mark).strip() for mark in ([marks] if isinstance(marks, str) else marks)]

@@ -1,58 +1,115 @@
 """Read a sheet of an Excel workbook by the rules for text files. A line is a row."""
 
 import csv
+import datetime
 import io
 import warnings
-from collections.abc import Sequence
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, BinaryIO
 
 from linreg.errors import DataError, require
 from linreg.names import listed, loosely
 from linreg.tables.cells import looks_like_number
-from linreg.tables.table import ReadOptions, Table
-from linreg.tables.text import SAMPLE_LINES, TextTable
+from linreg.tables.grid import NO_RESULT, Grid
+from linreg.tables.layout import find_layout
+from linreg.tables.options import ReadOptions, line_range
+from linreg.tables.rows import Row, Stored, column_of, without_empty_end
+from linreg.tables.table import Heading, Piece
+from linreg.tables.text import SAMPLE_LINES
+from linreg.tables.totals import END_ROWS
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
 
 
-def read_sheet(file: BinaryIO, wanted: Sequence[str], options: ReadOptions) -> Table:
-    require("openpyxl", "reading .xlsx")
-    import openpyxl
+class SheetTable(Grid):
+    def __init__(self, file: BinaryIO, wanted: Sequence[str], options: ReadOptions) -> None:
+        require("openpyxl", "reading .xlsx")
+        first, last = line_range(options)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles it doesn't know
+            try:
+                sheet = _read_cells(file, options.get("sheet"))[:last]
+            except DataError:
+                raise
+            except Exception as error:  # openpyxl passes on those of zip, XML and its own checks
+                raise DataError(f"the file is not a readable .xlsx workbook: {error}") from None
+        top = enumerate(sheet[: first + SAMPLE_LINES], 1)
+        lines = {n: _as_line(cells) for n, cells in top if n >= first or n == options.get("header")}
+        layout = find_layout(lines, wanted, {**options, "sep": ","}, is_whole=True)
+        self._rows = [
+            # As if its first cell were quoted: a row with values is no comment.
+            Row(line, line, cells, f'"{cells[0]}')
+            for line, cells in enumerate(sheet[layout.first_line - 1 :], layout.first_line)
+            if cells
+        ]
+        super().__init__(layout._replace(sample=self._rows[:SAMPLE_LINES]), options)
 
-    text = io.StringIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it doesn't know
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            rows = _choose_sheet(book.worksheets, options.get("sheet")).iter_rows(values_only=True)
-            # The empty last cell tells the layout that a column may lack a name.
-            csv.writer(text, lineterminator="\n").writerows(
-                [*map(_as_text, row), ""] for row in rows
-            )
-        except DataError:
-            raise
-        except Exception as error:  # openpyxl passes on the errors of zip, XML and its own checks
-            raise DataError(f"the file is not a readable .xlsx workbook: {error}") from None
-    text.seek(0)
-    return TextTable(text, wanted, {**options, "sep": ","})
+    def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
+        self._settle(chosen, lambda places: iter([[column_of(self._rows, at) for at in places]]))
+        end = self._rows[-END_ROWS:]
+        yield self._pieces_of(chosen, self._by_cell(self._rows), lambda: end)
+        self._refuse_totals(end)
 
 
-def _choose_sheet(sheets: list[Any], name: str | None) -> Any:
+def _read_cells(file: BinaryIO, name: str | None) -> list[list[str]]:
+    from openpyxl import load_workbook
+    from openpyxl.cell.read_only import EmptyCell
+
+    sheet = _choose_sheet(load_workbook(file, read_only=True, data_only=True).worksheets, name)
+    rows, blanks = [], []
+    for index, row in enumerate(sheet.iter_rows()):
+        rows.append([_as_cell(cell.value) for cell in row])
+        # A formula that gave "" has the type of text.
+        blanks += [
+            (index, position)
+            for position, cell in enumerate(row)
+            if cell.value is None and not isinstance(cell, EmptyCell) and cell.data_type == "n"
+        ]
+    if blanks:  # only a second reading tells a formula with no result from a formatted blank
+        written = _choose_sheet(load_workbook(file, read_only=True).worksheets, sheet.title)
+        formulas = list(written.iter_rows(values_only=True))
+        for index, position in blanks:
+            if formulas[index][position] is not None:
+                rows[index][position] = _stored(NO_RESULT, None)
+    return list(map(without_empty_end, rows))
+
+
+def _choose_sheet(sheets: "Sequence[Worksheet]", name: str | None) -> "Worksheet":
     for sheet in sheets:
-        sheet.reset_dimensions()  # some writers state too few rows
+        sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state too few rows
     if name is None:
-        found = list(filter(_has_numbers, sheets)) or sheets[:1]
+        matches = list(filter(_has_numbers, sheets)) or [*sheets[:1]]
     else:
-        found = [sheet for sheet in sheets if loosely(sheet.title) == loosely(name)]
-    if len(found) != 1:
+        matches = [sheet for sheet in sheets if sheet.title == name]
+        matches = matches or [sheet for sheet in sheets if loosely(sheet.title) == loosely(name)]
+    if len(matches) != 1:
         raise DataError(
             f"choose a sheet with --sheet from {listed([each.title for each in sheets])}"
         )
-    return found[0]
+    return matches[0]
 
 
-def _has_numbers(sheet: Any) -> bool:
+def _has_numbers(sheet: "Worksheet") -> bool:
     rows = sheet.iter_rows(max_row=SAMPLE_LINES, values_only=True)
-    return any(looks_like_number(_as_text(cell)) for row in rows for cell in row)
+    return any(looks_like_number(_as_cell(value)) for row in rows for value in row)
 
 
-def _as_text(cell: object) -> str:
-    return "" if cell is None else " ".join(str(cell).split())
+def _as_cell(value: object) -> str:
+    if isinstance(value, int | float | datetime.date) and not isinstance(value, bool):
+        return _stored(str(value), value)
+    return "" if value is None else " ".join(str(value).split())
+
+
+def _stored(text: str, value: object) -> Stored:
+    cell = Stored(text)
+    cell.value = value
+    return cell
+
+
+def _as_line(cells: list[str]) -> str:
+    """For finding the header only. The empty last cell says that a column may lack a name."""
+    line = io.StringIO()
+    shown = ["0.5" if cell == NO_RESULT else cell for cell in cells]  # it stands for some value
+    csv.writer(line, lineterminator="\n").writerow([*shown, "", ""])
+    return line.getvalue()

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.tables import read_pair, text
+from linreg.tables import read_pair, source, text
 
 LENGTH, MASS = [1.5, 2.25, -3.0, 4.0], [1200.5, 3.0, 0.125, 7.0]
 ROWS = "1.5,1200.5\n2.25,3\n-3,.125\n4,7\n"
@@ -25,7 +25,9 @@ def read(path, x=None, y=None, **options):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(text, "SAMPLE_LINES", 6)
-    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 23)
+    monkeypatch.setattr(text, "POLARS_FROM_BYTES", 0)
+    monkeypatch.setattr(source, "FIRST_BYTES", 23)
+    monkeypatch.setattr(source, "BLOCK_BYTES", 23)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +116,7 @@ def test_options_and_names_settle_the_rest(write, content, options, expected):
         ("x,y\n01/22/24,1\n03/02/24,2\n", "--date-format"),
         ("x,y\n2024-01-01,1\n2024-02-30,2\n2024-03-01,2\n", "line 3, column 'x': '2024-02-30'"),
         ("x,y\n2024-01-01,1\ntoday,2\n2024-03-01,2\n", "line 3, column 'x': 'today'"),
-        ("größe,y\n1,2\n".encode("cp1252"), "--encoding"),
+        (b"\x81\x8d,y\n1,2\n3", "--encoding"),
         pytest.param("x,y\n" + "1" * 2**21, "longer than the limit", id="a huge line"),
     ],
 )

@@ -1,0 +1,171 @@
+"""What text and workbooks share: settle each column's spelling, and read rows cell by cell."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from linreg.columns import Column
+from linreg.errors import DataError
+from linreg.tables.cells import Numbers, proven_decimal
+from linreg.tables.dates import Dates, day_part
+from linreg.tables.kinds import Kinds, is_value
+from linreg.tables.layout import Layout
+from linreg.tables.options import ReadOptions, lines_option
+from linreg.tables.rows import SPACES, Row, Stored, column_of, is_marked
+from linreg.tables.table import Heading, Piece, Reader, Table
+from linreg.tables.totals import END_ROWS, MOST_COLUMNS, Totals
+
+NO_RESULT = "=(no stored value)"  # stands for a workbook's formula that was never calculated
+_DIGITS = str.maketrans("23456789", "11111111")
+# For some positions, their cells in the rest of the file, some rows at a time.
+LookAhead = Callable[[list[int]], Iterator[list[list[str]]]]
+
+
+class Grid(Table):
+    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+        super().__init__(layout.headings)
+        self._layout, self._options, self._kinds = layout, options, Kinds(options)
+        self._value_positions = [each.position for each in self.of_kind("numbers", "dates")]
+        self._faults: dict[int, DataError] = {}  # by position
+        self._broken_row: DataError | None = None
+
+    def _settle(self, chosen: Sequence[Heading], look_ahead: LookAhead) -> None:
+        """Make each column's reader. What the first rows leave open, later ones may settle."""
+        self._chosen = list(dict.fromkeys(chosen))
+        evidence = {h.position: column_of(self._layout.sample, h.position) for h in self._chosen}
+        nearby = self._decimal_of(self._chosen)
+        # Between commas, a point is a decimal mark whatever other columns hold.
+        if not nearby and self._layout.sep != ",":
+            nearby = self._decimal_of(self.headings)
+
+        def stays_open(position: int) -> bool:
+            heading, cells = self.headings[position], evidence[position]
+            kind = self._kinds.of(cells) if heading.kind == "empty" else heading.kind
+            reader = self._readers[position] = (
+                Dates(self._options, cells)
+                if kind == "dates"
+                else Numbers(self._options, cells, heading.unit, self._layout.sep, nearby)
+            )
+            return kind == "empty" or (kind != "text" and reader.is_open)
+
+        unsettled = list(filter(stays_open, evidence))
+        watched = list(unsettled)
+        for columns in look_ahead(watched) if watched else ():
+            for position, cells in zip(watched, columns, strict=True):
+                evidence[position] = _distinct([*evidence[position], *cells])
+            nearby = nearby or proven_decimal(c for each in watched for c in evidence[each])
+            if not (unsettled := list(filter(stays_open, unsettled))):
+                break
+        numeric = [h for h in self._chosen if isinstance(self._readers[h.position], Numbers)]
+        self._summed = numeric[:MOST_COLUMNS]
+        self._totals = Totals(len(self._summed), self._options)
+
+    def _decimal_of(self, headings: Sequence[Heading]) -> str | None:
+        rows, missing = self._layout.sample, self._kinds.missing
+        numeric = [heading.position for heading in headings if heading.kind == "numbers"]
+        cells = (cell for position in numeric for cell in column_of(rows, position))
+        return proven_decimal(cell for cell in cells if cell not in missing)
+
+    def _sound(self) -> list[tuple[Heading, Reader]]:
+        """The chosen columns that have had no fault so far."""
+        sound = (heading for heading in self._chosen if heading.position not in self._faults)
+        return [(heading, self._readers[heading.position]) for heading in sound]
+
+    def _by_cell(self, rows: Iterable[Row]) -> dict[int, Column]:
+        """The sound columns by position. It records the faults that it meets."""
+        data = []
+        for row in rows:
+            if is_marked(row.text) and self._is_comment(row):
+                continue
+            if problem := self._misfit(row):
+                self._broken_row = self._broken_row or DataError(f"line {row.line} {problem}")
+            else:
+                data.append(row)
+        columns = {}
+        for heading, reader in self._sound():
+            cells = column_of(data, heading.position)
+            columns[heading.position], unread = reader.read(heading.name, cells)
+            if unread is not None:
+                self._faults[heading.position] = self._cell_error(data[unread], heading, reader)
+        return columns
+
+    def _pieces_of(
+        self, chosen: Sequence[Heading], columns: dict[int, Column], end: Callable[[], list[Row]]
+    ) -> list[Piece]:
+        """Count the columns in. `end` gives the last rows so far."""
+        for index, heading in enumerate(self._summed):
+            if heading.position in columns:
+                self._totals.add(index, columns[heading.position])
+        if self._broken_row or self._faults.keys() & columns.keys():
+            self._refuse_totals(end())  # first, since the fault may be the footnote below one
+        if self._broken_row:
+            raise self._broken_row
+        return [self._faults.get(h.position) or columns[h.position] for h in chosen]
+
+    def _refuse_totals(self, end: list[Row]) -> None:
+        top = self._layout.sample[:END_ROWS][::-1]
+        for rows, is_top in ((end, False), (top, True)):
+            rows = [r for r in rows if not (is_marked(r.text) and self._is_comment(r))]
+            rows = [row for row in rows if not self._misfit(row)]
+            columns = [
+                self._readers[h.position].read("", column_of(rows, h.position))[0].values
+                for h in self._summed
+            ]
+            if columns:
+                self._totals.refuse(rows, np.column_stack(columns), is_top=is_top)
+
+    def _has_values(self, row: Row) -> bool:
+        return any(is_value(row.cell(position)) for position in self._value_positions)
+
+    def _is_comment(self, row: Row) -> bool:
+        """For a row that starts with # or %: whether that can't be part of a label."""
+        is_set_off = re.match(r"[#%]+(\s|$)", row.cells[0]) is not None
+        if is_set_off and (self._value_positions[:1] == [0] or self._layout.sep == SPACES):
+            return True
+        return not self._has_values(row) and (is_set_off or not self._layout.has_marked_labels)
+
+    def _misfit(self, row: Row) -> str | None:
+        """Why the row doesn't line up with the columns."""
+        sep, width, fields = self._layout.sep, len(self.headings), len(row.cells)
+        if fields > width or (sep == SPACES and fields < width):
+            if not self._has_values(row):
+                advice = self._how_to_cut(row)
+            elif fields < width:
+                advice = "Between spaces, a blank cell can't be placed; write NA in it"
+            else:
+                advice = f"A cell with {sep!r} in it needs quotes"
+            return f"has {fields} fields, but the table has {width} columns. {advice}"
+        if row.text.lstrip()[:1] in ("#", "%") and is_marked(row.text):
+            is_label = self._layout.has_marked_labels and not row.cells[0][1:2].isspace()
+            if not is_label:
+                return (
+                    f"({row.text.strip()!r:.60}) could be a comment or a row. "
+                    "Delete the line, or put its first cell in quotes"
+                )
+        return None
+
+    def _how_to_cut(self, row: Row) -> str:
+        if row.line <= self._layout.sample[0].line:
+            below = lines_option(self._options, first=row.last_line + 1)
+            return f"If the data starts below it, pass {below}, and the names' line as --header"
+        return f"If the table ends above it, pass {lines_option(self._options, last=row.line - 1)}"
+
+    def _cell_error(self, row: Row, heading: Heading, reader: Reader) -> DataError:
+        cell = row.cells[heading.position]
+        place = f"line {row.line}, column {heading.name!r}:"
+        if isinstance(cell, Stored) and cell == NO_RESULT:
+            return DataError(
+                f"{place} a formula has no stored value. "
+                "Open the workbook in a spreadsheet program and save it"
+            )
+        problem = reader.problem(cell)
+        if heading.kind != "text" and "--na" not in problem and not self._has_values(row):
+            problem = f"{problem.removesuffix('. Correct the cell')}. {self._how_to_cut(row)}"
+        return DataError(f"{place} {cell!r:.60} {problem}")
+
+
+def _distinct(cells: list[str]) -> list[str]:
+    """One cell of each day and of each shape of number, which is all that settles a spelling."""
+    shapes = {(type(cell), day_part(cell) or cell.translate(_DIGITS)): cell for cell in cells}
+    return list(shapes.values())

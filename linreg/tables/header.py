@@ -1,0 +1,181 @@
+"""Find the row that names the columns. It counts only if it lines up with them."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_high, median_low
+
+from linreg.errors import DataError
+from linreg.names import loosely
+from linreg.tables.cells import Numbers
+from linreg.tables.kinds import Kinds, is_value
+from linreg.tables.options import ReadOptions, lines_option
+from linreg.tables.rows import SPACES, Row, column_of, is_marked, split_rows
+
+_YEAR = re.compile(r"(?:18|19|20)\d\d|2100")
+
+
+def usual_width(rows: Sequence[Row], sep: str) -> int:
+    # Between spaces a blank cell makes a row shorter, and elsewhere a slip makes it longer.
+    return (median_high if sep == SPACES else median_low)(len(row.cells) for row in rows)
+
+
+def row_at(line: int, lines: dict[int, str], sep: str) -> Row:
+    """A row that may be written as a comment, as NumPy writes its header."""
+    text = lines[line]
+    if is_marked(text):
+        text = text.replace('"', "")
+        if sep == SPACES or text[1] != sep:  # else the mark is the first name
+            text = text.lstrip("#% \t")
+    return next(split_rows([text], sep, line), Row(line, line, []))
+
+
+class HeaderSearch:
+    def __init__(
+        self, rows: list[Row], lines: dict[int, str], sep: str, kinds: Kinds, options: ReadOptions
+    ) -> None:
+        self._rows, self._lines, self._sep = rows, lines, sep
+        self._kinds, self._options = kinds, options
+        # Titles are at the top and footnotes have no values, so lower rows show the columns best.
+        valued = [row for row in rows if any(map(is_value, row.cells))] or rows
+        lower = valued[len(valued) // 2 :]
+        self._width = usual_width(lower, sep)
+        self._widest = max(len(row.cells) for row in lower)
+        self._positions = [
+            position
+            for position in range(self._widest)
+            if kinds.of(column_of(lower, position)) in ("numbers", "dates")
+        ]
+
+    def find(self, wanted: Sequence[str]) -> Row | None:
+        rows = self._rows
+        values = [self._values(row) for row in rows]
+        fullest = values.index(max(values)) if self._positions else len(rows) - 1
+        # Small numbers choose columns by position.
+        names = {loosely(n) for n in wanted if not (n.isdecimal() and int(n) <= self._widest)}
+        for row in rows[: fullest + 1]:
+            is_named = (names or {"x", "y"}) <= set(map(loosely, row.cells))
+            if is_named and len(row.cells) >= min(2, self._width) and self._lines_up(row):
+                return row
+        if not self._positions:
+            return max(rows, key=lambda row: len(row.cells))
+        if self._sep == SPACES:
+            return self._between_spaces(fullest)
+        most_words = max(map(self._words, rows[: fullest + 1]))
+        worded = [row for row in rows[:fullest] if self._words(row) == most_words > 0]
+        if not worded or len(worded[-1].cells) < min(2, self._width):  # at most a title
+            first = next(row for row, count in zip(rows, values, strict=True) if count)
+            if commented := self._commented(first):
+                return commented
+        if not worded:
+            if not (values[0] or self._words(rows[0])):  # a title, or names that read as missing
+                return None if all(c in self._kinds.missing for c in rows[0].cells) else rows[0]
+            self._require_data(rows)
+            return None
+        header = worded.pop()
+        if len(header.cells) < min(2, self._width):  # a title, so the names may be numbers
+            self._require_data(rows[rows.index(header) + 1 :])
+        elif worded and worded[-1].last_line + 1 == header.line:
+            raise self._two_headers(worded[-1], header)
+        if self._values(header):
+            raise self._unclear(header)
+        return header
+
+    def _between_spaces(self, fullest: int) -> Row | None:
+        """Prose splits into cells too, so only the line just above the values can name them."""
+        start = fullest
+        while start and self._values(row := self._rows[start - 1]) and not self._words(row):
+            start -= 1
+        if commented := self._commented(self._rows[start]):
+            return commented
+        if start:
+            row = self._rows[start - 1]
+            wide = row._replace(cells=re.split(r"\s{2,}", row.text.strip()))  # names with spaces
+            header = next(filter(self._lines_up, (row, wide)), row)
+            if self._lines_up(header):
+                if self._values(header):
+                    raise self._unclear(header)
+                above = self._rows[max(0, start - 2)]
+                if above.line + 1 == row.line and len(above.cells) == len(row.cells):
+                    raise self._two_headers(above, header)
+                return header
+            if row.last_line + 1 == self._rows[start].line or self._values(row):
+                return header  # not set apart as a preamble, so it is refused as a header
+            if any(self._values(each) == len(self._positions) for each in self._rows[:start]):
+                raise self._unclear(row)
+        self._require_data(self._rows[start:])
+        return None
+
+    def _lines_up(self, row: Row) -> bool:
+        row_names = row.text.startswith('"')
+        return self._sep != SPACES or self._width - row_names <= len(row.cells) <= self._widest
+
+    def _commented(self, first: Row) -> Row | None:
+        """A header such as "#,x,y" or "# x y" looks like a comment."""
+        line = first.line - 1
+        while line in self._lines and not re.search(r"[^\W_]", self._lines[line]):
+            line -= 1  # past blank lines and rules
+        if line not in self._lines or not is_marked(self._lines[line]):
+            return None
+        for sep in (",", self._sep, SPACES):
+            row = row_at(line, self._lines, sep)
+            has_room = len(row.cells) >= self._width if sep == self._sep != SPACES else False
+            fits = has_room or len(row.cells) == self._width
+            if fits and self._words(row) == len(self._positions):
+                return row
+        return None
+
+    def _values(self, row: Row) -> int:
+        return sum(is_value(row.cell(position)) for position in self._positions)
+
+    def _words(self, row: Row) -> int:
+        return sum(self._kinds.is_word(row.cell(position)) for position in self._positions)
+
+    def _require_data(self, rows: list[Row]) -> None:
+        """Refuse a first row that may hold names, though they are numbers."""
+        first, below = rows[0], rows[1:]
+        columns = {
+            position: [cell for cell in column_of(below, position) if is_value(cell)]
+            for position in self._positions
+            if first.cell(position)
+        }
+        cells = [first.cell(position) for position in columns]
+        if self._words(first):
+            raise self._unclear(first)
+        if len(set(cells)) < max(2, len(cells)) or not below:
+            return
+        has_label = len(first.cells) > len(cells)
+        has_fractions = any(not cell.isdigit() for each in columns.values() for cell in each)
+        counting = list(map(str, range(len(cells) + 1)))
+        if (
+            (cells == counting[:-1] and (has_label or has_fractions or len(cells) > 2))
+            or (cells == counting[1:] and has_label)
+            or all(map(_stands_out, cells, columns.values()))
+        ):
+            raise self._unclear(first)
+
+    def _two_headers(self, upper: Row, lower: Row) -> DataError:
+        rest = lines_option(self._options, first=lower.last_line + 1)
+        return DataError(
+            f"lines {upper.line} and {lower.line} both look like the header. "
+            f"Pass --header {lower.line}, or --header {upper.line} {rest}"
+        )
+
+    def _unclear(self, row: Row) -> DataError:
+        return DataError(
+            f"line {row.line} ({', '.join(row.cells)!r:.80}) could be the header or data. "
+            f"Pass --header {row.line} if it is the header, --header 0 if there is none, "
+            f"or {lines_option(self._options, first=row.last_line + 1)} to start below it"
+        )
+
+
+def _stands_out(cell: str, below: Sequence[str]) -> bool:
+    """Whether a cell is unlike those below it, in the ways that years and codes are."""
+    if _YEAR.fullmatch(cell):
+        return not all(map(_YEAR.fullmatch, below))
+    if not cell.isdecimal() or len(below) < 3:
+        return False
+    if not any(each.lstrip("-").isdigit() for each in below):
+        return True
+    values = [value for value in map(Numbers({}, below).value, below) if value is not None] or [0]
+    reach = 3 * (max(values) - min(values))
+    return not min(values) - reach <= float(cell) <= max(values) + reach
