@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from linreg import commands
+from linreg.columns import Column
 from linreg.descriptive import describe_column
 from linreg.display import article, strict_json, summary
 from linreg.errors import DataError, require
@@ -69,7 +70,7 @@ def _fit(args: argparse.Namespace) -> None:
             fit = fit_read_columns(x, y, variant)
         else:
             fit = fit_table(table, args.x, args.y, variant)
-    new_x = [float(table.typed_x(text, fit.source.x_name).values[0]) for text in args.predict]
+    new_x = [table.typed_x(text, fit.source.x_name) for text in args.predict]
     if args.plot:
         from linreg.display import plots
 
@@ -89,7 +90,7 @@ def _fit(args: argparse.Namespace) -> None:
         print("\n" + summary.of_predictions(fit, new_x, args.level).as_text())
 
 
-def _fit_as_json(fit: Fit, new_x: list[float], level: float) -> dict[str, Any]:
+def _fit_as_json(fit: Fit, new_x: list[Column], level: float) -> dict[str, Any]:
     found: dict[str, Any] = {"x": fit.source.x_name, "y": fit.source.y_name, "variant": fit.variant}
     if fit.source.x_is_dates:
         found["x_unit"] = "days since 1970-01-01 UTC"
