@@ -6,13 +6,14 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Unpack
 
 from linreg.columns import Column
 from linreg.errors import DataError
 from linreg.tables.options import ReadOptions
-from linreg.tables.source import line_blocks
+from linreg.tables.source import line_blocks, read_to_line_end
 from linreg.tables.table import Table
 from linreg.tables.text import TextTable
 
@@ -55,9 +56,9 @@ def _table(path: str, wanted: list[str], options: ReadOptions, stack: ExitStack)
         from linreg.tables.workbook import SheetTable
 
         return SheetTable(raw, wanted, options)
-    data = gzip.GzipFile(fileobj=raw) if suffix == ".gz" else raw
-    read = _with_progress_bar(data.read, raw, stack)
-    return TextTable(line_blocks(read, options.get("encoding")), wanted, options)
+    read = gzip.GzipFile(fileobj=raw).read if suffix == ".gz" else partial(read_to_line_end, raw)
+    blocks = line_blocks(_with_progress_bar(read, raw, stack), options.get("encoding"))
+    return TextTable(blocks, wanted, options)
 
 
 def _with_progress_bar(

@@ -25,6 +25,8 @@ class Parsed(NamedTuple):
 class BlockParser:
     def __init__(self, sep: str, width: int, missing: Missing) -> None:
         self._sep, self._width, self._missing = sep, width, missing
+        # Those for missing that the file uses. polars compares every cell with each.
+        self._words_met: frozenset[str] = frozenset()
         mark = re.escape(sep.encode())
         self._empty_rows = re.compile(rb'\n(?:[\t %b]|"")*+(?=\n)' % mark)
         self._well_quoted = re.compile(
@@ -32,7 +34,9 @@ class BlockParser:
         )
 
     def parse(self, block: bytes, wanted: Sequence[tuple[Heading, Reader]]) -> Parsed | None:
-        if (b"#" in block or b"%" in block) and _MARKED_LINE.search(b"\n" + block):
+        is_first_read = any(heading.position == 0 for heading, _ in wanted)  # then it would fail
+        may_have_comments = not is_first_read and (b"#" in block or b"%" in block)
+        if may_have_comments and _MARKED_LINE.search(b"\n" + block):
             return None
         if self._sep == SPACES:
             block = _with_single_spaces(block)
@@ -49,7 +53,7 @@ class BlockParser:
     def distinct_cells(self, block: bytes, positions: Sequence[int]) -> list[list[str]] | None:
         """For each position, few cells that still show each day and each shape of number."""
         block = _with_single_spaces(block) if self._sep == SPACES else block
-        if (frame := self._frame(block, {})) is None:
+        if (frame := self._frame(block, {}, has_quotes=True)) is None:
             return None
         columns = []
         for position in positions:
@@ -62,11 +66,12 @@ class BlockParser:
     def _parse(self, block: bytes, wanted: Sequence[tuple[Heading, Reader]]) -> Parsed | None:
         """Plain numbers are parsed at once. If that fails, they are checked as text like others."""
         plain = {h.position: r for h, r in wanted if isinstance(r, Numbers) and _is_plain(r, block)}
+        has_quotes = b'"' in block
         for numbers in (plain, {}) if plain else ({},):
-            if (frame := self._frame(block, numbers)) is None:
+            if (frame := self._frame(block, numbers, has_quotes=has_quotes)) is None:
                 continue
-            lines = block.count(b"\n") if b'"' in block else frame.height
-            if (lines != frame.height or b'"' in block) and not self._agrees(block, frame, lines):
+            lines = block.count(b"\n") if has_quotes else frame.height
+            if has_quotes and not self._agrees(block, frame, lines):
                 return None
             if self._sep == SPACES and block.count(b" ") != (self._width - 1) * lines:
                 return None
@@ -77,8 +82,14 @@ class BlockParser:
                     break
                 columns[heading.position] = column
             else:
+                if plain and not numbers:
+                    self._remember_words(frame.select(pl.nth(list(plain))))
                 return Parsed(columns, lines)
         return None
+
+    def _remember_words(self, texts: pl.DataFrame) -> None:
+        for cells in texts:
+            self._words_met |= set(cells.filter(cells.is_in(self._missing.words)).unique())
 
     def _agrees(self, block: bytes, frame: pl.DataFrame, lines: int) -> bool:
         """Whether polars takes the quotes as the cell-by-cell reader would."""
@@ -89,8 +100,11 @@ class BlockParser:
         is_simple = lines == frame.height and b' "' not in block
         return is_simple or self._well_quoted.fullmatch(block) is not None
 
-    def _frame(self, block: bytes, numbers: Mapping[int, Numbers]) -> pl.DataFrame | None:
+    def _frame(
+        self, block: bytes, numbers: Mapping[int, Numbers], *, has_quotes: bool
+    ) -> pl.DataFrame | None:
         decimals = {reader.decimal for reader in numbers.values()}
+        words = self._words_met
         try:
             first = block[: block.find(b"\n")].decode(errors="replace")
             fields = max(self._width, len(next(csv.reader([first], delimiter=self._sep))))
@@ -103,7 +117,8 @@ class BlockParser:
                     f"column_{index + 1}": pl.Float64 if index in numbers else pl.String
                     for index in range(fields)
                 },
-                null_values=self._null_values(block) if fields == self._width else None,
+                null_values=[*words] if words and numbers and fields == self._width else None,
+                quote_char='"' if has_quotes else None,
                 decimal_comma=decimals == {","},
                 encoding="utf8-lossy",
             )
@@ -111,16 +126,6 @@ class BlockParser:
             return None
         surplus = frame.get_columns()[self._width :]
         return None if any(each.count() for each in surplus) else frame
-
-    def _null_values(self, block: bytes) -> list[str] | None:
-        """Only those that may occur, since polars compares every cell with each."""
-        letters = {word: word.encode()[:1] for word in self._missing.words if word}
-        present = {letter for letter in set(letters.values()) if letter in block}
-        return [
-            word
-            for word, letter in letters.items()
-            if letter in present and word.encode()[-1:] in block
-        ] or None
 
 
 def _is_plain(reader: Numbers, block: bytes) -> bool:

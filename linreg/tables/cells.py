@@ -60,7 +60,8 @@ def reads(cell: str, decimal: str, thousands: str = "") -> bool:
 
 def proven_decimal(cells: Iterable[str]) -> str | None:
     """The mark that more cells can only be read with."""
-    votes = [reads(cell, ".", ",") - reads(cell, ",", ".") for cell in _with_marks(cells)]
+    point, comma = number_pattern(".", ",").fullmatch, number_pattern(",", ".").fullmatch
+    votes = [bool(point(cell)) - bool(comma(cell)) for cell in _with_marks(cells)]
     return None if not any(votes) else "." if sum(votes) >= 0 else ","
 
 

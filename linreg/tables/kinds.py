@@ -25,7 +25,7 @@ class Kinds:
         present = [cell for cell in column if cell not in self.missing]
         if not present:
             return "empty"
-        dates = sum(day_part(cell) is not None for cell in present)
+        dates = sum(map(bool, map(day_part, present)))
         if self._given_dates:  # such as %Y%m%d, whose dates look like numbers
             days = self._given_dates.read("", present)[0].values
             dates = max(dates, int(np.isfinite(days).sum()))

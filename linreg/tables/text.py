@@ -26,7 +26,7 @@ SAMPLE_CHARACTERS = 2**20
 LOOK_AHEAD_BYTES = 2**26
 POLARS_FROM_BYTES = 2**18  # less is read cell by cell before polars would have loaded
 _BYTES_A_COLUMN = 2**12  # of a block, or a wide file would take time for each column of each block
-_THREADS = 2
+_THREADS = 3
 
 
 class TextTable(Grid):
