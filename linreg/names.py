@@ -8,8 +8,9 @@ from linreg.errors import DataError
 
 
 def loosely(name: str) -> str:
-    """A column name without its letter case, spacing and Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    """A column name without its letter case, spacing, Unicode form and mark of a comment."""
+    folded = unicodedata.normalize("NFKC", name).casefold().replace("_", " ")
+    return " ".join((folded.lstrip("#% ") or folded).split())
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int:

@@ -25,8 +25,8 @@ _GAP = "[ \u00a0\u202f]?"
 _UNIT = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩₽%‰]|°[CF]?")
 _ANY_NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,{SPACERS}]*{_EXPONENT}|[-+]?inf(?:inity)?", re.I)
 _COULD_MEAN_MISSING = re.compile(
-    r"[\W_]+|(?:[a-z][./ ]*){1,2}|#\D*0?[!?]|(?:no|not)[ _]\D+|nil|void|blank|empty|tb[acd]"
-    r"|\W*(?:unk|undef|miss|err|invalid|n/?a\b|null)\D*",
+    r"[-–—−_.*?/:…×]+|(?:[a-z][./ ]*){1,2}|#\D*0?[!?]|(?:no|not)[ _]\D+"
+    r"|nil|void|blank|empty|tb[acd]|\W*(?:unk|undef|miss|err|invalid|n/?a\b|null)\D*",
     re.I,
 )
 

@@ -37,6 +37,7 @@ _TIMES = (
     *(gap + time for gap in (" ", ", ") for time in ("%I:%M %p", "%I:%M:%S.%f %p")),
     *(", " + time for time in _CLOCKS),
 )
+_CODES = "aAbBdDefFGHIjklmMpRsSTuUVwWyYzZ%"
 # polars differs from strptime in these, and would skip the name of any zone.
 _FOR_POLARS = {".%f": "%.f", ",%f": "%.f", "%z": "%#z", "%Z": "UTC"}
 # It also wants the fields that a format leaves out: by the codes that give each, its default.
@@ -149,6 +150,8 @@ def _parse(texts: "pl.Series", form: str) -> "pl.Series":
         texts = texts.str.replace(r",([0-9]+)$", ".$1")
     for ours, theirs in _FOR_POLARS.items():
         pattern = pattern.replace(ours, theirs)
+    if unknown := codes - set(_CODES):
+        raise DataError(f"--date-format {form!r} doesn't work: there is no %{min(unknown)}")
     if "%f" in pattern:
         raise DataError(f"--date-format {form!r} doesn't work: %f must follow a point or a comma")
     absent = [giving for giving in _DEFAULTS if not codes & set(giving)]

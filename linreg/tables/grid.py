@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -57,9 +58,21 @@ class Grid(Table):
             nearby = nearby or proven_decimal(c for each in watched for c in evidence[each])
             if not (unsettled := list(filter(stays_open, unsettled))):
                 break
+        for heading in self._chosen:
+            self._refuse_split_time(heading)
         numeric = [h for h in self._chosen if isinstance(self._readers[h.position], Numbers)]
         self._summed = numeric[:MOST_COLUMNS]
         self._totals = Totals(len(self._summed), self._options)
+
+    def _refuse_split_time(self, heading: Heading) -> None:
+        """Between spaces, 2024-01-31 10:00 falls into two columns."""
+        if self._layout.sep == SPACES and heading.kind == "dates":
+            beside = set(column_of(self._layout.sample, heading.position + 1))
+            if len(beside) > 1 and all(re.match(r"\d\d?:\d\d", cell) for cell in beside):
+                self._faults[heading.position] = DataError(
+                    f"column {heading.name!r} has its times in the next column. "
+                    "Join them with a T, or separate the columns with commas"
+                )
 
     def _decimal_of(self, headings: Sequence[Heading]) -> str | None:
         rows, missing = self._layout.sample, self._kinds.missing
@@ -105,7 +118,8 @@ class Grid(Table):
 
     def _refuse_totals(self, end: list[Row]) -> None:
         top = self._layout.sample[:END_ROWS][::-1]
-        for rows, is_top in ((end, False), (top, True)):
+        end = [*islice(filter(self._has_values, reversed(end)), END_ROWS)][::-1]
+        for rows, is_top in ((top, True), (end, False)):
             rows = [r for r in rows if not (is_marked(r.text) and self._is_comment(r))]
             rows = [row for row in rows if not self._misfit(row)]
             columns = [
@@ -160,8 +174,10 @@ class Grid(Table):
                 "Open the workbook in a spreadsheet program and save it"
             )
         problem = reader.problem(cell)
-        if heading.kind != "text" and "--na" not in problem and not self._has_values(row):
-            problem = f"{problem.removesuffix('. Correct the cell')}. {self._how_to_cut(row)}"
+        beside = {row.cell(position) for position in self._value_positions}
+        is_one_mark = "--na" in problem and beside <= {cell, ""}
+        if heading.kind != "text" and not is_one_mark and not self._has_values(row):
+            problem = f"{problem.partition('. ')[0]}. {self._how_to_cut(row)}"
         return DataError(f"{place} {cell!r:.60} {problem}")
 
 

@@ -6,7 +6,8 @@ from statistics import median_high, median_low
 
 from linreg.errors import DataError
 from linreg.names import loosely
-from linreg.tables.cells import Numbers
+from linreg.tables.cells import Numbers, unit_of
+from linreg.tables.dates import day_part
 from linreg.tables.kinds import Kinds, is_value
 from linreg.tables.options import ReadOptions, lines_option
 from linreg.tables.rows import SPACES, Row, column_of, is_marked, split_rows
@@ -24,7 +25,8 @@ def row_at(line: int, lines: dict[int, str], sep: str) -> Row:
     text = lines[line]
     if is_marked(text):
         text = text.replace('"', "")
-        if sep == SPACES or text[1] != sep:  # else the mark is the first name
+        # The mark may belong to the first name, as in "#,x,y" or "% change,y".
+        if sep == SPACES or not text.startswith(("%", f"#{sep}")):
             text = text.lstrip("#% \t")
     return next(split_rows([text], sep, line), Row(line, line, []))
 
@@ -47,6 +49,7 @@ class HeaderSearch:
         ]
 
     def find(self, wanted: Sequence[str]) -> Row | None:
+        """A row with no cells ends a preamble above columns that have no names."""
         rows = self._rows
         values = [self._values(row) for row in rows]
         fullest = values.index(max(values)) if self._positions else len(rows) - 1
@@ -66,19 +69,23 @@ class HeaderSearch:
             first = next(row for row, count in zip(rows, values, strict=True) if count)
             if commented := self._commented(first):
                 return commented
-        if not worded:
-            if not (values[0] or self._words(rows[0])):  # a title, or names that read as missing
-                return None if all(c in self._kinds.missing for c in rows[0].cells) else rows[0]
+        if not worded and (values[0] or self._words(rows[0])):
             self._require_data(rows)
             return None
-        header = worded.pop()
-        if len(header.cells) < min(2, self._width):  # a title, so the names may be numbers
-            self._require_data(rows[rows.index(header) + 1 :])
-        elif worded and worded[-1].last_line + 1 == header.line:
+        if not worded and all(cell in self._kinds.missing for cell in rows[0].cells):
+            return None
+        header = worded.pop() if worded else rows[0]  # a title, or names that read as missing
+        if worded and worded[-1].last_line + 1 == header.line:
             raise self._two_headers(worded[-1], header)
         if self._values(header):
             raise self._unclear(header)
-        return header
+        below = rows[rows.index(header) + 1 :]
+        titles = [header.cell(position) for position in self._positions if position]
+        is_apart = below[0].line > header.last_line + 1 or not below[0].cells[0]
+        if is_apart or not all(titles) or len(set(titles)) < len(titles):
+            self._refuse_numeric_names(below)  # it may be only a title above them
+        is_title = len(header.cells) == 1 < self._width
+        return header._replace(cells=[]) if is_title and is_apart else header
 
     def _between_spaces(self, fullest: int) -> Row | None:
         """Prose splits into cells too, so only the line just above the values can name them."""
@@ -103,7 +110,7 @@ class HeaderSearch:
             if any(self._values(each) == len(self._positions) for each in self._rows[:start]):
                 raise self._unclear(row)
         self._require_data(self._rows[start:])
-        return None
+        return self._rows[start - 1]._replace(cells=[]) if start else None
 
     def _lines_up(self, row: Row) -> bool:
         row_names = row.text.startswith('"')
@@ -131,6 +138,11 @@ class HeaderSearch:
         return sum(self._kinds.is_word(row.cell(position)) for position in self._positions)
 
     def _require_data(self, rows: list[Row]) -> None:
+        if self._words(rows[0]):
+            raise self._unclear(rows[0])
+        self._refuse_numeric_names(rows)
+
+    def _refuse_numeric_names(self, rows: list[Row]) -> None:
         """Refuse a first row that may hold names, though they are numbers."""
         first, below = rows[0], rows[1:]
         columns = {
@@ -139,8 +151,6 @@ class HeaderSearch:
             if first.cell(position)
         }
         cells = [first.cell(position) for position in columns]
-        if self._words(first):
-            raise self._unclear(first)
         if len(set(cells)) < max(2, len(cells)) or not below:
             return
         has_label = len(first.cells) > len(cells)
@@ -172,10 +182,14 @@ def _stands_out(cell: str, below: Sequence[str]) -> bool:
     """Whether a cell is unlike those below it, in the ways that years and codes are."""
     if _YEAR.fullmatch(cell):
         return not all(map(_YEAR.fullmatch, below))
-    if not cell.isdecimal() or len(below) < 3:
+    if len(below) < 3:
         return False
-    if not any(each.lstrip("-").isdigit() for each in below):
+    if day_part(cell):
+        return not any(map(day_part, below))
+    if cell.isdecimal() and not any(each.lstrip("-").isdigit() for each in below):
         return True
-    values = [value for value in map(Numbers({}, below).value, below) if value is not None] or [0]
-    reach = 3 * (max(values) - min(values))
-    return not min(values) - reach <= float(cell) <= max(values) + reach
+    own, *values = map(Numbers({}, below, unit_of(cell)).value, [cell, *below])
+    if own is None or not (known := [value for value in values if value is not None]):
+        return False
+    reach = 3 * (max(known) - min(known))
+    return not min(known) - reach <= own <= max(known) + reach

@@ -57,11 +57,13 @@ def find_layout(
         raise DataError(f"--header must be 0, for none, or a line from 1 to {max(lines)}")
     else:
         header = row_at(options["header"], lines, sep) if options["header"] else None
-    body = [row for row in rows if not header or row.line > header.last_line]
+    top = max(start, header.last_line + 1 if header else 0)
+    header = header if header and header.cells else None
+    body = [row for row in rows if row.line >= top]
     if not body:
         raise DataError("the file has a header but no rows below it")
     # Lines that start like comments may be rows, so those just above the first are read too.
-    first_line, top = body[0].line, max(start, header.last_line + 1 if header else 0)
+    first_line = body[0].line
     while first_line > top and (is_marked(above := lines[first_line - 1]) or above.isspace()):
         if not header and not _MARKED_LABEL.match(above):
             break
@@ -121,7 +123,8 @@ def _find_separator(lines: Sequence[str]) -> str:
         values = sum(len(cell) for row in rows for cell in row if _is_clear_value(cell))
         return values, len(rows) * (sep != SPACES)
 
-    return max(",\t;|" + SPACES, key=score)
+    has_tight_row = any(re.fullmatch(r"[^ ]+[,;\t|][^ ]+", line) for line in filled)
+    return max(",\t;|" + SPACES * (not has_tight_row), key=score)
 
 
 def _is_clear_value(cell: str) -> bool:

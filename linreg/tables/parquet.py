@@ -16,7 +16,7 @@ from linreg.tables.options import ReadOptions
 from linreg.tables.table import Heading, Kind, Piece, Table
 
 CELLS_A_CHUNK = 2**21
-_LEAST_ROWS_A_CHUNK = 2**12
+LEAST_ROWS_A_CHUNK = 2**12
 
 
 class ParquetTable(Table):
@@ -36,7 +36,7 @@ class ParquetTable(Table):
             )
         # By position, since polars would take a name such as ^a$ for a pattern.
         wanted = self._scan().select(pl.nth(sorted({heading.position for heading in chosen})))
-        size = max(_LEAST_ROWS_A_CHUNK, CELLS_A_CHUNK // len(chosen))
+        size = max(LEAST_ROWS_A_CHUNK, CELLS_A_CHUNK // len(chosen))
         with _explained():
             rows = self._scan().select(pl.len()).collect().item()
             for start in range(0, max(1, rows), size):

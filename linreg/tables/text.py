@@ -3,11 +3,14 @@
 import codecs
 import contextlib
 import io
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from linreg.errors import DataError
 from linreg.tables.grid import Grid
@@ -27,6 +30,9 @@ LOOK_AHEAD_BYTES = 2**26
 POLARS_FROM_BYTES = 2**18  # less is read cell by cell before polars would have loaded
 _BYTES_A_COLUMN = 2**12  # of a block, or a wide file would take time for each column of each block
 _THREADS = 3
+_END_BYTES = 2**14
+_MOST_FOOTNOTES = 1_000
+_NUMBER_AFTER_MARK = re.compile(rb"[^\w\n]\d")
 
 
 class TextTable(Grid):
@@ -61,7 +67,7 @@ class TextTable(Grid):
             self._parser = BlockParser(self._layout.sep, len(self.headings), self._kinds.missing)
         self._settle(chosen, self._look_ahead)
         line, sep = self._layout.first_line, self._layout.sep
-        latest: deque[tuple[bytes, int]] = deque(maxlen=2)  # blocks, and the line below each
+        latest: deque[tuple[bytes, int]] = deque()  # blocks with values, and the line below each
 
         def end() -> list[Row]:
             return [row for block, below in latest for row in _last_rows(block, below, sep)]
@@ -73,8 +79,10 @@ class TextTable(Grid):
                 columns = self._by_cell(split_rows(lines_of(block), sep, line))
                 lines = block.count(b"\n")
             line += lines
-            if any(len(column.values) for column in columns.values()):
+            if not all(np.isnan(column.values).all() for column in columns.values()):
                 latest.append((block, line))
+                while sum(len(each) for each, _ in islice(latest, 1, None)) > _END_BYTES:
+                    latest.popleft()
             yield self._pieces_of(chosen, columns, end)
         self._refuse_totals(end())
 
@@ -151,7 +159,11 @@ def _readable_rows(block: bytes, first_line: int, sep: str) -> list[Row]:
 
 def _last_rows(block: bytes, line_below: int, sep: str) -> list[Row]:
     start = len(block.rstrip(b' \t\n"' + sep.encode()))
-    for _ in range(END_ROWS):
-        start = max(0, block.rfind(b"\n", 0, start))
+    valued = 0
+    for _ in range(_MOST_FOOTNOTES):
+        start, stop = max(0, block.rfind(b"\n", 0, start)), start
+        valued += _NUMBER_AFTER_MARK.search(block, start, stop) is not None
+        if not start or valued == END_ROWS:
+            break
     tail = block[start and start + 1 :]
     return _readable_rows(tail, line_below - tail.count(b"\n"), sep)

@@ -16,7 +16,6 @@ from linreg.tables.options import ReadOptions, line_range
 from linreg.tables.rows import Row, Stored, column_of, without_empty_end
 from linreg.tables.table import Heading, Piece
 from linreg.tables.text import SAMPLE_LINES
-from linreg.tables.totals import END_ROWS
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
@@ -47,9 +46,8 @@ class SheetTable(Grid):
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
         self._settle(chosen, lambda places: iter([[column_of(self._rows, at) for at in places]]))
-        end = self._rows[-END_ROWS:]
-        yield self._pieces_of(chosen, self._by_cell(self._rows), lambda: end)
-        self._refuse_totals(end)
+        yield self._pieces_of(chosen, self._by_cell(self._rows), lambda: self._rows)
+        self._refuse_totals(self._rows)
 
 
 def _read_cells(file: BinaryIO, name: str | None) -> list[list[str]]:

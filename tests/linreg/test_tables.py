@@ -3,14 +3,13 @@ import datetime
 import gzip
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.tables import read_pair, source, text
+from linreg.tables import read_pair
 
 LENGTH, MASS = [1.5, 2.25, -3.0, 4.0], [1200.5, 3.0, 0.125, 7.0]
 ROWS = "1.5,1200.5\n2.25,3\n-3,.125\n4,7\n"
@@ -20,14 +19,6 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 def read(path, x=None, y=None, **options):
     return [column.values.tolist() for column in read_pair(path, x, y, **options)]
-
-
-@pytest.fixture
-def small_blocks(monkeypatch):
-    monkeypatch.setattr(text, "SAMPLE_LINES", 6)
-    monkeypatch.setattr(text, "POLARS_FROM_BYTES", 0)
-    monkeypatch.setattr(source, "FIRST_BYTES", 23)
-    monkeypatch.setattr(source, "BLOCK_BYTES", 23)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +46,20 @@ def small_blocks(monkeypatch):
         "Title,\n,\n" + CLEAN,
         "# length,mass\n" + ROWS,
         ROWS,
+        CLEAN.replace(",", "   "),
+        "% made by a program\n% " + CLEAN.replace(",", " "),
+        "# " + CLEAN.replace(",", " ", 1).replace(",", "\t"),
+        "Some words above\nand more of them\n-------\n" + ROWS.replace(",", "  "),
+        "Station 12 of 30\n=====\nlength mass\n------ ----\n" + ROWS.replace(",", " "),
+        "Length (cm)   Mass (kg)\n" + ROWS.replace(",", " "),
+        EUROPEAN.replace(";", " "),
+        "A title\n\n" + ROWS,
+        CLEAN.replace("\n4", "\n# 9,9\n# words\n4"),
+        '"length" "mass"\n"1" 1.5 1200.5\n"2" 2.25 3\n"3" -3 .125\n"4" 4 7\n',
+        "c,u,v\n" + "".join(f"#ff000{n},{row}\n" for n, row in enumerate(ROWS.split())),
+        CLEAN.replace("length", "größe €").encode("cp1252"),
+        CLEAN.encode("utf-16"),
+        b"\xfe\xff" + CLEAN.encode("utf-16-be"),
         "# no header\n" + ROWS,
         'note,length,mass\n"a\nb",1.5,1200.5\n5" nail,2.25,3\n"c, d",-3,.125\n,4,7\n',
     ],
@@ -81,6 +86,13 @@ def test_reads_a_file_as_people_save_it(write, content):
         ("Petal  Length,b,c\n2,1,1\n5,2,2\n", {"x": "b", "y": "petal_length"}, [2, 5]),
         ("order,a,b\n#1001,1,2\n#1002,2,5\n", {}, [2, 5]),
         ("level,day\n2,20240131\n5,20240201\n", {"date_format": "%Y%m%d"}, [2, 5]),
+        ("x,y\ns,m\n1,2\n2,5\nSource: us\n", {"header": 1, "lines": "3:4"}, [2, 5]),
+        ("Data: y x\n1 2\n2 5\n", {"lines": "2:"}, [2, 5]),
+        ("# t a b\n1 10 7\n2 30 5\n3 20 1\n", {"x": "t", "y": "a"}, [10, 30, 20]),
+        ("# t a b\n1 10 7\n2 30 5\n3 20 1\n", {"x": "t", "y": "a", "sep": " "}, [10, 30, 20]),
+        ("# year month mean\n#  CO2 in ppm, dry air\n1 7 2\n2 7 5\n", {"x": "1", "y": "3"}, [2, 5]),
+        ("% change,b\n2,1\n5,2\n", {"x": "b", "y": "% change"}, [2, 5]),
+        ("0,1\n1,3\n2,5\n", {}, [1, 3, 5]),
         ("kind,a,b\ntotal,1,2\ntotal,2,5\n", {}, [2, 5]),
     ],
 )
@@ -110,6 +122,24 @@ def test_options_and_names_settle_the_rest(write, content, options, expected):
         ('n,x,y\n"a,1,2\nb,2,3\n"c",3,4\nd,4,5\n', "line 2 has an unclosed quote"),
         ("1,2x\n2,3\n3,4\n", "could be the header or data"),
         ("land,2019,2020\na,1,2\nb,2,5\n", "could be the header or data"),
+        ("country,2010,2020\nA,1,1\nB,2,3\nC,3,2\n", "line 1 .* header or data"),
+        ("Source,Bank,\n\ncountry,2010,2020\nA,1,1\nB,2,3\n", "line 3 .* header or data"),
+        ("Title\ncountry,2010,2020\nA,1,1\nB,2,3\n", "line 2 .* header or data"),
+        ("dose,0.1,0.5\nA,10,11\nB,12,13\nC,13,12\n", "header or data"),
+        ("0,1\n0.5,1.5\n2.5,3.5\n", "header or data"),
+        (",0,1\n0,5,2\n1,7,3\n", "header or data"),
+        ("x  y  z\n1  2  3\n2     4\n3  4  5\n", "line 3 has 2 fields.* blank cell"),
+        ("Data: y x\n1 2\n2 5\n", "pass --lines 2:"),
+        ("x t y\n2024-01-01 10:00 1\n2024-01-02 11:00 2\n", "times in the next column"),
+        ("x,y\n1,2\n2,5\nSource: us\n", "line 4.* pass --lines :3$"),
+        ("x,y\n1,2\n2,5\nNotes: a, b, c\n", "line 4.* pass --lines :3$"),
+        ("x,y\ns,m\n1,2\n2,5\n", "line 2.* pass --lines 3:"),
+        ("x,y\n1,2\n2,about 5\n3,4\n", "'about 5' is not a finite number. Correct the cell$"),
+        ("x,y\n1,2\n2,n.d.\n3,4\n", "pass --na n.d.$"),
+        ("n,x,y\na,1,2\n# bad,100,-50\nb,2,5\n", "line 3 .* a comment or a row"),
+        ("#ff0000,1,1\nred,2,3\nblue,3,2\n", "line 1 .* a comment or a row"),
+        ("x,y\n1,$5\n2,€6\n3,$7\n", "'€6' has '€', but the column has '\\$'"),
+        ("x,y\n1,10%\n2,0.2\n3,30%\n", "'0.2' has no unit"),
         ("size,mass\ncm,kg\n1,2\n2,3\n3,5\n", "lines 1 and 2 both look like the header"),
         ("n,x,y\na,1,2\nb,2,3\nTotal,3,5\n\n", "line 4 is a 'Total' row"),
         ("x,y\n01/02/2024,1\n03/02/2024,2\n", "day and month can't be told apart"),
@@ -223,22 +253,43 @@ def test_streaming_gzip_and_parquet_give_the_bits_of_one_fit(write, tmp_path):
             linreg.fit_file(write(packed.read_bytes()[:-30], name))
 
 
-def test_reads_a_workbook(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet("Data")
-    for row in (
-        ["Title"],
-        [],
-        ["day", "mass"],
-        *([datetime.date(1970, 1, 2 + n), n + 0.125] for n in range(3)),
-    ):
-        sheet.append(row)
-    book.save(path)
-    assert read(path) == [[1, 2, 3], [0.125, 1.125, 2.125]]
-    book.copy_worksheet(sheet)["B5"] = "#DIV/0!"
-    book.save(path)
-    with pytest.raises(linreg.DataError, match="choose a sheet with --sheet"):
-        read(path)
-    with pytest.raises(linreg.DataError, match="line 5, column 'mass': '#DIV/0!'"):
-        read(path, sheet="data copy")
+@pytest.mark.parametrize(
+    ("cells", "name", "expected"),
+    [
+        (["10%", "-2.5 %"], "v (%)", [10, -2.5]),
+        (["$1,030.00", "-$5", "$-6"], "v ($)", [1030, -5, -6]),
+        (["1.030,00 €", "5,50\u00a0€"], "v (€)", [1030, 5.5]),
+    ],
+)
+def test_a_unit_goes_into_the_name(write, cells, name, expected):
+    path = write("u;v\n" + "".join(f"{n};{cell}\n" for n, cell in enumerate(cells)))
+    for asked in ("v", name, None):
+        column = read_pair(path, "u", asked)[1]
+        assert (column.name, column.values.tolist()) == (name, expected)
+
+
+@pytest.mark.parametrize("name", ["t °C", "−Δ €", "µ±", "温度"])
+def test_utf8_is_never_taken_for_windows_1252(write, name):
+    assert read_pair(write(f"{name};£\n1;2\n"), None, None)[0].name == name
+
+
+@pytest.mark.parametrize("lines", ["5", "0:", "4:2", "a:b", "-1:"])
+def test_lines_must_be_a_range(write, lines):
+    with pytest.raises(linreg.DataError, match="--lines must be FIRST:LAST"):
+        read(write(CLEAN), lines=lines)
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_lines_are_counted_across_blocks(write):
+    path = write("u,v\r\n" + "".join(f"{line},7\r\n" for line in range(2, 30)))
+    for first in range(2, 28):
+        kept = read(path, "u", "v", header=1, lines=f"{first}:{first + 2}")[0]
+        assert kept == [first, first + 1, first + 2]
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_a_stray_quote_is_read_wherever_the_blocks_end(write):
+    for place in range(20):
+        notes = ["a"] * place + ['5" pipe', "b", '"two\nlines"', '"x"', '6" pipe', "c"]
+        content = "x,y,n\n" + "".join(f"{row},7,{note}\n" for row, note in enumerate(notes))
+        assert read(write(content))[0] == list(range(len(notes)))

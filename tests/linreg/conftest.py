@@ -1,0 +1,12 @@
+import pytest
+
+from linreg.tables import source, text
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Treat a small file as a large one: a short sample, many blocks, and polars."""
+    monkeypatch.setattr(text, "SAMPLE_LINES", 6)
+    monkeypatch.setattr(text, "POLARS_FROM_BYTES", 0)
+    monkeypatch.setattr(source, "FIRST_BYTES", 23)
+    monkeypatch.setattr(source, "BLOCK_BYTES", 23)

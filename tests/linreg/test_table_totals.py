@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+import linreg
+
+ROWS = "n,x,y\na,1,2\nb,2,5\nc,4,6\n"
+
+
+@pytest.fixture(params=["by cell", "in blocks"])
+def either_way(request):
+    if request.param == "in blocks":
+        request.getfixturevalue("small_blocks")
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (ROWS + "Total sales,7,13\n", 5),
+        (ROWS + "Mean,2.3,4.3\n", 5),
+        (ROWS + "All,2.3,13\n", 5),
+        (ROWS + "World,7,13\n", 5),
+        (ROWS + ",7,13\n", 5),
+        (ROWS + "Total,7,13\n" + ",,\n" * 200, 5),
+        (ROWS + "Total,7,13\n" + "a footnote\n" * 200, 5),
+        (ROWS + "World,7,13\nSources: a, b, c, d\n", 5),
+        (ROWS + "Summer,5,5\nTotal,12,18\n", 6),
+        (ROWS + "TotalEnergies,5,5\nTotal,12,18\n", 6),
+        ("x,y,n\n1,2,\n2,5,\n3,7,Total\n", 4),
+        ("n,x,y\nWorld,7,13\na,1,2\nb,2,5\nc,4,6\n", 2),
+        (ROWS + "Total,7,13\nd,1,1\ne,2,3\nTotal,3,4\n", 5),
+    ],
+    ids=lambda value: str(value)[20:50],
+)
+@pytest.mark.usefixtures("either_way")
+def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
+    with pytest.raises(linreg.DataError, match=f"line {line} (is a|holds the sums).* --lines"):
+        linreg.fit_file(write(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ROWS + "Total Recall,5,1\n",
+        ROWS + "TotalEnergies,5,5\n",
+        "n,x,y\na,1,2\nb,2,3\nc,3,5\n",
+        "x,y\n0,0\n1,1\n2,2\n3,3\n",
+        "x,y\n" + "".join(f"{2**power},{3 * 2**power}\n" for power in range(20)),
+        "x,y\n" + "".join(f"{0.5**power},{3 * 0.5**power}\n" for power in range(20)),
+    ],
+    ids=range(6),
+)
+def test_data_is_not_taken_for_a_total(write, content):
+    assert linreg.fit_file(write(content)).n == content.count("\n") - 1
+
+
+def test_the_advice_on_a_total_works_both_ways(write):
+    path = write(ROWS + "World,7,13\n")
+    assert [linreg.fit_file(path, lines=lines).n for lines in (":4", ":5")] == [3, 4]
+
+
+@pytest.mark.usefixtures("either_way")
+def test_seeded_tables_are_read_and_their_totals_refused(write):
+    rng = np.random.default_rng(3)
+    for _ in range(40):
+        values = rng.lognormal(3, 1, (rng.integers(3, 30), 2)).round(2)
+        rows = "u,v\n" + "".join(f"{u},{v}\n" for u, v in values)
+        assert linreg.fit_file(write(rows)) == linreg.fit(*values.T)
+        with pytest.raises(linreg.DataError, match=f"line {len(values) + 2} holds the sums"):
+            linreg.fit_file(write(rows + "{:.2f},{:.2f}\n".format(*values.sum(axis=0))))
