@@ -1,5 +1,6 @@
 """Read a block of rows with polars. It gives None wherever the cells need a closer look."""
 
+import codecs
 import csv
 import re
 from collections.abc import Mapping, Sequence
@@ -38,6 +39,8 @@ class BlockParser:
         may_have_comments = not is_first_read and (b"#" in block or b"%" in block)
         if may_have_comments and _MARKED_LINE.search(b"\n" + block):
             return None
+        if block.startswith(codecs.BOM_UTF8):  # polars would drop it
+            return None
         if self._sep == SPACES:
             block = _with_single_spaces(block)
         parsed = None if block.startswith(b"\n") else self._parse(block, wanted)
@@ -57,7 +60,10 @@ class BlockParser:
             return None
         columns = []
         for position in positions:
-            cells = frame.to_series(position).drop_nulls().str.strip_chars()
+            cells = frame.to_series(position).drop_nulls()
+            # Integers settle nothing, but that the column isn't empty.
+            cells = cells.filter(cells.cast(pl.Int64, strict=False).is_null()).extend(cells.head(9))
+            cells = cells.str.strip_chars()
             days = cells.str.extract(r"^([0-9]+[-/.][0-9]+[-/.][0-9]+)")
             shapes = days.fill_null(cells.str.replace_all("[0-9]", "1"))
             columns.append(cells.filter(shapes.is_first_distinct()).to_list())

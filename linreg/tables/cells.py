@@ -22,7 +22,8 @@ OTHER_MARK = {".": ",", ",": "."}
 
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 _GAP = "[ \u00a0\u202f]?"
-_UNIT = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩₽%‰]|°[CF]?")
+_SYMBOL = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽%‰]|°[CF]?)"
+_UNIT = re.compile(rf"(?:^|(?<=^[-+−])){_SYMBOL}|{_SYMBOL}$")
 _ANY_NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,{SPACERS}]*{_EXPONENT}|[-+]?inf(?:inity)?", re.I)
 _COULD_MEAN_MISSING = re.compile(
     r"[-–—−_.*?/:…×]+|(?:[a-z][./ ]*){1,2}|#\D*0?[!?]|(?:no|not)[ _]\D+"

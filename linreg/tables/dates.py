@@ -161,7 +161,8 @@ def _parse(texts: "pl.Series", form: str) -> "pl.Series":
     try:
         moments = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
     except pl.exceptions.PolarsError as error:
-        raise DataError(f"--date-format {form!r} doesn't work: {error}") from None
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"--date-format {form!r} doesn't work: {cause}") from None
     years = moments.dt.year()
     if "y" in codes:  # strptime's 69 is 1969
         moments = moments.dt.offset_by("-100y").zip_with(years == 2069, moments)

@@ -143,7 +143,7 @@ class Grid(Table):
         """Why the row doesn't line up with the columns."""
         sep, width, fields = self._layout.sep, len(self.headings), len(row.cells)
         if fields > width or (sep == SPACES and fields < width):
-            if not self._has_values(row):
+            if not self._has_values(row) or (fields == 1 and row.line == self._layout.first_line):
                 advice = self._how_to_cut(row)
             elif fields < width:
                 advice = "Between spaces, a blank cell can't be placed; write NA in it"
@@ -175,7 +175,7 @@ class Grid(Table):
             )
         problem = reader.problem(cell)
         beside = {row.cell(position) for position in self._value_positions}
-        is_one_mark = "--na" in problem and beside <= {cell, ""}
+        is_one_mark = "--na" in problem and len(row.cells) > 1 and beside <= {cell, ""}
         if heading.kind != "text" and not is_one_mark and not self._has_values(row):
             problem = f"{problem.partition('. ')[0]}. {self._how_to_cut(row)}"
         return DataError(f"{place} {cell!r:.60} {problem}")

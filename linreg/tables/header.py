@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count, takewhile
 from statistics import median_high, median_low
 
 from linreg.errors import DataError
@@ -12,6 +13,7 @@ from linreg.tables.kinds import Kinds, is_value
 from linreg.tables.options import ReadOptions, lines_option
 from linreg.tables.rows import SPACES, Row, column_of, is_marked, split_rows
 
+_WORDED = re.compile(r"[^\W_]")  # not a blank line or a rule
 _YEAR = re.compile(r"(?:18|19|20)\d\d|2100")
 
 
@@ -28,15 +30,22 @@ def row_at(line: int, lines: dict[int, str], sep: str) -> Row:
         # The mark may belong to the first name, as in "#,x,y" or "% change,y".
         if sep == SPACES or not text.startswith(("%", f"#{sep}")):
             text = text.lstrip("#% \t")
-    return next(split_rows([text], sep, line), Row(line, line, []))
+    below = takewhile(bool, (lines.get(n, "") for n in count(line + 1))) if '"' in text else ()
+    row = next(split_rows([text, *below], sep, line), None)  # a quoted name may run on
+    return row if row and row.line == line else Row(line, line, [])
 
 
 class HeaderSearch:
     def __init__(
-        self, rows: list[Row], lines: dict[int, str], sep: str, kinds: Kinds, options: ReadOptions
+        self,
+        rows: list[Row],
+        lines: dict[int, str],
+        sep: str,
+        wanted: Sequence[str],
+        options: ReadOptions,
     ) -> None:
         self._rows, self._lines, self._sep = rows, lines, sep
-        self._kinds, self._options = kinds, options
+        self._kinds, self._options = Kinds(options), options
         # Titles are at the top and footnotes have no values, so lower rows show the columns best.
         valued = [row for row in rows if any(map(is_value, row.cells))] or rows
         lower = valued[len(valued) // 2 :]
@@ -45,19 +54,19 @@ class HeaderSearch:
         self._positions = [
             position
             for position in range(self._widest)
-            if kinds.of(column_of(lower, position)) in ("numbers", "dates")
+            if self._kinds.of(column_of(lower, position)) in ("numbers", "dates")
         ]
+        by_position = set(map(str, range(self._widest + 1)))
+        self._names = set(map(loosely, wanted)) - by_position or {"x", "y"}
 
-    def find(self, wanted: Sequence[str]) -> Row | None:
+    def find(self) -> Row | None:
         """A row with no cells ends a preamble above columns that have no names."""
         rows = self._rows
         values = [self._values(row) for row in rows]
         fullest = values.index(max(values)) if self._positions else len(rows) - 1
-        # Small numbers choose columns by position.
-        names = {loosely(n) for n in wanted if not (n.isdecimal() and int(n) <= self._widest)}
         for row in rows[: fullest + 1]:
-            is_named = (names or {"x", "y"}) <= set(map(loosely, row.cells))
-            if is_named and len(row.cells) >= min(2, self._width) and self._lines_up(row):
+            is_title = len(row.cells) < min(2, self._width)
+            if self._has_names(row) and not is_title and self._lines_up(row):
                 return row
         if not self._positions:
             return max(rows, key=lambda row: len(row.cells))
@@ -66,7 +75,7 @@ class HeaderSearch:
         most_words = max(map(self._words, rows[: fullest + 1]))
         worded = [row for row in rows[:fullest] if self._words(row) == most_words > 0]
         if not worded or len(worded[-1].cells) < min(2, self._width):  # at most a title
-            first = next(row for row, count in zip(rows, values, strict=True) if count)
+            first = next(row for row in rows if self._values(row))
             if commented := self._commented(first):
                 return commented
         if not worded and (values[0] or self._words(rows[0])):
@@ -117,19 +126,30 @@ class HeaderSearch:
         return self._sep != SPACES or self._width - row_names <= len(row.cells) <= self._widest
 
     def _commented(self, first: Row) -> Row | None:
-        """A header such as "#,x,y" or "# x y" looks like a comment."""
-        line = first.line - 1
-        while line in self._lines and not re.search(r"[^\W_]", self._lines[line]):
-            line -= 1  # past blank lines and rules
-        if line not in self._lines or not is_marked(self._lines[line]):
-            return None
+        """A header such as "#,x,y" or "# x y" looks like a comment.
+
+        It is the last one above the data, unless an earlier one has the wanted names.
+        """
+        above = (self._lines.get(line, "x") for line in range(first.line - 1, 0, -1))
+        comments = takewhile(lambda text: is_marked(text) or not _WORDED.search(text), above)
+        headers = [
+            self._as_names(first.line - distance)
+            for distance, text in enumerate(comments, 1)
+            if _WORDED.search(text)
+        ]
+        return next(filter(self._has_names, filter(None, headers)), headers[0] if headers else None)
+
+    def _as_names(self, line: int) -> Row | None:
         for sep in (",", self._sep, SPACES):
             row = row_at(line, self._lines, sep)
-            has_room = len(row.cells) >= self._width if sep == self._sep != SPACES else False
-            fits = has_room or len(row.cells) == self._width
+            may_have_more = sep == self._sep != SPACES  # for columns that are mostly empty
+            fits = len(row.cells) >= self._width if may_have_more else len(row.cells) == self._width
             if fits and self._words(row) == len(self._positions):
                 return row
         return None
+
+    def _has_names(self, row: Row) -> bool:
+        return self._names <= set(map(loosely, row.cells))
 
     def _values(self, row: Row) -> int:
         return sum(is_value(row.cell(position)) for position in self._positions)

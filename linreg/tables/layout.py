@@ -52,7 +52,7 @@ def find_layout(
         raise DataError("the file has no rows" + " in these --lines" * ("lines" in options))
     kinds = Kinds(options)
     if "header" not in options:
-        header = HeaderSearch(rows, lines, sep, kinds, options).find(wanted)
+        header = HeaderSearch(rows, lines, sep, wanted, options).find()
     elif options["header"] and options["header"] not in lines:
         raise DataError(f"--header must be 0, for none, or a line from 1 to {max(lines)}")
     else:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from linreg.columns import Column
-from linreg.errors import DataError
+from linreg.errors import DataError, MissingExtraError
 from linreg.inputs import as_column
 from linreg.tables.cells import Numbers
 from linreg.tables.dates import Dates, of_ticks
@@ -21,6 +21,8 @@ LEAST_ROWS_A_CHUNK = 2**12
 
 class ParquetTable(Table):
     def __init__(self, path: Path, options: ReadOptions) -> None:
+        if pl.__version__.startswith("1."):  # it misreads INT96 dates, and gives no sign
+            raise MissingExtraError("Parquet needs polars 2: python -m pip install -U polars")
         if "lines" in options:
             raise DataError("--lines is for text and workbooks; a Parquet file has no lines")
         self._path, self._numbers = path.resolve(), Numbers({"na": options.get("na", ())})

@@ -82,7 +82,8 @@ class Totals:
         if len(near) < 3:
             return bool(is_likely.any()), False
         # In 1, 2, 4, 8 and so on, every row is about the sum of those above it.
-        doubles = np.abs(near[-1] / (sums - near[-1]) - 1) < 0.01
+        last_two = near[:-3:-1]
+        doubles = (np.abs(last_two / (sums - last_two.cumsum(axis=0)) - 1) < 0.01).all(axis=0)
         adds_up = (gap < 0.002) & (np.count_nonzero(near, axis=0) > 2) & ~doubles
         is_largest = adds_up & (np.abs(own) > np.abs(near).max(axis=0))
         is_striking = is_largest & (gap < 1e-9) & ((counts > 20) | (np.abs(own) > 1_000))

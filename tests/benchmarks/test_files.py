@@ -4,7 +4,6 @@ import os
 
 import duckdb
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 
@@ -36,21 +35,15 @@ def large(tmp_path_factory):
     path.unlink()
 
 
-@pytest.mark.parametrize("name", ["chunked pandas.read_csv alone", "linreg.fit_file", "DuckDB"])
+@pytest.mark.parametrize("name", ["DuckDB", "linreg.fit_file", "polars"])
 def test_large_file(benchmark, large, name):
     path, slope = large
-    work, expected = {
-        "chunked pandas.read_csv alone": (
-            lambda: sum(map(len, pd.read_csv(path, chunksize=500_000))),
-            10**7,
-        ),
-        "linreg.fit_file": (lambda: linreg.fit_file(path).slope, slope),
-        "DuckDB": (
-            lambda: duckdb.read_csv(path).aggregate("regr_slope(y, x)").fetchall()[0][0],
-            slope,
-        ),
+    work = {
+        "DuckDB": lambda: duckdb.read_csv(path).aggregate("regr_slope(y, x)").fetchall()[0][0],
+        "linreg.fit_file": lambda: linreg.fit_file(path).slope,
+        "polars": lambda: pl.scan_csv(path).select(pl.cov("x", "y") / pl.var("x")).collect().item(),
     }[name]
-    assert work() == pytest.approx(expected, rel=1e-9)
+    assert work() == pytest.approx(slope, rel=1e-9)
     benchmark.group, benchmark.extra_info["name"] = "a CSV of 10,000,000 rows", name
     benchmark(work)
 

@@ -19,6 +19,7 @@ def either_way(request):
         (ROWS + "Mean,2.3,4.3\n", 5),
         (ROWS + "All,2.3,13\n", 5),
         (ROWS + "World,7,13\n", 5),
+        ("n,x,y\na,1,1\nb,2,3\nc,3,2\n,6,6\n", 5),
         (ROWS + ",7,13\n", 5),
         (ROWS + "Total,7,13\n" + ",,\n" * 200, 5),
         (ROWS + "Total,7,13\n" + "a footnote\n" * 200, 5),
