@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from linreg import commands
 from linreg.columns import Column
 from linreg.descriptive import describe_column
@@ -108,16 +106,13 @@ def _describe(args: argparse.Namespace) -> None:
     left_out = []
     with open_table(args.file, (args.x, args.y), commands.read_options(args)) as table:
         if args.article:
-            chosen = list(table.choose_pair(args.x, args.y))
+            columns = list(table.read_pair(args.x, args.y))
         elif args.x or args.y:
-            chosen = [table.find(name) for name in (args.x, args.y) if name]
+            columns = table.read([table.find(name) for name in (args.x, args.y) if name])
         else:
-            chosen = table.all_of_kind("numbers", "empty")
-        columns = table.read(chosen)
-    if not (args.article or args.x or args.y):
-        columns = [c for c in columns if not (c.is_dates or np.isnan(c.values).all())] or columns
-        described = {column.name for column in columns}
-        left_out = [heading.name for heading in table.headings if heading.name not in described]
+            columns = table.read_numeric()
+            described = {column.name for column in columns}
+            left_out = [heading.name for heading in table.headings if heading.name not in described]
     if args.article:
         print(article.of_descriptions(*map(describe_column, columns)), end="")
         return

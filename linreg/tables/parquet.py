@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from linreg.columns import Column
+from linreg.columns import TICKS_A_DAY
 from linreg.errors import DataError, MissingExtraError
 from linreg.inputs import as_column
 from linreg.tables.cells import Numbers
@@ -17,6 +17,7 @@ from linreg.tables.table import Heading, Kind, Piece, Table
 
 CELLS_A_CHUNK = 2**21
 LEAST_ROWS_A_CHUNK = 2**12
+_MOST_DAYS = 5_500_000  # up to which a midnight in nanoseconds is exact in float64
 
 
 class ParquetTable(Table):
@@ -49,6 +50,7 @@ class ParquetTable(Table):
         return pl.scan_parquet(self._path, glob=False, hive_partitioning=False, schema=schema)
 
     def _piece(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
+        cells = cells.alias("")  # as above
         if heading.kind == "dates":
             return self._dates(cells, heading, start)
         if isinstance(cells.dtype, pl.Decimal):  # polars' own cast to float rounds twice
@@ -66,12 +68,13 @@ class ParquetTable(Table):
             return DataError(f"row {row}, column {heading.name!r} holds an infinity")
         return self._numbers.without_marked(column)
 
-    def _dates(self, cells: pl.Series, heading: Heading, start: int) -> Column:
+    def _dates(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
+        ticks = cells.to_physical().cast(pl.Int64)
         if not (isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_unit == "ns"):
-            per_tick = 86_400_000_000 if cells.dtype == pl.Date else 1
-            per_tick = 1_000 if getattr(cells.dtype, "time_unit", "") == "ms" else per_tick
-            return of_ticks(heading.name, cells.to_physical().cast(pl.Int64) * per_tick)
-        ticks = cells.to_physical()
+            unit = cells.dtype.time_unit if isinstance(cells.dtype, pl.Datetime) else "D"
+            if (ticks.abs() > _MOST_DAYS * TICKS_A_DAY[unit]).any():
+                return DataError(f"column {heading.name!r} has a date over 15,000 years from 1970")
+            return of_ticks(heading.name, ticks * (TICKS_A_DAY["us"] // TICKS_A_DAY[unit]))
         micros, nanos = ticks // 1_000, (ticks % 1_000).fill_null(0).to_numpy()
         # An INT96 date outside 1677 to 2262 stops at the end of the range of nanoseconds.
         is_far = ((ticks >= 2**63 - 1) | (ticks <= 1 - 2**63)).fill_null(False)

@@ -17,6 +17,7 @@ from linreg.tables.typed import typed_date, typed_number
 Kind = Literal["numbers", "dates", "text", "empty"]  # empty in the first rows
 Piece = Column | DataError  # some rows of a column, or why it can't be read
 Reader = Numbers | Dates
+_EMPTY = "is empty"
 
 
 class Heading(NamedTuple):
@@ -76,9 +77,20 @@ class Table(ABC):
                     kept[heading.name].append(piece)
         for name, parts in kept.items():
             if all(np.isnan(part.values).all() for part in parts):
-                reasons.setdefault(name, "is empty")
+                reasons.setdefault(name, _EMPTY)
         columns = [concatenated(parts) for name, parts in kept.items() if name not in reasons]
         return columns, {name: reasons[name] for name in uses if name in reasons}
+
+    def read_numeric(self) -> list[Column]:
+        """Like `read_usable`, but a fault in a column that starts with numbers is an error."""
+        columns, reasons = self.read_usable()
+        for heading in self.of_kind("numbers"):
+            if reasons.get(heading.name, _EMPTY) != _EMPTY:
+                self.find(heading.name)  # which refuses a name that two columns have
+                raise DataError(reasons[heading.name])
+        if not (numeric := [column for column in columns if not column.is_dates]):
+            raise DataError(f"found no numeric column among {self._every_name()}")
+        return numeric
 
     def typed_x(self, text: str, name: str) -> Column:
         """One row for column `name`, from what a user typed. Read the column first."""
@@ -93,13 +105,6 @@ class Table(ABC):
 
     def of_kind(self, *kinds: Kind) -> list[Heading]:
         return [heading for heading in self.headings if heading.kind in kinds]
-
-    def all_of_kind(self, *kinds: Kind) -> list[Heading]:
-        """Like `of_kind`, for a caller that needs some, and tells them apart by name."""
-        if not self.of_kind("numbers"):
-            raise DataError(f"found no numeric column among {self._every_name()}")
-        uses = Counter(heading.name for heading in self.headings)
-        return [self.find(h.name) if uses[h.name] > 1 else h for h in self.of_kind(*kinds)]
 
     def _every_name(self) -> str:
         return listed([heading.name for heading in self.headings])

@@ -90,3 +90,11 @@ def test_a_repeated_far_off_value_is_mentioned(write, variant):
 def test_levels_and_single_outliers_are_not_mentioned(write, x):
     path = write("x,y\n" + "".join(f"{value},{row}\n" for row, value in enumerate(x)))
     assert linreg.fit_file(path).source.notes == ()
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_describe_takes_late_numbers_and_leaves_late_text(write):
+    content = "a,late,note\n" + "1,,\n" * 20 + "2,5,hello\n"
+    described = run("linreg", "describe", write(content), "--json").json
+    assert {name: each["count"] for name, each in described.items()} == {"a": 21, "late": 1}
+    assert "line 23, column 'a'" in run("linreg", "describe", write(content + "?,1,\n")).err

@@ -94,6 +94,14 @@ def test_int96_dates_keep_their_years(as_parquet):
     assert linreg.fit_file(path) == linreg.fit(days, Y[:3])
 
 
+def test_parquet_names_are_no_patterns_and_far_dates_never_wrap(tmp_path):
+    far = pa.array([0, 2**62], pa.timestamp("ms"))
+    pq.write_table(pa.table({"^a$": [1, 2], "*": [2, 5], "far": far}), tmp_path / "[1].parquet")
+    assert linreg.fit_file(tmp_path / "[1].parquet", "^a$", "*").slope == 3
+    with pytest.raises(linreg.DataError, match="15,000 years"):
+        linreg.fit_file(tmp_path / "[1].parquet", "far", "*")
+
+
 def test_parquet_decimals_are_their_nearest_doubles(as_parquet):
     cells = [Decimal(int(n)).scaleb(-18) for n in np.random.default_rng(4).integers(2**62, size=40)]
     assert values(as_parquet(cells, range(40)))[0] == list(map(float, cells))
