@@ -78,7 +78,7 @@ class _Survey:
 
     def add(self, x: Column, y: Column) -> None:
         missing = np.isnan(x.values) | np.isnan(y.values)
-        used = ~missing if missing.any() else slice(None)
+        used = ~missing if missing.any() else slice(None)  # a slice makes no copy
         self._x.add(x.values[used])
         self._y.add(y.values[used])
 

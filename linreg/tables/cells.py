@@ -24,6 +24,7 @@ _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 _GAP = "[ \u00a0\u202f]?"
 _SYMBOL = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽%‰]|°[CF]?)"
 _UNIT = re.compile(rf"(?:^|(?<=^[-+−])){_SYMBOL}|{_SYMBOL}$")
+_PLAIN = "0123456789.,-+eE"
 _ANY_NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,{SPACERS}]*{_EXPONENT}|[-+]?inf(?:inity)?", re.I)
 _COULD_MEAN_MISSING = re.compile(
     r"[-–—−_.*?/:…×]+|(?:[a-z][./ ]*){1,2}|#\D*0?[!?]|(?:no|not)[ _]\D+"
@@ -33,11 +34,11 @@ _COULD_MEAN_MISSING = re.compile(
 
 
 def unit_of(cell: str) -> str:
-    return match[0] if (match := _UNIT.search(cell)) else ""
+    return match[0] if cell.strip(_PLAIN) and (match := _UNIT.search(cell)) else ""
 
 
 def without_unit(cell: str) -> str:
-    return _UNIT.sub("", cell, count=1).strip()
+    return _UNIT.sub("", cell, count=1).strip() if cell.strip(_PLAIN) else cell
 
 
 def looks_like_number(cell: str) -> bool:

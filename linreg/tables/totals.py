@@ -48,11 +48,10 @@ class Totals:
             is_outer = len(rows) - index <= (1 if is_top else _CLOSING_ROWS)
             with np.errstate(all="ignore"):
                 is_likely, is_sure = self._evidence(values, index) if is_outer else (False, False)
-                is_subtotal = _adds_up_a_group(values[index], values[:index])
             for label in filter(_IN_LABEL.search, row.cells):
                 # A label that other rows have too is a category, unless it closes a group.
                 is_named = is_outer and uses[label] == 1 and _LABEL.fullmatch(label)
-                if is_named or is_likely or is_subtotal:
+                if is_named or is_likely or _adds_up_a_group(values[index], values[:index]):
                     advice = self._advice(row, is_top=is_top)
                     raise DataError(f"line {row.line} is a {label!r:.60} row, not data. {advice}")
             edge = rows[-1].line if is_top else rows[-1].last_line
@@ -91,6 +90,7 @@ class Totals:
         return bool(is_likely.any()), bool(is_sure and 2 * adds_up.sum() >= np.isfinite(own).sum())
 
 
+@np.errstate(all="ignore")
 def _adds_up_a_group(own: Floats, above: Floats) -> bool:
     """Whether two or more rows just above add up to it, in every column."""
     sums = np.nancumsum(above[::-1], axis=0)[1:]
