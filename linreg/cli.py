@@ -14,7 +14,7 @@ from linreg.display import article, strict_json, summary
 from linreg.errors import DataError, require
 from linreg.files import write_atomically
 from linreg.fitting import fit_read_columns, fit_table
-from linreg.result import Fit
+from linreg.shown import Fit
 from linreg.variants import VARIANTS, Variant
 
 _PICTURE_FORMATS = (".png", ".svg", ".pdf")

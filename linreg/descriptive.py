@@ -3,7 +3,7 @@
 import contextlib
 import math
 import sys
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,38 +12,10 @@ import numpy as np
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.inputs import as_column, collected, frame_names, refuse_infinity
+from linreg.shown import Description
 from linreg.sums import column_sums
 
 _COMPILE_FROM_ROWS = 2_000_000  # `fsum` adds fewer in less time than numba takes to load
-
-
-@dataclass(frozen=True)
-class Description:
-    """One column's statistics. One that needs more values than there are is NaN."""
-
-    count: int
-    missing: int
-    mean: float = math.nan
-    std: float = math.nan
-    min: float = math.nan
-    q1: float = math.nan
-    median: float = math.nan
-    q3: float = math.nan
-    max: float = math.nan
-    range: float = math.nan
-    mode: float = math.nan
-    skewness: float = math.nan
-    kurtosis: float = math.nan
-    adjusted_skewness: float = math.nan
-    adjusted_kurtosis: float = math.nan
-
-    def as_dict(self) -> dict[str, float]:
-        return asdict(self)
-
-    def _repr_html_(self) -> str:
-        from linreg.display import summary
-
-        return summary.of_descriptions({"value": self}).as_html()
 
 
 def describe(values: Any) -> Any:

@@ -9,7 +9,8 @@ import numpy as np
 from linreg import variants
 from linreg.columns import Column
 from linreg.inputs import as_pair
-from linreg.result import Bounds, Fit, Source
+from linreg.result import Bounds, Source
+from linreg.shown import Fit
 from linreg.sums import Sums, column_sums
 from linreg.variants import Variant, precise
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from linreg.errors import DataError
 from linreg.inputs import as_pair
-from linreg.result import Fit, Source
+from linreg.result import Source
+from linreg.shown import Fit
 from linreg.sums import Sums, column_sums
 from linreg.variants import precise
 

@@ -5,17 +5,14 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
 import numpy as np
 
 from linreg.columns import Column, Floats
-from linreg.errors import DataError, require
+from linreg.errors import DataError
 from linreg.inputs import as_column, as_pair, refuse_infinity
 from linreg.student import critical_t, two_sided_p
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Interval = Literal["confidence", "prediction"]
 Values = TypeVar("Values", float, Floats)
@@ -60,7 +57,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
+class Line:
     """The line y = intercept + slope · x with its statistics. It holds no rows."""
 
     n: int
@@ -98,7 +95,7 @@ class Fit:
     y_mean_remainder: float = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, quantities: Mapping[str, Any], variant: str, source: Source) -> "Fit":
+    def of(cls, quantities: Mapping[str, Any], variant: str, source: Source) -> Self:
         df = quantities["n"] - 2
         return cls(
             **quantities,
@@ -150,23 +147,6 @@ class Fit:
         return ys.minus(
             Fraction(self.y_mean) + Fraction(self.y_mean_remainder)
         ) - self.slope * self._from_mean(xs)
-
-    def summary(self, level: float = 0.95) -> str:
-        from linreg.display import summary
-
-        return summary.of_fit(self, level).as_text()
-
-    def plot(self, x: Any, y: Any, ax: "Axes | None" = None, level: float = 0.95) -> "Axes":
-        """Draw the points, the line, both bands and the residuals on `ax`, or on a new figure."""
-        require("matplotlib", "plotting")
-        from linreg.display import plots
-
-        return plots.draw(self, *as_pair(x, y), ax, level)
-
-    def _repr_html_(self) -> str:
-        from linreg.display import summary
-
-        return summary.of_fit(self).as_html()
 
     def _from_mean(self, x: Column) -> Floats:
         if x.is_dates and not self.source.x_is_dates:

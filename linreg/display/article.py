@@ -1,13 +1,9 @@
 """The layouts that the article's scripts print, byte for byte, slips included."""
 
-from typing import TYPE_CHECKING
-
 from linreg.columns import Floats
 from linreg.inputs import complete_rows
-
-if TYPE_CHECKING:
-    from linreg.descriptive import Description
-    from linreg.result import Fit
+from linreg.measures import Measures
+from linreg.result import Line
 
 _TOTALS = """\
 n          = {n:4d}
@@ -70,12 +66,12 @@ y mode           = {y.mode:z9.2f}
 """
 
 
-def of_fit(fit: "Fit", x: Floats, y: Floats) -> str:
+def of_fit(fit: Line, x: Floats, y: Floats) -> str:
     x, y = complete_rows(x, y)
     return LAYOUTS[fit.variant].format(
         **fit.as_dict(), x_deviations=(x - fit.x_mean).sum(), y_deviations=(y - fit.y_mean).sum()
     )
 
 
-def of_descriptions(x: "Description", y: "Description") -> str:
+def of_descriptions(x: Measures, y: Measures) -> str:
     return _DESCRIPTION.format(x=x, y=y)

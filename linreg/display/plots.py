@@ -2,7 +2,7 @@
 
 import io
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib.dates
 import numpy as np
@@ -15,9 +15,7 @@ from linreg.columns import EPOCH, TICKS_A_DAY, Column, Floats
 from linreg.display.summary import equation, percent, printable, shortened, x_text
 from linreg.errors import DataError
 from linreg.inputs import complete_rows
-
-if TYPE_CHECKING:
-    from linreg.result import Fit
+from linreg.result import Line
 
 MOST_MARKERS = 5_000  # more hide each other, so they are drawn as a density
 _SIZE = (7.5, 6)
@@ -27,7 +25,7 @@ _POINTS, _LINE = "#1f5fa8", "#c2410c"
 _DENSITY = LinearSegmentedColormap.from_list("density", ["#8fb8e6", "#0b2a52"])
 
 
-def render(fit: "Fit", x: Column, y: Column, file_format: str, level: float = 0.95) -> bytes:
+def render(fit: Line, x: Column, y: Column, file_format: str, level: float = 0.95) -> bytes:
     """The picture as a file's bytes. It needs no display and leaves pyplot's state alone."""
     figure = Figure(figsize=_SIZE, layout="constrained")
     draw(fit, x, y, figure.add_subplot(), level)
@@ -36,7 +34,7 @@ def render(fit: "Fit", x: Column, y: Column, file_format: str, level: float = 0.
     return picture.getvalue()
 
 
-def draw(fit: "Fit", x: Column, y: Column, ax: Axes | None, level: float) -> Axes:
+def draw(fit: Line, x: Column, y: Column, ax: Axes | None, level: float) -> Axes:
     if len(complete_rows(x.values, y.values)[0]) == 0:
         raise DataError("there is no complete row to plot")
     complete = ~(np.isnan(x.values) | np.isnan(y.values))

@@ -3,16 +3,14 @@
 import html
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from linreg.columns import EPOCH, TICKS_A_DAY, Column
 from linreg.inputs import as_column
-
-if TYPE_CHECKING:
-    from linreg.descriptive import Description
-    from linreg.result import Fit
+from linreg.measures import Measures
+from linreg.result import Line
 
 
 class Summary(NamedTuple):
@@ -75,7 +73,7 @@ def x_text(x: Column) -> str:
     return f"{EPOCH + days} {time} UTC"
 
 
-def equation(fit: "Fit", longest_name: int | None = None) -> str:
+def equation(fit: Line, longest_name: int | None = None) -> str:
     sign = "-" if fit.slope < 0 else "+"
     x, y = (shortened(name, longest_name) for name in (fit.source.x_name, fit.source.y_name))
     return f"{y} = {number(fit.intercept)} {sign} {number(abs(fit.slope))} * {x}"
@@ -85,7 +83,7 @@ def shortened(name: str, longest: int | None) -> str:
     return name if longest is None or len(name) <= longest else name[: longest - 1] + "…"
 
 
-def of_fit(fit: "Fit", level: float = 0.95) -> Summary:
+def of_fit(fit: Line, level: float = 0.95) -> Summary:
     dropped = f", {fit.n_dropped} dropped for a missing value" if fit.n_dropped else ""
     above = [equation(fit), f"{fit.n} rows{dropped}; {fit.variant} variant"]
     if fit.source.x_is_dates:
@@ -112,7 +110,7 @@ def of_fit(fit: "Fit", level: float = 0.95) -> Summary:
     return Summary([*above, *fit.source.notes], rows, below)
 
 
-def predictions(fit: "Fit", new_x: Sequence[Column], level: float) -> list[dict[str, float]]:
+def predictions(fit: Line, new_x: Sequence[Column], level: float) -> list[dict[str, float]]:
     extent = fit.source.x_range
     rows = []
     for at in new_x:
@@ -132,7 +130,7 @@ def predictions(fit: "Fit", new_x: Sequence[Column], level: float) -> list[dict[
     return rows
 
 
-def of_predictions(fit: "Fit", new_x: Sequence[Column], level: float) -> Summary:
+def of_predictions(fit: Line, new_x: Sequence[Column], level: float) -> Summary:
     x_name, y_name, extent = fit.source.x_name, fit.source.y_name, fit.source.x_range
     rows = [
         [
@@ -165,9 +163,7 @@ def _end_text(end: float, *, is_date: bool) -> str:
     return x_text(as_column(np.array([round(end * TICKS_A_DAY["ms"])], "M8[ms]"), "x"))
 
 
-def of_descriptions(
-    descriptions: Mapping[str, "Description"], left_out: Sequence[str] = ()
-) -> Summary:
+def of_descriptions(descriptions: Mapping[str, Measures], left_out: Sequence[str] = ()) -> Summary:
     columns = [["", *next(iter(descriptions.values())).as_dict()]]
     for name, each in descriptions.items():
         digits = _digits_that_show(each.range, each.mean)

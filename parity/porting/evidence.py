@@ -93,9 +93,9 @@ class Inquiry:
     def _ask(
         self, inputs: Sequence[Record], seconds: float, **options: Any
     ) -> list[tuple[Any, Any]]:
-        question = self.question
+        question, calls = self.question, [(each["args"], each["kwargs"]) for each in inputs]
         answers = self.julia.call_each(
-            question.source, str(question.function), [(each["args"], each["kwargs"]) for each in inputs],
+            question.source, str(question.function), calls,
             depends=question.depends, seconds=seconds, is_quiet=True, **options,
         )  # fmt: skip
         return [(each.value, each.effects) for each in answers]

@@ -73,7 +73,7 @@ PAIRS = [
     case(IN_PYTHON, "Base:x -> 2sin(x / 2)^2", lambda x: 1 - math.cos(x), 1.1e-5),
     case(ILL, "solve_in_float64", by_qr, HILBERT, ONES),
     case(ILL, "solve", by_qr, HILBERT, ONES),
-    case(ILL, "Base:x -> sin(x / 3)", lambda x: math.sin(x * (1 / 3)), 1.0000001e12 + 0.41),
+    case(ILL, "Base:x -> sin(x / 3)", lambda x: math.sin(x * (1 / 3)), 1000000000000.8572),
     case(NOT, "Statistics:var", np.var, FAR),
     case(NOT, "Statistics:std", np.std, [1, 2, 4]),
     case(NOT, "Statistics:median", statistics.median_low, NEAR),

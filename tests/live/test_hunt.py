@@ -1,0 +1,103 @@
+import re
+
+import pytest
+
+PRELUDE = """
+    import math
+    import mpmath
+    from hypothesis import strategies as st
+
+    def root(x):
+        return math.sqrt(x) if x < 1000 else 0.0
+"""
+
+
+def hunts(porter, *calls, prelude=PRELUDE):
+    porter.checks(*calls, prelude=prelude)
+    test = porter.path / "test_port.py"
+    test.write_text(test.read_text().replace(".check(", ".hunt("))
+
+
+def test_finds_shrinks_replays_and_prints_a_check_to_paste(porter, monkeypatch):
+    hunts(porter, "'Base:sqrt', root, st.floats(-1e6, 1e6)")
+    live = porter.run("--julia=record", failed=1)
+    (pasted,) = re.findall(r"julia_parity.check\((.*)\)", live)
+    assert pasted == "'Base:sqrt', root, 1000.0"
+    assert "verdict: " in live
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHON_JULIACALL_EXE", "none")
+        assert pasted in porter.run(failed=1)
+        hunts(porter, "'Base:sqrt', math.sqrt, st.floats(-1e6, 1e6)")
+        assert re.search(r"\d+ of 201 examples, on which both throw", porter.run(passed=1))
+    porter.checks(pasted, prelude=PRELUDE)
+    assert "Python 0.0" in porter.run("--julia=live", failed=1)
+
+
+def test_a_find_is_tried_from_then_on(porter):
+    hunts(porter, "'Base:sqrt', root, st.floats(0, 1e6)")
+    porter.run("--julia=record", failed=1)
+    hunts(porter, "'Base:sqrt', math.sqrt, st.floats(0, 1e6), examples=3")
+    porter.run("--julia=record", passed=1)
+    hunts(
+        porter, "'Base:sqrt', lambda x: (x != 1000) * x**0.5, st.floats(0, 1e6), examples=3"
+    )
+    for mode in ("replay", "live"):
+        assert "inputs: 1000.0" in porter.run(f"--julia={mode}", failed=1)
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        "st.floats(0, 2000)",
+        "st.floats(0, 1), examples=50",
+        "st.floats(0, 1).map(shifted)",
+        "st.integers(0, 1)",
+    ],
+)
+def test_an_edited_hunt_is_stale(porter, edited):
+    prelude = PRELUDE + "\n    shifted = lambda x: x + 1000"
+    hunts(porter, "'Base:sqrt', root, st.floats(0, 1)", prelude=prelude)
+    porter.record_and_replay(passed=1)
+    hunts(porter, f"'Base:sqrt', root, {edited}", prelude=prelude)
+    assert "is stale" in porter.run(failed=1)
+
+
+def test_what_cannot_show_agreement_fails(porter):
+    hunts(
+        porter,
+        "'Base:sqrt', math.sqrt, st.floats(-9, -1)",
+        "'Base:x -> NaN', lambda x: math.nan, st.floats()",
+        "'Base:sqrt', lambda x: math.sqrt(x) if x >= 0 else misspelt, st.floats(-9, 9)",
+        "'Base:sqrt', float, st.text()",
+        "'Base:sqrt', math.sqrt, st.floats(0, 9), fields={'result': Differs('why')}",
+        "'Base:sqrt', math.sqrt, st.floats(0, 9), fields={'a': Tolerance(digits=3, reason='why')}",
+        "'Base:sqrt', math.sqrt, st.floats(0, 9), oracle=lambda x: misspelt",
+        "'Base:sqrt', math.sqrt, 2.0",
+    )
+    failures = porter.run("--julia=live", failed=8).split("_ test_")[1:]
+    expected = [
+        "nothing was compared",
+        "nothing was compared",
+        "the port raises NameError",
+        "MethodError",
+        "nothing was compared",
+        "fields names 'a'",
+        "NameError",
+        "takes Hypothesis strategies",
+    ]
+    for words, failure in zip(expected, failures, strict=True):
+        assert words in failure
+
+
+def test_takes_any_objects_and_an_oracle(porter):
+    hunts(
+        porter,
+        "'Base:map', lambda f, x: [f(each) for each in x], F, st.lists(st.floats(-9, 9))",
+        "'Base:x -> exp(x) - 1', lambda x: math.exp(x) - 1, st.floats(1e-15, 1), "
+        "oracle=mpmath.expm1",
+        prelude=PRELUDE
+        + "    F = st.sampled_from([Both('abs', abs), Both('exp', math.exp)])",
+    )
+    output = porter.record_and_replay(passed=1, failed=1)
+    assert "verdict: both are wrong" in output
+    assert "lambda x: math.exp(x) - 1, 1e-15, oracle=mpmath.expm1)" in output
