@@ -3,6 +3,7 @@
 import os
 import textwrap
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -45,11 +46,17 @@ def julia(suite):
         yield session
 
 
+@pytest.fixture(scope="session")
+def with_packages(suite):
+    setup = Setup(requirements=Path(__file__).with_name(installation.REQUIREMENTS))
+    return installed(setup.installation, "Julia packages")
+
+
 @pytest.fixture
-def packages(suite, monkeypatch):
+def packages(with_packages, monkeypatch):
     """Lends GLM.jl and the rest to users' functions."""
-    monkeypatch.setenv(installation.EXE, suite.executable)
-    monkeypatch.setenv(installation.PROJECT, str(suite.project))
+    monkeypatch.setenv(installation.EXE, with_packages.executable)
+    monkeypatch.setenv(installation.PROJECT, str(with_packages.project))
 
 
 class Porter:

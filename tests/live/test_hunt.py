@@ -2,6 +2,9 @@ import re
 
 import pytest
 
+from commands import python
+from samples import ROOT
+
 PRELUDE = """
     import math
     import mpmath
@@ -38,9 +41,7 @@ def test_a_find_is_tried_from_then_on(porter):
     porter.run("--julia=record", failed=1)
     hunts(porter, "'Base:sqrt', math.sqrt, st.floats(0, 1e6), examples=3")
     porter.run("--julia=record", passed=1)
-    hunts(
-        porter, "'Base:sqrt', lambda x: (x != 1000) * x**0.5, st.floats(0, 1e6), examples=3"
-    )
+    hunts(porter, "'Base:sqrt', lambda x: (x != 1000) * x**0.5, st.floats(0, 1e6), examples=3")
     for mode in ("replay", "live"):
         assert "inputs: 1000.0" in porter.run(f"--julia={mode}", failed=1)
 
@@ -95,9 +96,17 @@ def test_takes_any_objects_and_an_oracle(porter):
         "'Base:map', lambda f, x: [f(each) for each in x], F, st.lists(st.floats(-9, 9))",
         "'Base:x -> exp(x) - 1', lambda x: math.exp(x) - 1, st.floats(1e-15, 1), "
         "oracle=mpmath.expm1",
-        prelude=PRELUDE
-        + "    F = st.sampled_from([Both('abs', abs), Both('exp', math.exp)])",
+        prelude=PRELUDE + "    F = st.sampled_from([Both('abs', abs), Both('exp', math.exp)])",
     )
     output = porter.record_and_replay(passed=1, failed=1)
     assert "verdict: both are wrong" in output
     assert "lambda x: math.exp(x) - 1, 1e-15, oracle=mpmath.expm1)" in output
+
+
+@pytest.mark.usefixtures("packages")
+def test_the_worked_hunts_find_the_faults_of_both_libraries():
+    options = ("--julia=live", "--runxfail", "-rN")
+    output = python("-m", "pytest", "docs/hunts", *options, cwd=ROOT).out
+    assert re.findall("verdict: (.*?);", output) == ["Python is right"] * 2 + ["Julia is right"] * 2
+    assert "Julia -inf, Python -318309886.18" in output
+    assert "the oracle gives -864.227" in output
