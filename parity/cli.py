@@ -3,14 +3,20 @@
 import argparse
 import contextlib
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from linreg import commands
 from parity.errors import ParityError
+from parity.files import clear_report
 from parity.julia import hosts
 from parity.julia.session import Julia
+from parity.report.json_form import as_json
+from parity.report.page import write_page
+from parity.report.results import Report
+from parity.report.text import as_text
 
 # Interpreting starts Julia several times sooner, but runs its loops hundreds of times slower.
 _LARGEST_INTERPRETED_FILE = 100_000
@@ -32,7 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         "metavar": "MODULE:FUNCTION",
         "help": "judge this function of x and y, not our variants",
     }
-    check = add("check", _check, "judge regressions against exact arithmetic and GLM.jl")
+    check = add(
+        "check", partial(_show, _check), "judge regressions against exact arithmetic and GLM.jl"
+    )
     check.add_argument("--live", action="store_true", help="ask Julia, not the recordings")
     check.add_argument("--candidate", **candidate)
     source = check.add_mutually_exclusive_group()
@@ -47,14 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="OLD.json",
         help="an earlier --json report",
     )
-    check.add_argument("--json", action="store_true", help="print JSON")
-    check.add_argument(
-        "--html",
-        action=commands.Once,
-        type=Path,
-        metavar="OUT",
-        help="also write a page for a reviewer",
-    )
+    _add_report_options(check)
     commands.add_file_options(check)
 
     add("record", _record, "write the GLM.jl recordings from live Julia")
@@ -68,7 +69,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--examples", type=_positive, default=300, help="datasets to try (default: 300)"
     )
 
-    script = add("script", _script, "compare what a Julia script and its port print")
+    script = add(
+        "script", partial(_show, _script), "compare what a Julia script and its port print"
+    )
     script.add_argument("reference", type=Path, metavar="REFERENCE.jl")
     script.add_argument("port", type=Path, metavar="PORT.py")
     mode = script.add_mutually_exclusive_group()
@@ -98,12 +101,34 @@ def main(argv: Sequence[str] | None = None) -> int:
     script.add_argument(
         "--digits", type=_positive, help="the significant digits that numbers must share"
     )
+    _add_report_options(script)
 
     with _stopping_as_on_ctrl_c():
         return commands.run(parser, argv, ParityError)
 
 
-def _check(args: argparse.Namespace) -> int:
+def _add_report_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help="print JSON")
+    command.add_argument(
+        "--html",
+        action=commands.Once,
+        type=Path,
+        metavar="OUT",
+        help="also write a page for a reviewer",
+    )
+
+
+def _show(run: Callable[[argparse.Namespace], Report], args: argparse.Namespace) -> int:
+    if args.html:
+        clear_report(args.html, "html", "--html")
+    report = run(args)
+    print(as_json(report) if args.json else as_text(report))
+    if args.html:
+        write_page(report, args.html)
+    return 0 if report.holds else 1
+
+
+def _check(args: argparse.Namespace) -> Report:
     is_large = args.data and (
         args.data == "-" or Path(args.data).stat().st_size > _LARGEST_INTERPRETED_FILE
     )
@@ -129,13 +154,11 @@ def _hunt(args: argparse.Namespace) -> int:
         return run_hunt(args, julia if args.live else None)
 
 
-def _script(args: argparse.Namespace) -> int:
+def _script(args: argparse.Namespace) -> Report:
     from parity.porting.scripts import Scripts, compare_scripts
 
     scripts = Scripts(args.reference, args.port, args.depends, args.output, args.julia_project)
-    holds, text = compare_scripts(scripts, args.mode, args.digits)
-    print(text)
-    return 0 if holds else 1
+    return compare_scripts(scripts, args.mode, args.digits)
 
 
 def _positive(text: str) -> int:

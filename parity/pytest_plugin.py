@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from parity.errors import ParityError
+from parity.files import clear_report
 from parity.paths import command_line, relative
 from parity.porting import naming
 from parity.porting.journal import Journal
-from parity.porting.run import Run, name_of, write_page
+from parity.porting.run import Run, name_of, reports_wanted, write_reports
 
 if TYPE_CHECKING:
     from parity.compare.fields import Rules
@@ -32,21 +33,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )  # fmt: skip
     group.addoption("--julia-project", metavar="DIR", help="the Julia project with your packages")
     group.addoption("--parity-html", metavar="OUT", help="write a page for a reviewer")
+    group.addoption("--parity-json", metavar="OUT", help="write the same report as JSON")
     parser.addini("julia_project", "the default for --julia-project, relative to this file")
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
-    """A run that dies early must not leave an earlier run's page."""
-    name = getattr(early_config.known_args_namespace, "parity_html", None)
-    page = early_config.invocation_params.dir / name if name else None
-    if page and page.is_file():
-        if page.suffix.lower() not in (".html", ".htm") and page.stat().st_size:
-            raise pytest.UsageError(f"--parity-html would overwrite {name}; name an .html file")
-        page.write_bytes(b"")
+    reports = reports_wanted(early_config.known_args_namespace, early_config.invocation_params.dir)
+    try:
+        for kind, path in reports.items():
+            clear_report(path, kind, f"--parity-{kind}")
+    except ParityError as error:
+        raise pytest.UsageError(str(error)) from None
     outcome = yield
-    if page and outcome.excinfo:
-        write_page(page, Journal(failures=[str(outcome.excinfo[1])]), passed=False)
+    if reports and outcome.excinfo:
+        write_reports(reports, Journal(failures=[str(outcome.excinfo[1])]), passed=False)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -102,7 +103,7 @@ class JuliaParity:
         except (ParityError, OSError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         run.pending.left_out += [f"{label}: {each}" for each in checked.left_out]
-        if options.parity_html:
+        if run.reports:
             from parity.porting.review import note_of
 
             run.pending.notes.append(note_of(label, call, checked))

@@ -17,16 +17,31 @@ _WIDE = Context(prec=50, rounding=ROUND_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)  # no 
 _LONE_ZERO = re.compile(r"\.0(?![0-9])")
 _PADDING = re.compile(r"[-+]?(0+)[0-9]")
 _MOST_LINES = 5
+_MOST_SAMPLES = 100  # of those that agree, and again of those that don't
+_ENDED = "(the output has ended)"
 _END = "(the end of the file)"
 _LARGEST_FLOAT_TAKEN_FOR_A_COUNT = 10**11
 _ELIDED = "values are left out here, so they can't be compared: print them all"
 _ADVICE = " (a rounded number must show 4 significant digits, and not end in a lone .0)"
 
 
+class Sample(NamedTuple):
+    """Two numbers as they were printed, or two lines that differ in another way."""
+
+    name: str
+    julia: str
+    python: str
+    agrees: bool
+    note: str = ""
+    numbers: tuple[float, float] | None = None
+
+
 class TextComparison(NamedTuple):
     numbers: int
     coarser: int  # numbers that agree only because one side shows fewer digits
     differences: list[str]
+    differing_numbers: int
+    samples: list[Sample]
 
 
 class _Match(IntEnum):
@@ -34,6 +49,43 @@ class _Match(IntEnum):
     ROUNDED = auto()
     TOO_SHORT = auto()  # one may be the other rounded, but shows too little to tell
     DIFFERENT = auto()
+
+
+_NOTES = {_Match.ROUNDED: "at the fewer digits of one side", _Match.TOO_SHORT: _ADVICE.strip(" ()")}
+
+
+class _Tally:
+    """Counts every pair of numbers, and keeps the first few."""
+
+    def __init__(self) -> None:
+        self.matches: Counter[_Match] = Counter()
+        self.agreeing: list[Sample] = []
+        self.differing: list[Sample] = []
+
+    def add_numbers(self, line: Line, index: int, a: str, b: str, match: _Match) -> None:
+        self.matches[match] += 1
+        agrees = match <= _Match.ROUNDED
+        if len(kept := self.agreeing if agrees else self.differing) < _MOST_SAMPLES:
+            name = f"line {line.place + 1}, number {index + 1}"
+            numbers = float(_value(a)), float(_value(b))
+            note = "; ".join(filter(None, [f"in “{line.text:.80}”", _NOTES.get(match)]))
+            kept.append(Sample(name, a[:60], b[:60], agrees, note, numbers))
+
+    def add_equal(self, line: Line, numbers: list[str]) -> None:
+        room = _MOST_SAMPLES - len(self.agreeing)
+        for index, number in enumerate(numbers[:room]):
+            self.add_numbers(line, index, number, number, _Match.SAME)
+        self.matches[_Match.SAME] += max(0, len(numbers) - room)
+
+    def add_lines(self, a: Line | None, b: Line | None, problem: str) -> None:
+        if len(self.differing) < _MOST_SAMPLES:
+            julia, python = (each.text[:160] if each else _ENDED for each in (a, b))
+            name = f"line {a.place + 1}" if a else "the end"
+            self.differing.append(Sample(name, julia, python, False, problem))
+
+    @property
+    def differing_numbers(self) -> int:
+        return self.matches[_Match.TOO_SHORT] + self.matches[_Match.DIFFERENT]
 
 
 def compare_text(
@@ -48,15 +100,16 @@ def compare_text(
     if is_table:  # so that blank lines at the end come before something
         printed[0].append(_END)
         printed[1].append(_END)
-    matches: Counter[_Match] = Counter()
+    tally = _Tally()
     differences: list[str] = []
     differing_lines = 0
     previous = ""
     for a, b in zip_longest(*(lines_of(lines, keep_tabs=keep_tabs) for lines in printed)):
+        sampled = len(tally.differing)
         if a is None or b is None:
             problem: str | None = "the text differs"
         else:
-            problem = _compare_lines(a.text, b.text, digits, matches)
+            problem = _compare_lines(a, b.text, digits, tally)
             # Among bare rows, a blank line is a missing value or the end of a block.
             if a.blanks_before != b.blanks_before and (
                 is_table or (is_bare_row(previous) and is_bare_row(a.text))
@@ -65,21 +118,26 @@ def compare_text(
             previous = a.text
         if problem:
             differing_lines += 1
+            if len(tally.differing) == sampled:  # no number is at fault
+                tally.add_lines(a, b, problem)
             if differing_lines <= _MOST_LINES:
                 differences += [problem, *map(_quote, ("Julia ", "Python"), (a, b), printed)]
         if a is None or b is None:
             break
     if differing_lines > _MOST_LINES:
         differences.append(f"and {differing_lines - _MOST_LINES} more lines")
-    return TextComparison(matches.total(), matches[_Match.ROUNDED], differences)
+    counts = tally.matches.total(), tally.matches[_Match.ROUNDED]
+    samples = [*tally.differing, *tally.agreeing]
+    return TextComparison(*counts, differences, tally.differing_numbers, samples)
 
 
-def _compare_lines(a: str, b: str, digits: int | None, matches: Counter[_Match]) -> str | None:
-    """The first problem, if there is one. Every pair of numbers is counted in `matches`."""
+def _compare_lines(line: Line, b: str, digits: int | None, tally: _Tally) -> str | None:
+    """The first problem, if there is one. Every pair of numbers is counted in `tally`."""
+    a = line.text
     numbers, pieces = split_numbers(a)
     problem = _ELIDED if is_elided(a) or (a != b and is_elided(b)) else None
     if a == b:
-        matches[_Match.SAME] += len(numbers)
+        tally.add_equal(line, numbers)
         return problem
     other_numbers, other_pieces = split_numbers(b)
     if len(numbers) != len(other_numbers):
@@ -87,9 +145,9 @@ def _compare_lines(a: str, b: str, digits: int | None, matches: Counter[_Match])
         return problem or f"the count of numbers in this line differs: {counts}"
     if pieces != other_pieces and unspaced(pieces) != unspaced(other_pieces):
         problem = problem or "the text differs"
-    for first, second in zip(numbers, other_numbers, strict=True):
+    for index, (first, second) in enumerate(zip(numbers, other_numbers, strict=True)):
         match = _Match.SAME if first == second else _compare_numbers(first, second, digits)
-        matches[match] += 1
+        tally.add_numbers(line, index, first, second, match)
         if not problem and match in (_Match.TOO_SHORT, _Match.DIFFERENT):
             advice = _ADVICE if match is _Match.TOO_SHORT else ""
             problem = f"{first:.40} is not {second:.40}{advice}"
@@ -152,5 +210,5 @@ def _value(number: str) -> Decimal:
 
 def _quote(side: str, line: Line | None, printed: list[str]) -> str:
     if line is None:
-        return f"  {side} line {len(printed) + 1}: (the output has ended)"
+        return f"  {side} line {len(printed) + 1}: {_ENDED}"
     return f"  {side} line {line.place + 1}: {printed[line.place].strip()[:160]}"

@@ -5,14 +5,17 @@ from typing import Any, TypedDict
 
 
 class Note(TypedDict):
-    """One check, for the reviewer's page."""
+    """One check, as plain data from which its row in the report is made."""
 
     label: str
-    reference: str
+    about: str
     source: str
     failure: str  # empty if it holds
     rules: list[str]
-    cells: dict[str, list[str]]
+    findings: dict[str, dict[str, Any]]
+    unlisted: int
+    julia: dict[str, float | str]
+    exact: dict[str, float | str]
 
 
 @dataclass

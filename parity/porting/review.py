@@ -1,70 +1,166 @@
-"""The HTML page of a pytest run, from notes plain enough for pytest-xdist to pass on."""
+"""The report of a pytest run, from notes plain enough for pytest-xdist to pass on."""
 
-from collections import defaultdict
+import math
+from collections import Counter
+from decimal import Decimal
+from typing import Any
 
-from parity.compare.elements import DEFAULT_DIGITS
-from parity.compare.explain import describe
+import numpy as np
+
+from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
 from parity.compare.fields import Field
+from parity.compare.numbers import shared_digits
+from parity.compare.structure import is_text
 from parity.porting.functions import Call, Checked
 from parity.porting.journal import Journal, Note
-from parity.report.page import Cell, Grid, Page
+from parity.referee.rulings import Blame, Ruling
+from parity.report.results import Finding, Outcome, Report, Row, Value, Verdict
 from parity.rules import Differs
 
-_MOST_COLUMNS = 100
+_MOST_FIELDS = 100
+_PYTHON_IS_WRONG = (Blame.JULIA_IS_RIGHT, Blame.BOTH_ARE_WRONG)
 
 
 def note_of(label: str, call: Call, checked: Checked) -> Note:
-    fields = checked.comparison.fields
-    if len(fields) > _MOST_COLUMNS:
-        fields = sorted(fields, key=lambda each: each.agrees)[:_MOST_COLUMNS]
+    every, rulings = checked.comparison.fields, checked.rulings
+    failures = set(map(id, checked.comparison.failures))
+
+    def fails(field: Field) -> bool:
+        return id(field) in failures or field.name in rulings
+
+    listed = every
+    if len(every) > _MOST_FIELDS:
+        listed = sorted(every, key=lambda each: (not fails(each), each.agrees, each.digits))
     rules = [f"{call.digits:g} digits"] * (call.digits != DEFAULT_DIGITS)
-    return Note(
+    note = Note(
         label=label,
-        reference=call.reference,
+        about=call.reference + (f" on {checked.inputs}" if checked.inputs else ""),
         source=checked.source,
         failure=checked.failure or "",
         rules=[*rules, *(f"{name}: {rule}" for name, rule in call.rules.items())],
-        cells={each.name: list(_cell(each)) for each in fields},
+        findings={},
+        unlisted=len(every[_MOST_FIELDS:]),
+        julia={},
+        exact={},
     )
+    names: Counter[str] = Counter()
+    for field in listed[:_MOST_FIELDS]:
+        name, ruling = _distinct(field.name, names), rulings.get(field.name)
+        note["julia"][name], finding = _finding(field, ruling, fails=fails(field))
+        reason = finding.excuse and finding.excuse.reason
+        note["findings"][name] = finding._asdict() | dict(
+            verdict=int(finding.verdict), excuse=reason
+        )
+        if ruling and ruling.exact is not None:
+            note["exact"][name] = _plain(ruling.exact)
+    return note
 
 
-def page_of(journal: Journal, *, passed: bool) -> Page:
+def report_of(journal: Journal, *, passed: bool) -> Report:
     """`passed` is pytest's own verdict."""
     notes = sorted(journal.notes, key=lambda note: note["label"])
-    grids: dict[str, dict[str, dict[str, Cell]]] = defaultdict(dict)
-    for note in notes:
-        grids[note["reference"]][note["label"]] = {
-            name: Cell(*cell) for name, cell in note["cells"].items()
-        }
-    failing = [note for note in notes if note["failure"]]
+    differing = [note for note in notes if note["failure"]]
     outcome = "passed" if passed else "did not pass"
-    return Page(
+    labels: Counter[str] = Counter()  # a test may be run again
+    return Report(
         "Python against Julia",
-        passed and len(failing) < len(notes),
-        [
-            f"pytest {outcome}; {len(notes)} checks, {len(failing)} failing",
-            *sorted({note["source"] for note in notes}),
+        [_row(_distinct(note["label"], labels), note) for note in notes],
+        summary=f"pytest {outcome}; {len(notes)} checks, {len(differing)} failing",
+        facts=sorted({note["source"] for note in notes}),
+        tolerances=[
+            f"{DEFAULT_DIGITS} significant digits, unless listed here",
+            *(f"{note['label']}: {rule}" for note in notes for rule in note["rules"]),
         ],
-        [Grid(f"{reference}: digits in common", rows) for reference, rows in grids.items()],
-        {
-            "Failures": sorted(set(journal.failures)),
-            "Checks that differ, in tests that did not fail": [
-                f"{note['label']}: {note['failure']}"
-                for note in failing
-                if not any(note["failure"] in each for each in journal.failures)
-            ],
-            "Tolerances and declared differences": [
-                f"{DEFAULT_DIGITS} significant digits, unless listed here",
-                *(f"{note['label']}: {rule}" for note in notes for rule in note["rules"]),
-            ],
-            "Not compared": sorted({*journal.left_out, *journal.not_run}),
-            "Recordings that no test uses": sorted(set(journal.unused)),
-        },
+        not_compared=sorted({*journal.left_out, *journal.not_run}),
+        notes=[
+            *(
+                f"{note['label']} differs, in a test that did not fail"
+                for note in differing
+                if not any(note["failure"][:1000] in each for each in journal.failures)
+            ),
+            *(f"No test uses the recording {each}" for each in sorted(set(journal.unused))),
+        ],
+        problems=sorted(set(journal.failures)),
+        passed=passed and len(differing) < len(notes),
     )
 
 
-def _cell(field: Field) -> Cell:
-    text = "×" if field.pair.mismatch else str(int(field.digits))
+def _distinct(name: str, seen: Counter[str]) -> str:
+    """So that one entry never hides another."""
+    seen[name] += 1
+    return name if seen[name] == 1 else _distinct(f"{name} ({seen[name]})", seen)
+
+
+def _row(name: str, note: Note) -> Row:
+    findings = {
+        field: Finding(**each)._replace(
+            verdict=Verdict(each["verdict"]), excuse=each["excuse"] and Differs(each["excuse"])
+        )
+        for field, each in note["findings"].items()
+    }
+    outcome = Outcome(findings, note["failure"], note["unlisted"])
+    return Row(name, note["about"], {"Python": outcome}, note["exact"], note["julia"])
+
+
+def _finding(field: Field, ruling: Ruling | None, *, fails: bool) -> tuple[Value, Finding]:
+    """Julia's value, and what is found of Python's."""
+    excuse = field.rule if isinstance(field.rule, Differs) and not (fails or field.agrees) else None
+    verdict = Verdict.DIFFERS if fails or excuse else Verdict.AGREES
+    if ruling and ruling.verdict in _PYTHON_IS_WRONG:
+        verdict = Verdict.WRONG
+    julia, python, where = _shown(field, is_ruled=ruling is not None)
+    digits, error = _accuracy(field, ruling, julia, python)
+    rule = str(field.rule) if field.rule and not excuse else ""
+    value, text = (math.nan, python) if isinstance(python, str) else (python, "")
+    return julia, Finding(
+        value, verdict, digits, error,
+        text=text, note="; ".join(filter(None, [where, rule])),
+        ruling=str(ruling or ""), excuse=excuse,
+    )  # fmt: skip
+
+
+def _accuracy(
+    field: Field, ruling: Ruling | None, julia: Value, python: Value
+) -> tuple[float | None, float | None]:
+    """Python's digits and error against Julia, or against the exact value if that is further."""
+    # Where both are wrong alike, the digits that they share would pass for correct ones.
+    has_digits = not (field.pair.mismatch or is_text(field.pair.left) or (ruling and field.agrees))
+    digits = field.digits if has_digits else None
+    if isinstance(julia, str) or isinstance(python, str):
+        return digits, None
+    target: complex = julia
+    if ruling and ruling.exact is not None:
+        correct = shared_digits(ruling.exact, float(python))
+        if digits is None or correct < digits:
+            digits, target = correct, ruling.exact
+    error = float(abs(python - target))
+    return digits, error if math.isfinite(error) else None
+
+
+def _shown(field: Field, *, is_ruled: bool) -> tuple[Value, Value, str]:
+    """Both sides at the element where they are furthest apart, and which that is."""
+    julia, python, index = field.pair.left, field.pair.right, field.worst
+    if field.pair.mismatch:
+        return "–", "–", field.pair.mismatch
+    # Where the sides agree, only the ruling knows which element it is about.
+    if not julia.size or (is_ruled and field.agrees and julia.size > 1):
+        return f"{julia.size} values", f"{python.size} values", ""
     if field.agrees:
-        return Cell(text, "right", str(field.rule or "agrees"))
-    return Cell(text, "declared" if isinstance(field.rule, Differs) else "wrong", describe(field))
+        relative = failing(julia, python, Limits(DEFAULT_DIGITS))[1]
+        index = tuple(map(int, np.unravel_index(np.argmax(relative), julia.shape)))
+    count = f"{field.differing} of {julia.size} differ" if field.differing else f"of {julia.size}"
+    where = f"at {list(index)}, the furthest apart{';' * bool(field.differing)} {count}"
+    return _element(julia, index), _element(python, index), where if index else ""
+
+
+def _element(cells: Any, index: tuple[int, ...]) -> Value:
+    is_missing = np.ma.getmaskarray(cells)[index]
+    return "missing" if is_missing else _plain(np.ma.getdata(cells).item(index))
+
+
+def _plain(value: object) -> Value:
+    if isinstance(value, float) or (isinstance(value, complex) and not value.imag):
+        return float(value.real)
+    if type(value) is int:
+        return value if abs(value) < 10**60 else f"{Decimal(value):.20e}"
+    return f"{value!r:.200}"

@@ -1,15 +1,16 @@
-"""Follow one pytest run: its Julia processes, what it left out, and its page."""
+"""Follow one pytest run: its Julia processes, what it left out, and its report."""
 
 from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from parity.files import write_atomically
 from parity.paths import relative
 from parity.porting import naming
 from parity.porting.journal import Journal
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _KEY = "julia_parity"
 _MOST_LISTED = 20
+_REPORT_KINDS = ("html", "json")
 
 
 class Run:
@@ -28,6 +30,7 @@ class Run:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self.start = config.invocation_params.dir  # a test may change the current folder
+        self.reports = reports_wanted(config.option, self.start)
         self.checks_begun: dict[pytest.Item, int] = {}
         self.pending = Journal()  # since the last report of a test
         self._journal = Journal()
@@ -110,11 +113,10 @@ class Run:
         if is_worker := hasattr(config, "workeroutput"):
             config.workeroutput[_KEY] = vars(self.pending)
         yield  # other plugins may yet change the exit status
-        if config.option.parity_html and not is_worker:
+        if self.reports and not is_worker:
             never = (each for each in self._selected if each not in self._ran)
             self._journal.not_run += [f"{each}: never ran" for each in never]
-            path = self.start / config.option.parity_html
-            if not write_page(path, self._journal, passed=session.exitstatus == 0):
+            if not write_reports(self.reports, self._journal, passed=session.exitstatus == 0):
                 session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
@@ -137,7 +139,7 @@ class Run:
             julia.close()
 
     def _note_outcome(self, report: pytest.TestReport | pytest.CollectReport) -> None:
-        if not self._config.option.parity_html:
+        if not self.reports:
             return
         if report.failed:
             when = "" if report.when == "call" else f" (in {report.when})"
@@ -147,15 +149,28 @@ class Run:
             self._journal.not_run.append(f"{report.nodeid}: {outcome}: {_cause(report)}")
 
 
-def write_page(path: Path, journal: Journal, *, passed: bool) -> bool:
-    from parity.porting.review import page_of
+def reports_wanted(options: object, start: Path) -> dict[str, Path]:
+    """By kind."""
+    names = {kind: getattr(options, f"parity_{kind}", None) for kind in _REPORT_KINDS}
+    return {kind: start / name for kind, name in names.items() if name}
 
-    try:
-        page_of(journal, passed=passed).write(path)
-    except OSError as error:
-        print(f"--parity-html: {error}", file=sys.stderr)
-        return False
-    return True
+
+def write_reports(paths: Mapping[str, Path], journal: Journal, *, passed: bool) -> bool:
+    from parity.porting.review import report_of
+    from parity.report.json_form import as_json
+    from parity.report.page import write_page
+
+    report, are_written = report_of(journal, passed=passed), True
+    for kind, path in paths.items():
+        try:
+            if kind == "html":
+                write_page(report, path)
+            else:
+                write_atomically(path, f"{as_json(report)}\n".encode())
+        except OSError as error:
+            print(f"--parity-{kind}: {error}", file=sys.stderr)
+            are_written = False
+    return are_written
 
 
 def name_of(item: pytest.Item) -> str:

@@ -1,12 +1,13 @@
 """Compare what a Julia script and its Python port print and write."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
-from linreg.display.summary import printable
-from parity.compare.printed import compare_text
+from parity.compare.numbers import shared_digits
+from parity.compare.printed import Sample, TextComparison, compare_text
 from parity.errors import ParityError, RecordingError
 from parity.julia import recordings
 from parity.julia.installation import Setup, nearest_requirements
@@ -15,9 +16,17 @@ from parity.julia.scripts import run_julia, run_python
 from parity.paths import command_line, relative
 from parity.porting.naming import FOLDER
 from parity.porting.outputs import written_by
+from parity.referee.rulings import Blame, Ruling
+from parity.report.results import Finding, Outcome, Report, Row, Verdict
+from parity.report.text import printable
 
 _PRINTED = "what is printed"
 _LOG = "<stderr>"  # stands among a recording's files, with no lines, if Julia logged numbers
+_UNKNOWN = Ruling(
+    Blame.UNKNOWN,
+    "printed numbers don't show who is right; check the function that computes them with "
+    "pytest's julia_parity fixture",
+)
 
 
 @dataclass(frozen=True)
@@ -46,27 +55,34 @@ class Scripts:
         return command_line([*words, "--record"])
 
 
-def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> tuple[bool, str]:
-    """Whether they agree, and the report."""
+def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> Report:
+    report = Report(f"{scripts.port} against {scripts.reference}")
     old = recordings.read_if_possible(scripts.recording)
     scripts = _completed(scripts, old)
     try:
         recording = _replay(scripts) if mode == "replay" else _ask(scripts)
     except RecordingError as error:
-        return False, f"FAILS: {error}"
-    lines = []
+        return replace(report, summary=str(error), passed=False)
     if mode == "record":
         recordings.save(scripts.recording, recording)
-        lines = [f"Wrote {scripts.recording}: {_movement(old, recording)}"]
+        report.facts = [printable(f"Wrote {scripts.recording}: {_movement(old, recording)}")]
     with written_by(scripts.port, scripts.outputs) as written:
         printed = run_python(scripts.port)
     ours, theirs = {_PRINTED: printed.text} | _by_name(written), _texts(recording)
     left_out = ["what is written to stderr, as by @info"] * (printed.logs_numbers or _LOG in theirs)
-    left_out += recordings.left_unchecked(recording, scripts.reference.parent)
-    lines += [f"Not compared: {each}" for each in left_out]
-    source = f"{'recorded' if mode == 'replay' else 'live'}, {recording.versions}"
-    holds, report = _verdict(scripts, theirs, ours, digits)
-    return holds, "\n".join(map(printable, [*lines, *report])) + f" ({source})"
+    report.not_compared = left_out + recordings.left_unchecked(recording, scripts.reference.parent)
+    report.source = f"{'recorded' if mode == 'replay' else 'live'}, {recording.versions}"
+    report.tolerances = [
+        f"Numbers must be equal as printed, or share {digits or 9} digits"
+        + ("." if digits else ", or one must be the other rounded to 4 digits or more.")
+    ]
+    compared = _compared(scripts, theirs, ours, digits)
+    report.rows = [_row(scripts, name, each) for name, each in compared.items()]
+    if report.holds:
+        report.summary = _summary(compared)
+    elif any(each.differing_numbers for each in compared.values()):
+        report.ruling = str(_UNKNOWN)
+    return report
 
 
 def _completed(scripts: Scripts, old: Recording | None) -> Scripts:
@@ -119,33 +135,54 @@ def _texts(recording: Recording) -> dict[str, str]:
     return {name: "".join(f"{line}\n" for line in lines) for name, lines in texts.items()}
 
 
-def _verdict(
+def _compared(
     scripts: Scripts, theirs: dict[str, str], ours: dict[str, str], digits: int | None
-) -> tuple[bool, list[str]]:
+) -> dict[str, TextComparison]:
     for script, texts in ((scripts.reference, theirs), (scripts.port, ours)):
         if not scripts.outputs and not texts[_PRINTED].strip():
             raise ParityError(
                 f"{script} printed nothing, so there is nothing to compare; see --output"
             )
-    compared = {
+    return {
         name: compare_text(theirs[name], text, digits, is_table=name != _PRINTED)
         for name, text in ours.items()
     }
-    differences = [
-        line
-        for name, each in compared.items()
-        if each.differences
-        for line in [f"In {name}:"] * bool(scripts.outputs) + each.differences
-    ]
-    if differences:
-        return False, [*differences, "FAILS"]
+
+
+def _row(scripts: Scripts, name: str, compared: TextComparison) -> Row:
+    samples = compared.samples
+    lines = [f"In {name}:"] * bool(scripts.outputs and compared.differences) + compared.differences
+    outcome = Outcome(
+        {each.name: _finding(each) for each in samples},
+        "\n".join(map(printable, lines)),
+        unlisted=compared.numbers - sum(each.numbers is not None for each in samples),
+    )
+    about = "standard output" if name == _PRINTED else "a file that both scripts write"
+    julia = {each.name: each.julia for each in samples}
+    return Row(name, about, {"Python": outcome}, julia=julia, agreement=outcome.digits)
+
+
+def _finding(sample: Sample) -> Finding:
+    verdict = Verdict.AGREES if sample.agrees else Verdict.DIFFERS
+    finding = Finding(math.nan, verdict, text=sample.python, note=sample.note)
+    if sample.numbers is None:
+        return finding
+    julia, python = sample.numbers
+    return finding._replace(
+        digits=shared_digits(julia, python),
+        error=abs(julia - python) if math.isfinite(julia) and math.isfinite(python) else None,
+        ruling="" if sample.agrees else str(_UNKNOWN),
+    )
+
+
+def _summary(compared: dict[str, TextComparison]) -> str:
     for name in list(compared)[1:] or compared:
         if not compared[name].numbers:
             raise ParityError(f"no number was compared in {name}")
     numbers = sum(each.numbers for each in compared.values())
     coarser = sum(each.coarser for each in compared.values())
     note = f", {coarser} of them at the fewer digits of one side" if coarser else ""
-    return True, [f"HOLDS: the text and {numbers} numbers agree{note}"]
+    return f"the text and {numbers} numbers agree{note}"
 
 
 def _movement(old: Recording | None, new: Recording) -> str:

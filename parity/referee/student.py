@@ -1,4 +1,4 @@
-"""Student's t distribution in high precision, for the arbiter."""
+"""Student's t distribution in high precision, for the referee."""
 
 from functools import cache
 from itertools import count

@@ -1,16 +1,15 @@
 """Say of each value whether it is right. docs/verdicts.md gives the rules and the reasons."""
 
-import enum
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from parity.compare.numbers import ALL_DIGITS, digits_of
 from parity.referee.allowance import allowances
 from parity.referee.least_squares import exact_values, sample_of
 from parity.referee.student import Real, mp, two_sided_p
 from parity.referee.zeros import zero_sizes
+from parity.report.results import Finding, Verdict
 
 COUNTS = frozenset({"n", "n_dropped", "df_resid"})
 T_AND_P = frozenset({"slope_t", "slope_p", "intercept_t", "intercept_p"})
@@ -21,28 +20,6 @@ _NOISE = 1000  # where the exact value is zero, this many times the size of a ze
 _DECISIVE_T = 1000
 _SMALLEST_NORMAL = 2.0**-1022
 _SAFE_SQUARES = 2**800  # leaves room for a residual's square, which is 2^-106 of the data's
-
-
-class Verdict(enum.IntEnum):
-    RIGHT = 0
-    UNDECIDABLE = 1
-    LOSES_DIGITS = 2
-    WRONG = 3
-
-    def __str__(self) -> str:
-        return self.name.lower().replace("_", " ")
-
-    @property
-    def fails(self) -> bool:
-        return self >= Verdict.LOSES_DIGITS
-
-
-class Judgement(NamedTuple):
-    value: float
-    verdict: Verdict
-    digits: float | None  # None where the exact value is zero or underflows, or rests on a zero
-    error: float  # absolute
-    ill_conditioned: bool = False  # it fails, though a stable algorithm could be as far off
 
 
 class Truth:
@@ -68,14 +45,14 @@ class Truth:
 
     def judge(
         self, name: str, value: float, *, to_the_bit: bool = False, far_off_fails: bool = False
-    ) -> Judgement:
+    ) -> Finding:
         """`to_the_bit` asks for correct rounding, and 11 digits from the t distribution.
 
         `far_off_fails` fails a value that is off by over 1e-3, whatever the allowance.
         """
         exact = self.exact[name]
         if value == exact.nearest or (math.isnan(value) and name in self.undefined):
-            return Judgement(value, Verdict.RIGHT, ALL_DIGITS, 0.0)
+            return Finding(value, Verdict.RIGHT, ALL_DIGITS, 0.0)
         is_number = not math.isnan(value) and mp.isfinite(exact.value)
         error = abs(value - exact.value) if is_number else mp.inf
         relative = float(error / abs(exact.value)) if is_number and exact.value else math.inf
@@ -100,7 +77,10 @@ class Truth:
         else:
             verdict = Verdict.UNDECIDABLE
         digits = digits_of(relative) if has_digits else None
-        return Judgement(value, verdict, digits, float(error), bool(is_allowed and verdict.fails))
+        ill_conditioned = bool(is_allowed and verdict.fails)
+        # Causes are told before their effects.
+        priority = (name != "slope") + name.endswith(("_t", "_p", "_lower", "_upper"))
+        return Finding(value, verdict, digits, float(error), ill_conditioned, priority)
 
     def is_far_off(self, name: str, value: float) -> bool:
         exact = self.exact[name].value

@@ -1,37 +1,69 @@
-"""One self-contained HTML page for a reviewer."""
+"""A report as one self-contained page, which needs no script."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from linreg.files import write_atomically
+from parity.files import write_atomically
+from parity.report.results import Finding, Outcome, Report, Row, Value, Verdict
+from parity.report.text import in_brief
 
-
-class Cell(NamedTuple):
-    text: str
-    kind: str  # right, undecidable, loses, wrong or declared
-    detail: str
+_DIGITS_OF_A_SLIP = 6  # with fewer, a fault is gross
 
 
-class Grid(NamedTuple):
-    title: str
-    rows: Mapping[str, Mapping[str, Cell]]
+def write_page(report: Report, path: Path) -> None:
+    import jinja2
 
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(name for cells in self.rows.values() for name in cells))
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= dict(
+        look=_look, worst_look=_worst_look, in_brief=in_brief, short=_short, fields=_fields
+    )
+    template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
+    page = template.render(report=report, headlines=_headlines(report), Verdict=Verdict)
+    write_atomically(path, page.encode(errors="backslashreplace"))
 
 
-class Page(NamedTuple):
-    title: str
-    holds: bool
-    facts: Sequence[str]
-    grids: Sequence[Grid]
-    sections: Mapping[str, Sequence[str]]
+def _headlines(report: Report) -> list[tuple[Row, str, Outcome, str | None]]:
+    """Each outcome that has a fault, with its worst field. Failures lead, and then gross faults."""
 
-    def write(self, path: Path) -> None:
-        import jinja2
+    def rank(entry: tuple[Row, str, Outcome]) -> tuple[bool, ...]:
+        outcome = entry[2]
+        has_value = _worst(outcome) in outcome.given
+        return outcome.holds, not has_value, "gross" not in _worst_look(outcome)
 
-        source = Path(__file__).with_name("page.html").read_text("utf-8")
-        template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        write_atomically(path, template.render(page=self).encode(errors="backslashreplace"))
+    faulty = (entry for entry in report.outcomes() if entry[2].faults or entry[2].message)
+    return [(row, who, each, _worst(each)) for row, who, each in sorted(faulty, key=rank)]
+
+
+def _worst(outcome: Outcome) -> str | None:
+    return next(iter(outcome.faults if outcome.holds else outcome.failures), None)
+
+
+def _look(finding: Finding) -> str:
+    """How far off it is sets the colour. An excuse only pales that."""
+    if not finding.verdict.fails:
+        return "open" if finding.verdict == Verdict.UNDECIDABLE else "ok"
+    is_slip = finding.verdict == Verdict.LOSES_DIGITS or (finding.digits or 0) >= _DIGITS_OF_A_SLIP
+    return ("slip" if is_slip else "gross") + " excused" * bool(finding.excuse)
+
+
+def _worst_look(outcome: Outcome) -> str:
+    if (name := _worst(outcome)) is not None:
+        return _look(outcome.findings[name])
+    if not outcome.holds:
+        return "gross"
+    return "open" if outcome.findings and outcome.verdict == Verdict.UNDECIDABLE else "ok"
+
+
+def _fields(row: Row) -> list[str]:
+    """Those at fault come first."""
+    outcomes = row.outcomes.values()
+    names = [name for each in outcomes for name in each.failures]
+    names += [name for each in outcomes for name in each.faults]
+    return list(dict.fromkeys([*names, *(name for each in outcomes for name in each.findings)]))
+
+
+def _short(value: Value, finding: Finding) -> str:
+    """With just enough digits to show the fault."""
+    digits = int(finding.digits or 0) + 3
+    return f"{value:.{digits}g}" if isinstance(value, float) and digits < 16 else str(value)

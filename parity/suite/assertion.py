@@ -3,9 +3,9 @@
 from linreg.inputs import as_pair, complete_rows
 from parity.errors import ParityError
 from parity.suite.cases import Case, Origin
-from parity.suite.check import check
+from parity.suite.check import check, require_evidence
+from parity.suite.explain import evidence
 from parity.suite.loading import Regression
-from parity.suite.report import evidence
 from parity.suite.subjects import Subject, load_candidate
 
 
@@ -21,6 +21,6 @@ def fault_of(function: Regression | str, x: object, y: object) -> str | None:
     if len(cases[0].x) < len(xs):  # it may refuse missing values, but not misread them
         cases.append(cases[0].with_rows(xs, ys))
     report = check(cases, [subject], None, "", is_stored=False)
-    report.require_evidence()
+    require_evidence(report, cases, [subject])
     failing = (row for row in report.rows if row.outcomes[subject.name].failures)
     return next((evidence(row, subject.name) for row in failing), None)

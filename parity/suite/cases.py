@@ -3,8 +3,10 @@
 import csv
 import difflib
 import enum
+import hashlib
+import math
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +18,9 @@ from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from parity.errors import ParityError
 from parity.referee.least_squares import require_rows
-from parity.referee.truth import Judgement, Truth
+from parity.referee.truth import Truth
+from parity.report.results import Finding, Outcome, Row, Verdict
+from parity.rules import Differs
 from parity.suite.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -27,6 +31,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 FIXTURES = (
     _PACKAGE / "_fixtures" if (_PACKAGE / "_fixtures").is_dir() else _PACKAGE.parent / "fixtures"
 )
+RAISED = "raised"  # stands among the quantities' names for an exception
 
 
 class Origin(enum.Enum):
@@ -38,7 +43,7 @@ class Origin(enum.Enum):
 class Fault(NamedTuple):
     """A known fault of GLM.jl, with what it explains. The names may hold wildcards."""
 
-    reason: str
+    rule: Differs
     spoils: Sequence[str] = ()  # may be wrong
     blurs: Sequence[str] = ()  # may lose digits
     raises: str | None = None
@@ -59,9 +64,33 @@ class Case:
     def truth(self) -> Truth:
         return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
 
-    def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Judgement:
+    @cached_property
+    def fingerprint(self) -> str:
+        rows = np.concatenate([self.x, self.y]).astype("<f8")
+        return hashlib.sha256(rows.data).hexdigest()[:16]
+
+    def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Finding:
         far_off_fails = self.origin != Origin.GENERATED
         return self.truth.judge(name, value, to_the_bit=to_the_bit, far_off_fails=far_off_fails)
+
+    def outcome(self, given: Mapping[str, Finding], owed: Set[str], raised: str | None) -> Outcome:
+        findings = dict(given)
+        if raised is not None:
+            findings[RAISED] = Finding(math.nan, Verdict.RAISED, text=raised)
+        for name in self.truth.exact:
+            if name in owed and name not in given:
+                findings[name] = Finding(
+                    math.nan, Verdict.ABSENT, priority=name != "slope", text="not given"
+                )
+        return Outcome(findings)
+
+    def row(self, outcomes: dict[str, Outcome]) -> Row:
+        exact = {name: each.nearest for name, each in self.truth.exact.items()}
+        keys = {
+            "data": self.fingerprint,
+            "glm_fault": self.glm_fault and self.glm_fault.rule.reason,
+        }
+        return Row(self.name, self.about, outcomes, exact, json_keys=keys)
 
     def with_rows(self, x: Floats, y: Floats) -> "Case":
         return replace(self, x=x, y=y, recipe=None)
@@ -76,6 +105,10 @@ def stored_cases(only: Sequence[str] = ()) -> list[Case]:
     for name in set(only) - index["cases"].keys():
         close = difflib.get_close_matches(name, index["cases"]) or index["cases"]
         raise ParityError(f"there is no case {name!r}; try {', '.join(close)}")
+    faults = {
+        name: Fault(Differs(entry.pop("reason")), **entry)
+        for name, entry in index["glm_faults"].items()
+    }
     cases = []
     for name, entry in index["cases"].items():
         if only and name not in only:
@@ -86,7 +119,7 @@ def stored_cases(only: Sequence[str] = ()) -> list[Case]:
             if recipe
             else _stored_columns(name, entry.get("x", "x"), entry.get("y", "y"))
         )
-        fault = Fault(**index["glm_faults"][entry["glm_fault"]]) if "glm_fault" in entry else None
+        fault = faults[entry["glm_fault"]] if "glm_fault" in entry else None
         cases.append(Case(name, x, y, entry["about"], fault, Origin.STORED, recipe))
     return cases
 

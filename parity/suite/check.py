@@ -1,139 +1,178 @@
 """Run every subject and GLM.jl on every case."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from parity.compare.numbers import shared_digits
 from parity.errors import RecordingError
 from parity.julia.session import Julia
-from parity.suite import glm, goldens
+from parity.paths import command_line
+from parity.report.results import Report, Row, Verdict
+from parity.report.text import printable
+from parity.suite import explain, glm, goldens
 from parity.suite.cases import Case
 from parity.suite.coverage import Coverage
-from parity.suite.outcomes import Outcome
 from parity.suite.subjects import Subject
 
-
-@dataclass
-class Row:
-    case: Case
-    outcomes: dict[str, Outcome]  # by subject, with GLM.jl last if it took part
-
-    @property
-    def agreement(self) -> float | None:
-        """The fewest digits that any subject shares with GLM.jl, where digits can be counted."""
-        theirs = self.outcomes[glm.NAME].judgements if glm.NAME in self.outcomes else {}
-        return min(
-            (
-                shared_digits(each.value, theirs[name].value)
-                for subject, outcome in self.outcomes.items()
-                for name, each in outcome.judgements.items()
-                if subject != glm.NAME
-                and name in theirs
-                and None not in (each.digits, theirs[name].digits)
-            ),
-            default=None,
-        )
-
-
-@dataclass
-class Report:
-    rows: list[Row]
-    subjects: list[Subject]
-    command: str  # repeats the run; a stored case adds --case to it
-    is_stored: bool
-    glm_source: str = "not compared; add --live"
-    held: list[str] = field(default_factory=list)  # further checks that passed
-    problems: list[str] = field(default_factory=list)  # and those that failed
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def holds(self) -> bool:
-        outcomes = (outcome for row in self.rows for outcome in row.outcomes.values())
-        return not self.problems and not any(outcome.failures for outcome in outcomes)
-
-    @property
-    def not_compared(self) -> list[str]:
-        coverages = [self._coverage(subject) for subject in self.subjects]
-        names = coverages[0].not_compared
-        return [name for name in names if all(name in each.not_compared for each in coverages)]
-
-    @property
-    def not_decided(self) -> dict[str, list[str]]:
-        undecided = {each.name: self._coverage(each).not_decided for each in self.subjects}
-        return {subject: names for subject, names in undecided.items() if names}
-
-    def require_evidence(self) -> None:
-        """Refuse to hold merely because nothing could fail."""
-        for subject in self.subjects:
-            if self.holds and not subject.is_ours:
-                self._coverage(subject).require_evidence(subject.name)
-
-    def _coverage(self, subject: Subject) -> Coverage:
-        return Coverage.of({row.case: row.outcomes[subject.name] for row in self.rows})
+_TOLERANCES = (
+    "Each value may lie where a backward-stable algorithm could put it on that data.",
+    "It is right only with 6 correct digits, and fails if it is off by over 1e-3.",
+)
+_OUR_TOLERANCES = (
+    "precise must be correctly rounded, with 11 digits in p-values and intervals.",
+    *(f"describe, {name}: 9 digits or {rule}" for name, rule in goldens.DESCRIPTION_RULES.items()),
+)
 
 
 def check(
     cases: Sequence[Case],
-    subjects: list[Subject],
+    subjects: Sequence[Subject],
     julia: Julia | None,
     command: str,
     *,
     is_stored: bool,
 ) -> Report:
-    """Without `julia`, GLM.jl's answers come from the recordings, which only stored cases have."""
+    """Without `julia`, GLM.jl's answers come from the recordings, which only stored cases have.
+
+    `command` repeats the run. The report has a row for each case, in their order.
+    """
     outcomes = {subject.name: subject.run_all(cases) for subject in subjects}
-    rows = [
-        Row(case, {name: each[index] for name, each in outcomes.items()})
+    rows = {
+        case: case.row({name: each[index] for name, each in outcomes.items()})
         for index, case in enumerate(cases)
-    ]
-    report = Report(rows, subjects, command, is_stored)
-    results = _add_glm(report, julia)
+    }
+    report = Report(command, list(rows.values()), julia_subject=glm.NAME)
+    held: list[str] = []  # further checks that passed
+    results, source = _add_glm(report, rows, julia, held, is_stored=is_stored)
     if is_stored and subjects[0].is_ours:
-        _add_goldens(report, results)
+        _add_goldens(report, cases, results, held)
+    for row in report.rows:
+        _explain_failures(row, command, is_stored=is_stored)
+    _add_coverage(report, [_coverage(report, cases, each) for each in subjects])
+    report.facts = [printable(cases[0].about)] * (not is_stored) + [f"{glm.NAME}: {source}"]
+    report.json_keys = {"glm": source}
+    report.tolerances = [*_TOLERANCES, *_OUR_TOLERANCES * subjects[0].is_ours]
+    report.known_faults = _known_faults(rows)
+    report.summary = _summary(report, held)
     return report
 
 
-def _add_glm(report: Report, julia: Julia | None) -> dict[Case, Any]:
-    results, recorded_from = {}, set()
-    rows = [row for row in report.rows if glm.takes_part(row.case)]
-    if not rows:
-        report.glm_source = "not asked on the long cases"
-        return {}
-    for row in rows:
+def require_evidence(report: Report, cases: Sequence[Case], subjects: Sequence[Subject]) -> None:
+    """Refuse to hold merely because nothing could fail."""
+    for subject in subjects:
+        if report.holds and not subject.is_ours:
+            _coverage(report, cases, subject).require_evidence(subject.name)
+
+
+def _coverage(report: Report, cases: Sequence[Case], subject: Subject) -> Coverage:
+    outcomes = (row.outcomes[subject.name] for row in report.rows)
+    return Coverage.of(dict(zip(cases, outcomes, strict=True)))
+
+
+def _add_coverage(report: Report, coverages: Sequence[Coverage]) -> None:
+    names = coverages[0].not_compared
+    report.not_compared = [
+        name for name in names if all(name in each.not_compared for each in coverages)
+    ]
+    by_subject = zip(report.subjects, coverages, strict=False)  # GLM.jl comes last, and has none
+    report.not_decided = {name: each.not_decided for name, each in by_subject if each.not_decided}
+
+
+def _add_glm(
+    report: Report,
+    rows: Mapping[Case, Row],
+    julia: Julia | None,
+    held: list[str],
+    *,
+    is_stored: bool,
+) -> tuple[dict[Case, Any], str]:
+    """Its answers, and where they came from."""
+    results, recorded_from, source = {}, set(), "not compared; add --live"
+    cases = list(filter(glm.takes_part, rows))
+    if not cases:
+        return {}, "not asked on the long cases"
+    for case in cases:
         if julia:
-            answer = glm.ask(julia, row.case)
-            results[row.case], report.glm_source = answer.value, f"live, {answer.origin.versions}"
-        if report.is_stored:
+            answer = glm.ask(julia, case)
+            results[case], source = answer.value, f"live, {answer.origin.versions}"
+        if is_stored:
             try:
-                recording = glm.recorded(row.case)
+                recording = glm.recorded(case)
             except RecordingError as error:
                 report.problems.append(str(error))
             else:
                 recorded_from.add(str(recording.versions))
-                results.setdefault(row.case, recording.result)
-                if julia and (failures := glm.outcome(row.case, recording.result).failures):
+                results.setdefault(case, recording.result)
+                if julia and (failures := glm.outcome(case, recording.result).failures):
                     report.problems.append(
-                        f"the recording of {row.case.name} is not right in {failures[0]}\n"
+                        f"the recording of {case.name} is not right in {failures[0]}\n"
                         "Fix it with: parity record"
                     )
-        if row.case in results:
-            row.outcomes[glm.NAME] = glm.outcome(row.case, results[row.case])
+        if case in results:
+            rows[case].outcomes[glm.NAME] = glm.outcome(case, results[case])
+            rows[case].agreement = _agreement(rows[case])
     versions = "; ".join(sorted(recorded_from))
-    if not julia and report.is_stored:
-        report.glm_source = f"recorded, {versions}" if versions else "no usable recording"
-    elif report.is_stored and not report.problems:
-        other = "" if report.glm_source == f"live, {versions}" else f" (from {versions})"
-        report.held.append(f"the recordings{other}")
-    return results
+    if not julia and is_stored:
+        source = f"recorded, {versions}" if versions else "no usable recording"
+    elif is_stored and not report.problems:
+        held.append("the recordings" + f" (from {versions})" * (source != f"live, {versions}"))
+    return results, source
 
 
-def _add_goldens(report: Report, results: dict[Case, Any]) -> None:
+def _agreement(row: Row) -> float | None:
+    """Only where digits can be counted."""
+    theirs = row.outcomes[glm.NAME].given
+    pairs = [
+        (each.value, theirs[name].value)
+        for subject, outcome in row.outcomes.items()
+        for name, each in outcome.given.items()
+        if subject != glm.NAME and name in theirs and None not in (each.digits, theirs[name].digits)
+    ]
+    return shared_digits(*zip(*pairs, strict=True)) if pairs else None
+
+
+def _explain_failures(row: Row, command: str, *, is_stored: bool) -> None:
+    only = f" --case {command_line([row.name])}" if is_stored else ""
+    for name in [name for name, each in row.outcomes.items() if each.failures]:
+        row.outcomes[name] = explain.with_rulings(row, name)
+        cure = f"\n  {glm.CURE}" if name == glm.NAME and not is_stored else ""
+        message = (
+            f"{name} on {printable(row.name)}: {explain.evidence(row, name)}{cure}\n"
+            f"  repeat: {command}{only}"
+        )
+        row.outcomes[name] = replace(row.outcomes[name], message=message)
+
+
+def _known_faults(rows: Mapping[Case, Row]) -> list[str]:
+    cases = defaultdict(list)
+    for case, row in rows.items():
+        if case.glm_fault and glm.NAME in row.outcomes:
+            shows = "" if row.outcomes[glm.NAME].faults else " (not this time)"
+            cases[case.glm_fault.rule].append(case.name + shows)
+    return [
+        f"Known fault of {glm.NAME} on {', '.join(names)}: {rule.reason}"
+        for rule, names in cases.items()
+    ]
+
+
+def _summary(report: Report, held: Sequence[str]) -> str:
+    verdicts = [
+        each.verdict for *_, outcome in report.outcomes() for each in outcome.given.values()
+    ]
+    also = f" Also checked: {'; '.join(held)}." if held else ""
+    return (
+        f"{len(verdicts)} values judged, {verdicts.count(Verdict.UNDECIDABLE)} undecidable.{also}"
+    )
+
+
+def _add_goldens(
+    report: Report, cases: Sequence[Case], results: dict[Case, Any], held: list[str]
+) -> None:
     checks = {
         "the article's 4 printed summaries": [
-            goldens.printed_differences(row.case)
-            for row in report.rows
-            if row.case.name == "article"
+            goldens.printed_differences(case) for case in cases if case.name == "article"
         ],
         "describe against StatsBase.jl": [
             goldens.description_differences(case, result)
@@ -144,4 +183,4 @@ def _add_goldens(report: Report, results: dict[Case, Any]) -> None:
     for name, by_case in checks.items():
         report.problems += [difference for differences in by_case for difference in differences]
         if by_case and not any(by_case):
-            report.held.append(name)
+            held.append(name)

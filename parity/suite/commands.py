@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from functools import partial
 
 from linreg.commands import read_options
-from linreg.display import strict_json
 from parity.errors import ParityError
 from parity.julia.session import Julia
 from parity.paths import command_line
-from parity.suite import baseline, glm, report, shrink
+from parity.report.results import Outcome, Report
+from parity.report.text import left_out
+from parity.suite import baseline, glm, shrink
 from parity.suite.cases import Case, case_from_file, stored_cases
-from parity.suite.check import Report, check
+from parity.suite.check import check, require_evidence
 from parity.suite.coverage import Coverage
-from parity.suite.outcomes import Outcome
 from parity.suite.subjects import Subject, load_candidate, our_variants
 
 
-def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
+def run_check(args: argparse.Namespace, julia: Julia | None) -> Report:
     old = baseline.read(args.baseline) if args.baseline else None
     options = read_options(args)
     if not args.data and (args.x or args.y or options):
@@ -28,18 +28,15 @@ def run_check(args: argparse.Namespace, julia: Julia | None) -> int:
         if args.data
         else stored_cases(args.case)
     )
-    checked = check(cases, subjects, julia, _command(args), is_stored=not args.data)
+    report = check(cases, subjects, julia, _command(args), is_stored=not args.data)
     if args.data:
-        _add_shrunk_failures(checked, julia)
+        _add_shrunk_failures(report, cases[0], subjects, julia)
     elif not args.case:
-        checked.problems += glm.orphan_problems(cases)
+        report.problems += glm.orphan_problems(cases)
     if old is not None:
-        baseline.compare_with(old, checked)
-    checked.require_evidence()
-    print(strict_json.dumps(baseline.as_json(checked)) if args.json else report.as_text(checked))
-    if args.html:
-        report.as_page(checked).write(args.html)
-    return 0 if checked.holds else 1
+        baseline.compare_with(old, report, cases, subjects)
+    require_evidence(report, cases, subjects)
+    return report
 
 
 def run_record(julia: Julia) -> int:
@@ -65,7 +62,7 @@ def run_hunt(args: argparse.Namespace, julia: Julia | None) -> int:
         coverage = Coverage.of(result)
         coverage.require_evidence(name)
         print(f"{name}: no fault in {coverage.deciding_cases} datasets (seed {args.seed})")
-        for line in report.left_out(coverage.not_compared, {name: coverage.not_decided}):
+        for line in left_out(coverage.not_compared, {name: coverage.not_decided}):
             print(line)
     return code
 
@@ -87,12 +84,14 @@ def _judges(
         yield glm.NAME, None, partial(_ask_glm, julia)
 
 
-def _add_shrunk_failures(checked: Report, julia: Julia | None) -> None:
-    (row,) = checked.rows
-    for name, address, judge in _judges(checked.subjects, julia):
+def _add_shrunk_failures(
+    report: Report, case: Case, subjects: list[Subject], julia: Julia | None
+) -> None:
+    (row,) = report.rows
+    for name, address, judge in _judges(subjects, julia):
         if row.outcomes[name].failures:
-            smaller = shrink.shrink(judge, shrink.Failure(row.case, row.outcomes[name]))
-            checked.notes.append(f"Shrunk: {shrink.reproduction(name, address, smaller)}\n")
+            smaller = shrink.shrink(judge, shrink.Failure(case, row.outcomes[name]))
+            report.notes.append(f"Shrunk: {shrink.reproduction(name, address, smaller)}\n")
 
 
 def _command(args: argparse.Namespace) -> str:

@@ -5,34 +5,48 @@ from collections.abc import Set
 
 import numpy as np
 
-from parity.referee.truth import COUNTS, T_AND_P, Truth, Verdict
-from parity.suite.cases import Case, Origin
-from parity.suite.outcomes import RAISED, Outcome
+from parity.referee.truth import COUNTS, T_AND_P, Truth
+from parity.report.results import Outcome, Verdict
+from parity.rules import Differs
+from parity.suite.cases import RAISED, Case, Origin
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
 _WITHOUT_SQUARES = COUNTS | {"x_sum", "y_sum", "x_mean", "y_mean"}
 _X_AS_Y = {"x_sum": "y_sum", "x_mean": "y_mean", "sxx": "syy", "x_var": "y_var", "x_std": "y_std"}
 
+OUT_OF_RANGE = Differs("the squares of this data leave float64's range")
+_UNDEFINED = Differs("this data leaves a quantity undefined, and conventions differ on it")
+_PERFECT_FIT = Differs("on a perfect fit, t and p divide by a standard error of zero")
+_MISSING = Differs("a function may refuse missing values, or keep their rows")
 
-def is_convention(case: Case, outcome: Outcome, usual: Set[str], name: str) -> bool:
-    """Whether this fault of a candidate that usually gives `usual` is a matter of convention."""
-    truth = case.truth
+
+def excuse_for(case: Case, outcome: Outcome, usual: Set[str], name: str) -> Differs | None:
+    """The convention behind this fault of a candidate that usually gives `usual`, if any."""
+    truth, sample = case.truth, case.truth.sample
     # On the user's own data, an overflow is the very thing that they need to hear of.
     is_out_of_range = truth.has_extreme_squares and case.origin != Origin.USER
     if name == RAISED:
-        has_no_inference = truth.sample.n == 2 or not truth.sample.syy
-        must_refuse = has_no_inference and usual & truth.undefined
-        return bool(must_refuse or truth.sample.n_dropped or is_out_of_range)
-    if name in outcome.absent:
-        return name in without_a_value(truth)
-    value = outcome.judgements[name].value
-    return (
-        name in truth.undefined
-        or (not truth.sample.ssr and truth.suits_a_perfect_fit(name, value))
-        or (not truth.sample.syy and _is_undefined_with_r(name, value))
-        or (truth.sample.n_dropped > 0 and _keeps_missing_rows(case, outcome, name))
-        or (is_out_of_range and _follows_from_lost_squares(truth, name, value))
-    )
+        has_no_inference = sample.n == 2 or not sample.syy
+        applies = {
+            _UNDEFINED: has_no_inference and bool(usual & truth.undefined),
+            _MISSING: sample.n_dropped > 0,
+            OUT_OF_RANGE: is_out_of_range,
+        }
+    elif name in outcome.absent:
+        applies = {
+            _UNDEFINED: name in truth.undefined,
+            _PERFECT_FIT: name in without_a_value(truth),
+        }
+    else:
+        value = outcome.given[name].value
+        applies = {
+            _UNDEFINED: name in truth.undefined
+            or (not sample.syy and _is_undefined_with_r(name, value)),
+            _PERFECT_FIT: not sample.ssr and truth.suits_a_perfect_fit(name, value),
+            _MISSING: sample.n_dropped > 0 and _keeps_missing_rows(case, outcome, name),
+            OUT_OF_RANGE: is_out_of_range and _follows_from_lost_squares(truth, name, value),
+        }
+    return next((excuse for excuse in applies if applies[excuse]), None)
 
 
 def without_a_value(truth: Truth) -> frozenset[str]:
@@ -42,9 +56,9 @@ def without_a_value(truth: Truth) -> frozenset[str]:
 
 def shown_right(case: Case, outcome: Outcome) -> set[str]:
     """The evidence for a pass. There is none where the line itself had to be excused."""
-    if outcome.excused & _LINE:
+    if outcome.excused.keys() & _LINE:
         return set()
-    right = {name for name, each in outcome.judgements.items() if each.verdict == Verdict.RIGHT}
+    right = {name for name, each in outcome.given.items() if each.verdict == Verdict.RIGHT}
     return right - case.truth.undefined
 
 
@@ -55,9 +69,9 @@ def _is_undefined_with_r(name: str, value: float) -> bool:
 
 def _keeps_missing_rows(case: Case, outcome: Outcome, name: str) -> bool:
     """NaN may spread to the line, and a column may be summed without regard to the other."""
-    value, rows = outcome.judgements[name].value, len(case.x)
+    value, rows = outcome.given[name].value, len(case.x)
     if math.isnan(value) or name in COUNTS:
-        line = (each.value for other, each in outcome.judgements.items() if other in _LINE)
+        line = (each.value for other, each in outcome.given.items() if other in _LINE)
         undropped = {"n": rows, "n_dropped": 0, "df_resid": rows - 2}
         return all(map(math.isnan, line)) and (name not in COUNTS or value == undropped[name])
     if name not in (*_X_AS_Y, *_X_AS_Y.values()):

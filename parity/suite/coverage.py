@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from parity.errors import ParityError
 from parity.referee.truth import COUNTS
+from parity.report.results import Outcome
 from parity.suite.cases import Case
 from parity.suite.conventions import shown_right
-from parity.suite.outcomes import Outcome
 
 
 class Coverage(NamedTuple):
@@ -20,7 +20,7 @@ class Coverage(NamedTuple):
     def of(cls, outcomes: Mapping[Case, Outcome]) -> "Coverage":
         names = next(iter(outcomes)).truth.exact
         right = [shown_right(case, outcome) for case, outcome in outcomes.items()]
-        given = {name for each in outcomes.values() for name in each.judgements}
+        given = {name for each in outcomes.values() for name in each.given}
         decided = set().union(*right, *(each.failures for each in outcomes.values()))
         return cls(
             [name for name in names if name not in given],

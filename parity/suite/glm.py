@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,8 @@ from parity.julia import movement, recordings
 from parity.julia.answers import Answer
 from parity.julia.recordings import Question, Recording
 from parity.julia.session import Julia
-from parity.referee.truth import Verdict
-from parity.suite.cases import FIXTURES, Case, Fault
-from parity.suite.outcomes import RAISED, Outcome
+from parity.report.results import Outcome, Verdict
+from parity.suite.cases import FIXTURES, RAISED, Case, Fault
 from parity.values.plain import with_missing
 
 NAME = "GLM.jl"
@@ -69,12 +67,13 @@ def outcome(case: Case, result: Mapping[str, Any]) -> Outcome:
     raised = values.pop(RAISED, None)
     if unknown := values.keys() - case.truth.exact.keys():
         raise ParityError(f"{SOURCE.name} returns the unknown quantity {min(unknown)}")
-    judgements = {name: case.judge(name, float(value)) for name, value in values.items()}
-    absent = tuple(name for name in case.truth.exact if name not in values)
-    unexcused = Outcome(judgements, raised, absent)
-    if not case.glm_fault:
+    given = {name: case.judge(name, float(value)) for name, value in values.items()}
+    unexcused, fault = case.outcome(given, case.truth.exact.keys(), raised), case.glm_fault
+    if not fault:
         return unexcused
-    return unexcused.excusing(partial(_explains, case.glm_fault, unexcused))
+    return unexcused.excusing(
+        lambda name: fault.rule if _explains(fault, unexcused, name) else None
+    )
 
 
 def _explains(fault: Fault, outcome: Outcome, name: str) -> bool:
@@ -82,7 +81,7 @@ def _explains(fault: Fault, outcome: Outcome, name: str) -> bool:
         return outcome.raised == fault.raises
     if name in outcome.absent:
         patterns = fault.withholds if outcome.raised and outcome.raised == fault.raises else ()
-    elif outcome.judgements[name].verdict == Verdict.LOSES_DIGITS:
+    elif outcome.given[name].verdict == Verdict.LOSES_DIGITS:
         patterns = (*fault.spoils, *fault.blurs)
     else:
         patterns = fault.spoils

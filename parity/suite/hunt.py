@@ -9,8 +9,8 @@ import numpy as np
 from hypothesis import configuration
 from hypothesis import strategies as st
 
+from parity.report.results import Outcome
 from parity.suite.cases import Case, Origin, stored_cases
-from parity.suite.outcomes import Outcome
 from parity.suite.recipe import Recipe
 from parity.suite.shrink import Failure, Judge, shrink
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from linreg.columns import Floats
 from parity.errors import ParityError
-from parity.suite.cases import Case
-from parity.suite.check import Row
-from parity.suite.outcomes import RAISED, Outcome
-from parity.suite.report import evidence
+from parity.report.results import Outcome
+from parity.suite.cases import RAISED, Case
+from parity.suite.explain import evidence
 
 Judge = Callable[[Case], Outcome]
 
@@ -79,7 +78,7 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
 def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     """A test for a candidate, which has an address, and the bare data for any other subject."""
     case, outcome = failure
-    heading = f"{subject} on {len(case.x)} rows: {evidence(Row(case, {subject: outcome}), subject)}"
+    heading = f"{subject} on {len(case.x)} rows: {evidence(case.row({subject: outcome}), subject)}"
     if len(case.x) <= MOST_ROWS_SHOWN:
         data = f"x = {case.x.tolist()}\ny = {case.y.tolist()}".replace("nan", "None")
     elif case.recipe:
@@ -97,8 +96,8 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
 
 
 def _symptom(outcome: Outcome, quantity: str) -> object:
-    if judgement := outcome.judgements.get(quantity):
-        return judgement.verdict, judgement.ill_conditioned
+    if finding := outcome.given.get(quantity):
+        return finding.verdict, finding.ill_conditioned
     return outcome.raised and outcome.raised.partition(":")[0]
 
 

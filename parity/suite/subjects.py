@@ -15,11 +15,11 @@ import linreg
 from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from linreg.variants import Variant
-from parity.referee.truth import Judgement
+from parity.report.results import Finding, Outcome
+from parity.rules import Differs
 from parity.suite import conventions
-from parity.suite.cases import Case, stored_cases
+from parity.suite.cases import RAISED, Case, stored_cases
 from parity.suite.loading import Regression, load
-from parity.suite.outcomes import RAISED, Outcome
 
 # By quantity, the value under its own name and under scipy's; or else what was raised.
 Reply = dict[str, list[float]] | BaseException
@@ -53,7 +53,7 @@ class Subject:
         usual |= _given_in(replies) - {"n_dropped"}  # it may come only with dropped rows
         return [self._outcome(case, reply) for case, reply in zip(cases, replies, strict=True)]
 
-    def judge(self, case: Case, name: str, value: float) -> Judgement:
+    def judge(self, case: Case, name: str, value: float) -> Finding:
         return case.judge(name, value)
 
     @cached_property
@@ -72,24 +72,23 @@ class Subject:
 
     def _outcome(self, case: Case, reply: Reply) -> Outcome:
         if isinstance(reply, BaseException):
-            outcome = Outcome({}, " ".join(f"{type(reply).__name__}: {reply}".split())[:160])
+            raised = " ".join(f"{type(reply).__name__}: {reply}".split())[:160]
+            outcome = case.outcome({}, set(), raised)
         else:
-            judgements = {
+            given = {
                 name: max(
                     (self.judge(case, name, value) for value in values),
-                    key=lambda judgement: judgement.verdict,
+                    key=lambda finding: finding.verdict,
                 )
                 for name, values in reply.items()
             }
-            absent = self._usual - reply.keys()
-            outcome = Outcome(
-                judgements, None, tuple(filter(absent.__contains__, case.truth.exact))
-            )
-        return outcome.excusing(partial(self._is_excused, case, reply, outcome))
+            outcome = case.outcome(given, self._usual, None)
+        return outcome.excusing(partial(self._excuse, case, reply, outcome))
 
-    def _is_excused(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> bool:
-        is_excused = conventions.is_convention(case, outcome, self._usual, name)
-        return is_excused and not isinstance(reply, _NotANumberError)
+    def _excuse(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+        if isinstance(reply, _NotANumberError):
+            return None
+        return conventions.excuse_for(case, outcome, self._usual, name)
 
 
 class OurVariant(Subject):
@@ -100,7 +99,7 @@ class OurVariant(Subject):
     def __init__(self, variant: Variant) -> None:
         super().__init__(variant, partial(_all_quantities, variant))
 
-    def judge(self, case: Case, name: str, value: float) -> Judgement:
+    def judge(self, case: Case, name: str, value: float) -> Finding:
         is_ruled = not case.truth.sample.syy and name in _EXACT_FOR_CONSTANT_Y
         return case.judge(name, value, to_the_bit=is_ruled or self.name == "precise")
 
@@ -108,12 +107,12 @@ class OurVariant(Subject):
     def _usual(self) -> set[str]:
         return set(_easy_cases()[0].truth.exact)
 
-    def _is_excused(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> bool:
-        if not case.truth.has_extreme_squares:
-            return False
+    def _excuse(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
         if name == RAISED:
-            return isinstance(reply, linreg.DataError) and self.name != "precise"
-        return name in outcome.absent and name.endswith(("predicted", "_lower", "_upper"))
+            may_refuse = isinstance(reply, linreg.DataError) and self.name != "precise"
+        else:
+            may_refuse = name in outcome.absent and name.endswith(("predicted", "_lower", "_upper"))
+        return conventions.OUT_OF_RANGE if may_refuse and case.truth.has_extreme_squares else None
 
 
 class _NotANumberError(TypeError):

@@ -28,7 +28,7 @@ def test_scipy_fails_for_its_standard_error_and_the_command_repeats_it():
     ("body", "code", "words"),
     [
         ("return two_pass(x, y)", 0, "HOLDS"),
-        ("found = two_pass(x, y); x[:] = y[:] = 0; print('hi'); return found", 0, "HOLDS"),
+        ("fit = two_pass(x, y); x[:] = y[:] = 0; print('hi'); return fit", 0, "HOLDS"),
         ("return two_pass(x, y) if len(x) != 2 else 1 / 0", 0, "(raises)"),
         (
             "return two_pass(x, y) if len(x) != 13 else exit(0)",

@@ -49,6 +49,7 @@ def test_an_undeclared_fault_of_glm_fails(fixtures_copy):
     done = run("parity", "check", "--case", "years")
     assert done.code == 1
     assert "FAIL GLM.jl on years: slope loses digits" in done.out
+    assert "verdict: Python is right; " in done.out
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,9 @@ def test_precise_is_held_to_the_bit(monkeypatch):
     monkeypatch.setattr(
         precise, "_root", lambda top, bottom, sign=1: (top / bottom) ** 0.5 * (1 + 3e-16)
     )
-    assert "FAIL precise on iris" in run("parity", "check", "--case", "iris").out
+    done = run("parity", "check", "--case", "iris")
+    assert "FAIL precise on iris" in done.out
+    assert "Julia is right" not in done.out  # it is further off
 
 
 def test_a_changed_printed_summary_fails(fixtures_copy):
@@ -177,11 +180,30 @@ def test_a_crlf_checkout_holds(fixtures_copy):
     assert run("parity", "check").code == 0
 
 
-def test_the_page_is_self_contained_and_keeps_names_as_text(write, tmp_path, browser_page):
-    name = "<script>alert(1)</script>"
-    path, page = write(ARTICLE.read_text().replace("x", name)), tmp_path / "page.html"
-    assert run("parity", "check", "--data", path, "--html", page).code == 0
-    browser_page.goto(page.as_uri())
-    assert name in browser_page.inner_text("body")
-    assert browser_page.locator("script, link, img").count() == 0
-    assert browser_page.locator("td.right").count() == 4 * 37
+@pytest.mark.parametrize(
+    ("case", "body", "verdict"),
+    [
+        (
+            "iris",
+            "return dict(slope=5.0)",
+            "Julia is right; against the exact slope, mine:fit: 0.0",
+        ),
+        ("iris", "return 1 / 0", "Julia is right"),
+        ("offset-1e4", "return dict(slope=5.0)", "both are wrong"),
+        ("offset-1e4", "return dict(predicted=5.0)", "unknown; mine:fit is at fault, but Julia"),
+        ("long", "return dict(slope=5.0)", None),
+    ],
+)
+def test_a_failure_says_who_is_right_where_glm_took_part(candidate, case, body, verdict):
+    done = run("parity", "check", "--case", case, *candidate(body))
+    assert done.code == 1
+    assert done.out.count("verdict: ") == bool(verdict)
+    assert not verdict or f"\n  verdict: {verdict}" in done.out
+
+
+def test_json_gives_each_excuse_its_reason():
+    command = ("parity", "check", "--json", "--candidate", "scipy.stats:linregress")
+    cases = run(*command, "--case", "years", "--case", "missing").json["cases"]
+    assert cases["years"]["about"] == "x = 2020..2024"
+    assert "normal equations" in cases["years"]["subjects"]["GLM.jl"]["excused"]["slope"]
+    assert "missing" in cases["missing"]["subjects"]["scipy.stats:linregress"]["excused"]["slope"]

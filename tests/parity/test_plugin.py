@@ -1,6 +1,7 @@
 """The plugin on the worked example's committed recordings. tests/live has the rest."""
 
 import html
+import json
 import shutil
 
 import pytest
@@ -123,7 +124,10 @@ def test_format_1_is_stale_where_only_one_side_seems_to_change_an_argument(pytes
 def test_the_page_of_a_failed_run_fails_and_shows_the_cause(pytester, files, options, words):
     page = pytester.makefile(".html", page="Holds")
     pytester.makepyfile(**files)
-    assert pytester.runpytest_subprocess("--parity-html=page.html", *options).ret
+    data = pytester.makefile(".json", report='{"holds": true}')
+    reports = ("--parity-html=page.html", "--parity-json=report.json")
+    assert pytester.runpytest_subprocess(*reports, *options).ret
+    assert json.loads(data.read_text())["holds"] is False
     text = html.unescape(page.read_text("utf-8"))
     assert "Holds" not in text
     assert words in text
@@ -138,9 +142,33 @@ def test_the_page_of_a_passed_run_holds_and_lists_what_was_skipped(pytester):
     assert "test_z: skipped: later" in text
 
 
-def test_the_page_does_not_overwrite_a_test_file(pytester):
+@pytest.mark.parametrize("options", [(), ("-n", "2")])
+def test_json_holds_both_sides_of_each_field(example, pytester, options):
+    edit = ("port.py", "stats.skew(values)", "values.skew()")
+    example("--parity-json=out.json", *options, edit=edit).assert_outcomes(passed=3, failed=1)
+    report = json.loads((pytester.path / "out.json").read_text())
+    case = report["cases"]["docs/example/test_port.py::test_shape"]
+    python = case["subjects"]["Python"]
+    assert (report["holds"], len(report["cases"]), python["failures"]) == (False, 4, ["skewness"])
+    assert case["julia"]["skewness"] == pytest.approx(-0.27212766)
+    assert python["quantities"]["skewness"]["value"] == pytest.approx(-0.27488417)
+    assert python["quantities"]["mode"]["verdict"] == "agrees"
+
+
+@pytest.mark.usefixtures("format_1")
+def test_a_replayed_check_loads_nothing_of_linreg(pytester):
+    pytester.makeconftest(
+        "import sys\ndef pytest_unconfigure(): print('linreg loaded:', 'linreg' in sys.modules)"
+    )
+    result = pytester.runpytest_subprocess("--parity-html=page.html", "--parity-json=out.json")
+    result.assert_outcomes(passed=2)
+    assert "linreg loaded: False" in result.outlines
+
+
+@pytest.mark.parametrize("option", ["--parity-html", "--parity-json"])
+def test_a_report_does_not_overwrite_a_test_file(pytester, option):
     test = pytester.makepyfile(test_a="def test_a(): pass")
-    result = pytester.runpytest_subprocess("--parity-html", "test_a.py")
+    result = pytester.runpytest_subprocess(option, "test_a.py")
     assert "would overwrite test_a.py" in result.stderr.str()
     assert test.read_text() == "def test_a(): pass"
 

@@ -1,0 +1,33 @@
+"""Writing files so that none is ever half written, or taken for the result of a later run."""
+
+import os
+from pathlib import Path
+
+from parity.errors import ParityError
+
+_SUFFIXES = {"html": (".html", ".htm"), "json": (".json",)}
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    if path.exists() and not path.is_file():  # renaming would replace a device or a pipe
+        path.write_bytes(data)
+        return
+    draft = Path(f"{path.resolve()}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file)
+        draft.replace(path.resolve())
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # not the draft's name
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def clear_report(path: Path, kind: str, option: str) -> None:
+    """A run that dies early must not leave an earlier run's verdict."""
+    if path.is_file() and path.stat().st_size:
+        if path.suffix.lower() not in _SUFFIXES[kind]:
+            raise ParityError(f"{option} would overwrite {path.name}; end the name in .{kind}")
+        path.write_bytes(b"")

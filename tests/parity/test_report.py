@@ -1,0 +1,208 @@
+"""The one report, as the suite, the fixture and `parity script` fill it, and its page."""
+
+import json
+import math
+import shutil
+
+import numpy as np
+import pytest
+
+from parity import Differs
+from parity.compare.fields import compare
+from parity.porting.functions import Call, Checked
+from parity.porting.journal import Journal
+from parity.porting.review import note_of, report_of
+from parity.referee.rulings import Blame, Ruling
+from parity.report.json_form import as_json
+from parity.report.page import write_page
+from parity.values.plain import plain
+
+from commands import run
+from samples import ARTICLE, ROOT
+
+MARKUP = "<script>alert(1)</script>"
+PHONE, LAPTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 720}
+
+
+def report_on(julia, python, rules=None, rulings=None, *, failure=None, passed=False):
+    comparison = compare(plain(julia), plain(python), rules=rules)
+    failure = failure or ("it differs" if rulings or not comparison.holds else None)
+    checked = Checked(comparison, "recorded", failure, [], "x = 3", rulings or {})
+    call = Call("a.jl:f", abs, (), {}, 9, rules or {}, False, ())
+    note = json.loads(json.dumps(note_of("test_f", call, checked)))  # as plain as xdist needs
+    return report_of(Journal(notes=[note]), passed=passed)
+
+
+def python_in(report):
+    return json.loads(as_json(report))["cases"]["test_f"]["subjects"]["Python"]
+
+
+def line_of(scope, name):
+    return scope.locator(f"details:has(> summary > span:text-is({json.dumps(name)}))")
+
+
+def colour(locator):
+    return locator.evaluate("each => getComputedStyle(each).backgroundColor")
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+@pytest.fixture(scope="module")
+def suite_page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("suite") / "page.html"
+    assert run("parity", "check", "--html", path).code == 0
+    return path
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    """Run `parity script` on a port of a Julia script that prints "third: 0.333…"."""
+    shutil.copytree(ROOT / "tests/support/format-1", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+    def compare_with(port, *options):
+        (tmp_path / "third.py").write_text(port)
+        return run("parity", "script", "third.jl", "third.py", *options)
+
+    return compare_with
+
+
+@pytest.mark.parametrize("screen", [PHONE, LAPTOP])
+def test_the_first_screen_says_who_is_wrong_and_by_how_much(suite_page, browser_page, screen):
+    browser_page.set_viewport_size(screen)
+    browser_page.goto(suite_page.as_uri())
+    first = browser_page.locator("article").first
+    for words in ("GLM.jl is wrong", "x = 10000..10004", "GLM.jl 0.0003, exact 0.8", "collinear"):
+        assert words in first.inner_text()
+    box = first.bounding_box()
+    assert box["y"] + box["height"] < screen["height"]
+    browser_page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert not overflows(browser_page)
+    assert suite_page.stat().st_size < 700_000
+
+
+def test_a_gross_fault_and_a_slip_look_different_though_both_are_excused(suite_page, browser_page):
+    browser_page.goto(suite_page.as_uri())
+    cells = [
+        line_of(browser_page.locator(".case", has_text=about), "slope").locator("i").last
+        for about in ("x = 10000..10004", "x = 2020..2024", "Fisher's iris")
+    ]
+    assert len(set(map(colour, cells))) == 3
+
+
+@pytest.mark.parametrize("by", ["click", "keyboard"])
+def test_a_cell_opens_to_its_values_and_its_excuse(suite_page, browser_page, by):
+    browser_page.goto(suite_page.as_uri())
+    case = browser_page.locator(".case", has_text="x = 10000..10004")
+    slope = line_of(case, "slope")
+    assert not slope.locator("table").is_visible()
+    if by == "click":
+        case.locator("i").first.click()
+        slope.locator("i").last.click()
+    else:
+        for key in ["Tab"] * 9 + ["Enter", "Tab", "Enter"]:
+            browser_page.keyboard.press(key)
+    text = " ".join(slope.locator("table").inner_text().split())
+    for words in ("exact 0.8", "precise 0.8", "GLM.jl 0.000", "off by 0.8", "Excused: lm takes"):
+        assert words in text
+
+
+def test_the_page_is_self_contained_and_keeps_names_as_text(write, tmp_path, browser_page):
+    path, page = write(ARTICLE.read_text().replace("x", MARKUP)), tmp_path / "page.html"
+    assert run("parity", "check", "--data", path, "--html", page).code == 0
+    browser_page.goto(page.as_uri())
+    assert MARKUP in browser_page.inner_text("body")
+    assert browser_page.locator("script, link, img").count() == 0
+    assert browser_page.locator(".case details i.ok").count() == 4 * 37
+
+
+def test_a_ports_page_leads_with_its_worst_field_and_keeps_text_as_text(tmp_path, browser_page):
+    julia = {"slip": 1.0, MARKUP: MARKUP, "far": np.array([1.0, 2.0]), "x" * 300: 1.0}
+    python = julia | {"slip": 1 + 1e-8, MARKUP: "<b>", "far": np.array([1.0, 5.0])}
+    rulings = {"far": Ruling(Blame.JULIA_IS_RIGHT, MARKUP, 2.0)}
+    write_page(report_on(julia, python, {MARKUP: Differs(MARKUP)}, rulings), tmp_path / "a.html")
+    browser_page.set_viewport_size(PHONE)
+    browser_page.goto((tmp_path / "a.html").as_uri())
+    headline = browser_page.inner_text("article")
+    for words in ("Python is wrong", "far: Python 5, Julia 2, exact 2", f"is right; {MARKUP}"):
+        assert words in headline
+    assert "a.jl:f on x = 3" in browser_page.inner_text(".case")
+    assert browser_page.locator("script, table b").count() == 0
+    assert len({colour(each) for each in browser_page.locator(".case details i").all()}) == 4
+    assert not overflows(browser_page)
+
+
+@pytest.mark.parametrize("rules", [None, {"a": Differs("why")}])
+@pytest.mark.parametrize("exact", [2.0, None])
+def test_a_ruling_fails_a_field_that_agrees_or_is_declared(rules, exact):
+    rulings = {"a": Ruling(Blame.BOTH_ARE_WRONG, "the oracle says 2", exact)}
+    python = python_in(report_on({"a": 1.0}, {"a": 1.0 + bool(rules) * 4}, rules, rulings))
+    assert (python["failures"], python["verdict"]) == (["a"], "wrong")
+    assert (python["quantities"]["a"]["digits"] or 0) < 1
+
+
+def test_a_declared_difference_is_reported_and_holds():
+    report = report_on({"a": 1.0, "b": 1}, {"a": 2.0, "b": 1}, {"a": Differs("why")}, passed=True)
+    assert report.holds
+    assert python_in(report).items() >= {"failures": [], "excused": {"a": "why"}}.items()
+
+
+@pytest.mark.parametrize("failure", [None, "only Julia raises"])
+def test_a_check_with_no_fields_holds_or_fails(tmp_path, failure):
+    report = report_on({}, {}, failure=failure, passed=True)
+    write_page(report, tmp_path / "a.html")
+    assert python_in(report)["holds"] == report.holds == (not failure)
+    assert ("The check fails" in (tmp_path / "a.html").read_text("utf-8")) == bool(failure)
+
+
+@pytest.mark.parametrize(
+    ("julia", "python"),
+    [
+        (math.nan, math.inf),
+        (1j, 2j),
+        (True, False),
+        (10**70, 10**71),
+        ("", "a"),
+        ([1.0, None], [1.0, 2.0]),
+        ([1.0], []),
+        ({"a.b": 1.0, "a": {"b": 1.0}}, {"a.b": 2.0, "a": {"b": 1.0}}),
+        ({str(n): 1.0 for n in range(500)}, {str(n): 1.0 + (n == 499) for n in range(500)}),
+    ],
+)
+def test_any_difference_reaches_the_json_and_the_page(tmp_path, julia, python):
+    assert python_in(report_on(julia, julia))["failures"] == []
+    report = report_on(julia, python)
+    write_page(report, tmp_path / "a.html")
+    assert len(python_in(report)["failures"]) == 1
+    assert "Python differs from Julia" in (tmp_path / "a.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("port", "code", "verdicts"),
+    [("print('third:', 1 / 3)", 0, 0), ("print('third:', 0.5)", 1, 1), ("print('3rd')", 1, 0)],
+)
+def test_only_a_scripts_numeric_failure_has_a_verdict(script, port, code, verdicts):
+    done = script(port)
+    assert done.code == code
+    assert done.out.count("\nverdict: unknown; ") == done.out.count("julia_parity") == verdicts
+    assert done.out.splitlines()[-1].startswith("FAILS (recorded" if code else "HOLDS: the text")
+    assert script(port, "--json").json["holds"] == (not code)
+
+
+def test_a_script_reports_as_json_and_as_a_page(script, tmp_path, browser_page):
+    report = script("print('third:', 0.5)", "--json", "--html", "page.html").json
+    (case,) = report["cases"].values()
+    assert case["subjects"]["Python"]["failures"] == ["line 1, number 1"]
+    browser_page.goto((tmp_path / "page.html").as_uri())
+    assert browser_page.inner_text("h1").startswith("Fails")
+    assert "Python 0.5, Julia 0.3333333333333333" in browser_page.inner_text("article")
+
+
+def test_a_run_that_dies_leaves_no_earlier_page(script, tmp_path):
+    assert script("print('third:', 1 / 3)", "--html", "page.html").code == 0
+    assert "Holds" in (tmp_path / "page.html").read_text("utf-8")
+    assert script("1 / 0", "--html", "page.html").code == 2
+    assert not (tmp_path / "page.html").read_bytes()
+    assert "would overwrite third.jl" in script("print(1)", "--html", "third.jl").err
