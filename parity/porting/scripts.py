@@ -165,7 +165,8 @@ def _row(scripts: Scripts, name: str, compared: TextComparison) -> Row:
 def _finding(sample: Sample) -> Finding:
     verdict = Verdict.AGREES if sample.agrees else Verdict.DIFFERS
     finding = Finding(math.nan, verdict, text=sample.python, note=sample.note)
-    if sample.numbers is None:
+    # Equal numbers share only the digits that are printed, however few.
+    if sample.numbers is None or sample.julia == sample.python:
         return finding
     julia, python = sample.numbers
     return finding._replace(

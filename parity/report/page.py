@@ -1,5 +1,6 @@
 """A report as one self-contained page, which needs no script."""
 
+import math
 from pathlib import Path
 
 from parity.files import write_atomically
@@ -16,7 +17,12 @@ def write_page(report: Report, path: Path) -> None:
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= dict(
-        look=_look, worst_look=_worst_look, in_brief=in_brief, short=_short, fields=_fields
+        look=_look,
+        worst_look=_worst_look,
+        in_brief=in_brief,
+        short=_short,
+        is_finite=math.isfinite,
+        fields=_fields,
     )
     template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
     page = template.render(report=report, headlines=_headlines(report), Verdict=Verdict)

@@ -15,7 +15,7 @@ from parity.porting.review import note_of, report_of
 from parity.referee.rulings import Blame, Ruling
 from parity.report.json_form import as_json
 from parity.report.page import write_page
-from parity.values.plain import plain
+from parity.values import to_plain
 
 from commands import run
 from samples import ARTICLE, ROOT
@@ -25,7 +25,7 @@ PHONE, LAPTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 720}
 
 
 def report_on(julia, python, rules=None, rulings=None, *, failure=None, passed=False):
-    comparison = compare(plain(julia), plain(python), rules=rules)
+    comparison = compare(to_plain(julia), to_plain(python), rules=rules)
     failure = failure or ("it differs" if rulings or not comparison.holds else None)
     checked = Checked(comparison, "recorded", failure, [], "x = 3", rulings or {})
     call = Call("a.jl:f", abs, (), {}, 9, rules or {}, False, ())
@@ -181,7 +181,11 @@ def test_any_difference_reaches_the_json_and_the_page(tmp_path, julia, python):
 
 @pytest.mark.parametrize(
     ("port", "code", "verdicts"),
-    [("print('third:', 1 / 3)", 0, 0), ("print('third:', 0.5)", 1, 1), ("print('3rd')", 1, 0)],
+    [
+        ("print('third:', 1 / 3)", 0, 0),
+        ("print('third:', 0.5)", 1, 1),
+        ("print('half:', 1 / 3)", 1, 0),
+    ],
 )
 def test_only_a_scripts_numeric_failure_has_a_verdict(script, port, code, verdicts):
     done = script(port)
