@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from linreg.variants import precise
@@ -91,9 +93,18 @@ def test_precise_is_held_to_the_bit(monkeypatch):
     monkeypatch.setattr(
         precise, "_root", lambda top, bottom, sign=1: (top / bottom) ** 0.5 * (1 + 3e-16)
     )
-    done = run("parity", "check", "--case", "iris")
-    assert "FAIL precise on iris" in done.out
-    assert "Julia is right" not in done.out  # it is further off
+    assert "FAIL precise on iris" in run("parity", "check", "--case", "iris").out
+
+
+def test_julia_is_not_called_right_where_it_is_further_off(monkeypatch):
+    root = precise._root
+    monkeypatch.setattr(
+        precise, "_root", lambda *args, **kw: math.nextafter(root(*args, **kw), math.inf)
+    )
+    report = run("parity", "check", "--case", "norris", "--json").json
+    slope_se = report["cases"]["norris"]["subjects"]["precise"]["quantities"]["slope_se"]
+    assert slope_se["verdict"] == "loses digits"
+    assert slope_se["ruling"].startswith("verdict: unknown; ")
 
 
 def test_a_changed_printed_summary_fails(fixtures_copy):

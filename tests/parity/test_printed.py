@@ -203,11 +203,11 @@ def test_digits_replace_both_allowances(julia, python, digits, expected):
     ],
 )
 def test_counts_only_numbers(text, numbers):
-    assert compare_text(text, text) == (numbers, 0, [])
+    assert compare_text(text, text)[:3] == (numbers, 0, [])
 
 
 def test_counts_the_numbers_that_agree_only_when_rounded():
-    assert compare_text("13.3333 0.30000000000000004 1.50", "13.33 0.3 1.5") == (3, 1, [])
+    assert compare_text("13.3333 0.30000000000000004 1.50", "13.33 0.3 1.5")[:3] == (3, 1, [])
 
 
 @pytest.mark.parametrize(
