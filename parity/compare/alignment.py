@@ -97,7 +97,9 @@ def _reordered(parts: Parts) -> dict[Any, NDArray[Any]]:
     arrays = {key: pair for key, pair in parts.items() if pair[0].ndim}
     if len({left.shape[-1] for left, _ in arrays.values()}) > 1:
         raise ParityError('UpTo("order") covers arrays of different lengths; name one of them')
-    order = _best_order(list(arrays.values())) if arrays else []
+    if not arrays:
+        return {}
+    order = _best_order(list(arrays.values()))
     return {key: right[..., order] for key, (_, right) in arrays.items()}
 
 

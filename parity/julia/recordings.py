@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from linreg.files import write_atomically
 from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
+from parity.files import write_atomically
 from parity.julia.answers import Answer, Versions
 from parity.julia.sources import Sources
 from parity.paths import relative

@@ -17,8 +17,6 @@ from parity.rules import Tolerance
 from parity.values.kinds import Record, Thrown
 from parity.values.replace import with_numbers
 
-__all__ = ["Call", "Checked", "Checker"]
-
 # If last bits of the inputs move the port's result further than this, they may move Julia's too.
 _STEADY_DIGITS = 6
 
