@@ -4,11 +4,11 @@ import gzip
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Unpack
+from typing import BinaryIO, Unpack, cast
 
 from linreg.columns import Column
 from linreg.errors import DataError
@@ -56,25 +56,15 @@ def _table(path: str, wanted: list[str], options: ReadOptions, stack: ExitStack)
         from linreg.tables.workbook import SheetTable
 
         return SheetTable(raw, wanted, options)
+    if sys.stderr and sys.stderr.isatty():
+        raw = _with_progress_bar(raw, stack)
     read = gzip.GzipFile(fileobj=raw).read if suffix == ".gz" else partial(read_to_line_end, raw)
-    blocks = line_blocks(_with_progress_bar(read, raw, stack), options.get("encoding"))
-    return TextTable(blocks, wanted, options)
+    return TextTable(line_blocks(read, options.get("encoding")), wanted, options)
 
 
-def _with_progress_bar(
-    read: Callable[[int], bytes], raw: BinaryIO, stack: ExitStack
-) -> Callable[[int], bytes]:
-    """It draws only on a terminal."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        return read
+def _with_progress_bar(raw: BinaryIO, stack: ExitStack) -> BinaryIO:
     from tqdm import tqdm
 
     total = os.fstat(raw.fileno()).st_size if raw.seekable() else None
-    bar = stack.enter_context(tqdm(total=total, unit="B", unit_scale=True, delay=0.5, leave=False))
-
-    def read_and_draw(size: int) -> bytes:
-        chunk = read(size)
-        bar.update(raw.tell() - bar.n if total else len(chunk))
-        return chunk
-
-    return read_and_draw
+    bar = tqdm.wrapattr(raw, "read", total, delay=0.5, leave=False)
+    return cast(BinaryIO, stack.enter_context(bar))

@@ -24,7 +24,8 @@ class Parsed(NamedTuple):
 
 
 class BlockParser:
-    def __init__(self, sep: str, width: int, missing: Missing) -> None:
+    def __init__(self, sep: str, width: int, missing: Missing, is_aligned: bool) -> None:
+        self._is_aligned = is_aligned
         self._sep, self._width, self._missing = sep, width, missing
         # Those for missing that the file uses. polars compares every cell with each.
         self._words_met: frozenset[str] = frozenset()
@@ -40,6 +41,8 @@ class BlockParser:
         if may_have_comments and _MARKED_LINE.search(b"\n" + block):
             return None
         if block.startswith(codecs.BOM_UTF8):  # polars would drop it
+            return None
+        if self._is_aligned and _has_lone_space(block):
             return None
         if self._sep == SPACES:
             block = _with_single_spaces(block)
@@ -120,8 +123,7 @@ class BlockParser:
                 has_header=False,
                 separator=self._sep,
                 schema={
-                    f"column_{index + 1}": pl.Float64 if index in numbers else pl.String
-                    for index in range(fields)
+                    f"column_{index + 1}": _dtype(numbers.get(index)) for index in range(fields)
                 },
                 null_values=[*words] if words and numbers and fields == self._width else None,
                 quote_char='"' if has_quotes else None,
@@ -138,7 +140,18 @@ def _is_plain(reader: Numbers, block: bytes) -> bool:
     if reader.unit or reader.thousands:
         return False
     # With a decimal comma, polars takes a point for one too.
-    return reader.decimal == "." or not (reader.doubtful_marks or b"." in block)
+    has_doubt = bool(reader.doubtful_marks) and b"," in block
+    return reader.decimal == "." or not (has_doubt or b"." in block)
+
+
+def _dtype(plain: Numbers | None) -> type[pl.DataType]:
+    return pl.String if plain is None else pl.Int64 if plain.has_long_integers else pl.Float64
+
+
+def _has_lone_space(block: bytes) -> bool:
+    codes = np.frombuffer(block, np.uint8)
+    is_filled = codes > ord(" ")
+    return bool((is_filled[:-2] & (codes[1:-1] == ord(" ")) & is_filled[2:]).any())
 
 
 def _with_single_spaces(block: bytes) -> bytes:
@@ -165,6 +178,8 @@ def _column(cells: pl.Series, name: str, reader: Reader) -> Column | None:
         texts = texts.str.replace_many(list(reader.to_plain), list(reader.to_plain.values()))
         cells = texts.cast(pl.Float64)
     assert isinstance(reader, Numbers)
+    if cells.dtype == pl.Int64:
+        return _of_integers(cells, name, reader)
     values = np.require(cells.to_numpy(), np.float64, ("C", "A"))
     largest = max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0))
     if largest < LARGEST_EXACT_INTEGER:
@@ -174,7 +189,10 @@ def _column(cells: pl.Series, name: str, reader: Reader) -> Column | None:
     if not texts.str.contains("^[-+]?[0-9]{16,}$").any():
         return reader.without_marked(Column(name, values))
     integers = texts.cast(pl.Int64, strict=False)
-    if integers.null_count() > texts.null_count():
-        return None
-    column = of_integers(name, integers.fill_null(0).to_numpy()).without(np.isnan(values))
-    return reader.without_marked(column)
+    is_whole = integers.null_count() == texts.null_count()
+    return _of_integers(integers, name, reader) if is_whole else None
+
+
+def _of_integers(cells: pl.Series, name: str, reader: Numbers) -> Column:
+    column = of_integers(name, cells.fill_null(0).to_numpy())
+    return reader.without_marked(column.without(cells.is_null().to_numpy()))

@@ -129,6 +129,7 @@ class Numbers:
         self.to_plain = {**dict.fromkeys(thousands + SPACERS + unit, ""), self.decimal: "."}
         self.to_plain["−"] = "-"
         self._translation = str.maketrans(self.to_plain)
+        self.has_long_integers = any(len(cell) > 15 and cell[1:].isdigit() for cell in cells)
         self.is_open = any(map(self._doubt, marked)) or not (decimal or marked or sep == ",")
 
     def value(self, cell: str) -> float | None:

@@ -13,7 +13,7 @@ from linreg.tables.dates import Dates, day_part
 from linreg.tables.kinds import Kinds, is_value
 from linreg.tables.layout import Layout
 from linreg.tables.options import ReadOptions, lines_option
-from linreg.tables.rows import SPACES, Row, Stored, column_of, is_marked
+from linreg.tables.rows import SPACES, Row, Stored, aligned_starts, column_of, is_marked, is_shifted
 from linreg.tables.table import Heading, Piece, Reader, Table
 from linreg.tables.totals import END_ROWS, MOST_COLUMNS, Totals
 
@@ -21,6 +21,7 @@ NO_RESULT = "=(no stored value)"  # stands for a workbook's formula that was nev
 _DIGITS = str.maketrans("23456789", "11111111")
 # For some positions, their cells in the rest of the file, some rows at a time.
 LookAhead = Callable[[list[int]], Iterator[list[list[str]]]]
+Rows = Callable[[], list[Row]]  # split only when needed
 
 
 class Grid(Table):
@@ -30,6 +31,7 @@ class Grid(Table):
         self._value_positions = [each.position for each in self.of_kind("numbers", "dates")]
         self._faults: dict[int, DataError] = {}  # by position
         self._broken_row: DataError | None = None
+        self._starts = aligned_starts(layout.sample) if layout.sep == SPACES else []
 
     def _settle(self, chosen: Sequence[Heading], look_ahead: LookAhead) -> None:
         """Make each column's reader. What the first rows leave open, later ones may settle."""
@@ -89,7 +91,7 @@ class Grid(Table):
         """The sound columns by position. It records the faults that it meets."""
         data = []
         for row in rows:
-            if is_marked(row.text) and self._is_comment(row):
+            if self._is_comment(row):
                 continue
             if problem := self._misfit(row):
                 self._broken_row = self._broken_row or DataError(f"line {row.line} {problem}")
@@ -104,12 +106,13 @@ class Grid(Table):
         return columns
 
     def _pieces_of(
-        self, chosen: Sequence[Heading], columns: dict[int, Column], end: Callable[[], list[Row]]
+        self, chosen: Sequence[Heading], columns: dict[int, Column], rows: Rows, end: Rows
     ) -> list[Piece]:
-        """Count the columns in. `end` gives the last rows so far."""
+        """Count the columns in. They were read from `rows`, and `end` gives the last so far."""
         for index, heading in enumerate(self._summed):
             if heading.position in columns:
-                self._totals.add(index, columns[heading.position])
+                values = columns[heading.position].values
+                self._totals.add(index, values, lambda: self._data(rows()))
         if self._broken_row or self._faults.keys() & columns.keys():
             self._refuse_totals(end())  # first, since the fault may be the footnote below one
         if self._broken_row:
@@ -120,8 +123,7 @@ class Grid(Table):
         top = self._layout.sample[:END_ROWS][::-1]
         end = [*islice(filter(self._has_values, reversed(end)), END_ROWS)][::-1]
         for rows, is_top in ((top, True), (end, False)):
-            rows = [r for r in rows if not (is_marked(r.text) and self._is_comment(r))]
-            rows = [row for row in rows if not self._misfit(row)]
+            rows = self._data(rows)
             columns = [
                 self._readers[h.position].read("", column_of(rows, h.position))[0].values
                 for h in self._summed
@@ -129,11 +131,16 @@ class Grid(Table):
             if columns:
                 self._totals.refuse(rows, np.column_stack(columns), is_top=is_top)
 
+    def _data(self, rows: list[Row]) -> list[Row]:
+        return [row for row in rows if not (self._is_comment(row) or self._misfit(row))]
+
     def _has_values(self, row: Row) -> bool:
         return any(is_value(row.cell(position)) for position in self._value_positions)
 
     def _is_comment(self, row: Row) -> bool:
-        """For a row that starts with # or %: whether that can't be part of a label."""
+        """Whether it starts with a # or % that can't be part of a label."""
+        if not is_marked(row.text):
+            return False
         is_set_off = re.match(r"[#%]+(\s|$)", row.cells[0]) is not None
         if is_set_off and (self._value_positions[:1] == [0] or self._layout.sep == SPACES):
             return True
@@ -147,9 +154,16 @@ class Grid(Table):
                 advice = self._how_to_cut(row)
             elif fields < width:
                 advice = "Between spaces, a blank cell can't be placed; write NA in it"
+            elif any(map(is_marked, row.cells[width:])):
+                advice = "Move its comment to a line of its own"
             else:
                 advice = f"A cell with {sep!r} in it needs quotes"
             return f"has {fields} fields, but the table has {width} columns. {advice}"
+        if self._starts and is_shifted(row, self._starts):
+            return (
+                "doesn't line up with the columns. "
+                "Put a cell with a space in quotes, and write NA in a blank one"
+            )
         if row.text.lstrip()[:1] in ("#", "%") and is_marked(row.text):
             is_label = self._layout.has_marked_labels and not row.cells[0][1:2].isspace()
             if not is_label:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import count, takewhile
 from statistics import median_high, median_low
 
+import numpy as np
+
 from linreg.errors import DataError
 from linreg.names import loosely
 from linreg.tables.cells import Numbers, unit_of
@@ -122,7 +124,7 @@ class HeaderSearch:
         return self._rows[start - 1]._replace(cells=[]) if start else None
 
     def _lines_up(self, row: Row) -> bool:
-        row_names = row.text.startswith('"')
+        row_names = row.text.lstrip().startswith('"')
         return self._sep != SPACES or self._width - row_names <= len(row.cells) <= self._widest
 
     def _commented(self, first: Row) -> Row | None:
@@ -174,12 +176,18 @@ class HeaderSearch:
         if len(set(cells)) < max(2, len(cells)) or not below:
             return
         has_label = len(first.cells) > len(cells)
-        has_fractions = any(not cell.isdigit() for each in columns.values() for cell in each)
+        in_step = list(map(_is_in_step, cells, columns.values()))
+        recurs = any(row.cells == first.cells for row in below)
+        is_integers = all(cell.isdigit() for each in columns.values() for cell in each)
+        is_plain_row = len(cells) == 2 and is_integers and (all(in_step) or recurs)
         counting = list(map(str, range(len(cells) + 1)))
         if (
-            (cells == counting[:-1] and (has_label or has_fractions or len(cells) > 2))
+            (cells == counting[:-1] and (has_label or not is_plain_row))
             or (cells == counting[1:] and has_label)
-            or all(map(_stands_out, cells, columns.values()))
+            or (
+                all(map(_stands_out, cells, columns.values()))
+                and not (in_step[0] and len(below) > 2)
+            )
         ):
             raise self._unclear(first)
 
@@ -196,6 +204,12 @@ class HeaderSearch:
             f"Pass --header {row.line} if it is the header, --header 0 if there is none, "
             f"or {lines_option(self._options, first=row.last_line + 1)} to start below it"
         )
+
+
+def _is_in_step(cell: str, below: Sequence[str]) -> bool:
+    """Whether it starts the even steps of the cells below it, as in 0, 0.5, 1."""
+    values = Numbers({}, below).read("", [cell, *below[:5]])[0].values
+    return len(values) > 2 and bool(np.allclose(np.diff(values), values[1] - values[0], atol=0))
 
 
 def _stands_out(cell: str, below: Sequence[str]) -> bool:

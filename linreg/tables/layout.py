@@ -82,7 +82,7 @@ def _headings(
 ) -> list[Heading]:
     titles, fields = header.cells if header else [], usual_width(body, sep)
     has_row_names = bool(header) and fields == len(titles) + 1 and _has_row_names(body, sep)
-    if header and has_row_names and header.text.startswith('"'):
+    if header and has_row_names and header.text.lstrip().startswith('"'):
         return [Heading(0, "row names", "text")] + [
             kinds.heading(position, title, column_of(body, position))
             for position, title in enumerate(titles, 1)
@@ -109,7 +109,8 @@ def _has_row_names(body: list[Row], sep: str) -> bool:
     names = column_of(body, 0)
     # Between commas, the field too many could also come from a decimal comma.
     is_clear = sep != "," or names[0] == "1" or any("." in row.text for row in body)
-    return is_clear and len(set(names)) == len(names) and all(row.text[0] == '"' for row in body)
+    are_quoted = all(row.text.lstrip()[0] == '"' for row in body)
+    return is_clear and are_quoted and len(set(names)) == len(names)
 
 
 def _find_separator(lines: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from statistics import median_low
 from typing import NamedTuple
 
 from linreg.errors import DataError
@@ -41,6 +42,22 @@ def column_of(rows: Sequence[Row], position: int) -> list[str]:
     return [row.cell(position) for row in rows]
 
 
+def aligned_starts(rows: Sequence[Row]) -> list[int]:
+    """Where each column usually starts, if most rows set all their cells apart by wide gaps."""
+    wide = [row.text for row in rows if not re.search(r"\S \S|\t", row.text)]
+    starts = ([cell.start() for cell in re.finditer(r"\S+", text)] for text in wide)
+    return list(map(median_low, zip(*starts, strict=False))) if 2 * len(wide) > len(rows) else []
+
+
+def is_shifted(row: Row, starts: Sequence[int]) -> bool:
+    """Whether a lone space cut a cell in two, as in Route 66, and so hid a blank one."""
+    cells = zip(re.finditer(r'"[^"]*"|\S+', row.text), starts, strict=False)
+    return "  " in row.text.strip() and any(
+        cell.end() < start and re.search(r"\S \Z", row.text[: cell.start()])
+        for cell, start in cells
+    )
+
+
 def without_empty_end(cells: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
@@ -49,6 +66,7 @@ def without_empty_end(cells: list[str]) -> list[str]:
 
 def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[Row]:
     """The rows that aren't empty. Each line ends with its line break."""
+    written = lines
     if sep == SPACES:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=sep, skipinitialspace=True)
@@ -62,7 +80,8 @@ def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[
             if any(cells):
                 # Between spaces, an empty cell was written as "" and holds its place.
                 cells = cells if sep == SPACES else without_empty_end(cells)
-                yield Row(first_line + start, first_line + reader.line_num - 1, cells, lines[start])
+                last_line = first_line + reader.line_num - 1
+                yield Row(first_line + start, last_line, cells, written[start])
             start = reader.line_num
     except csv.Error as error:
         raise DataError(

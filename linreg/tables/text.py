@@ -7,6 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -64,7 +65,9 @@ class TextTable(Grid):
         if sum(map(len, self._held)) >= POLARS_FROM_BYTES:
             from linreg.tables.blocks import BlockParser
 
-            self._parser = BlockParser(self._layout.sep, len(self.headings), self._kinds.missing)
+            self._parser = BlockParser(
+                self._layout.sep, len(self.headings), self._kinds.missing, bool(self._starts)
+            )
         self._settle(chosen, self._look_ahead)
         line, sep = self._layout.first_line, self._layout.sep
         latest: deque[tuple[bytes, int]] = deque()  # blocks with values, and the line below each
@@ -73,6 +76,7 @@ class TextTable(Grid):
             return [row for block, below in latest for row in _last_rows(block, below, sep)]
 
         for block, parsed in self._attempts():
+            rows = partial(_readable_rows, block, line, sep)
             if parsed:
                 columns, lines = parsed
             else:
@@ -83,7 +87,7 @@ class TextTable(Grid):
                 latest.append((block, line))
                 while sum(len(each) for each, _ in islice(latest, 1, None)) > _END_BYTES:
                     latest.popleft()
-            yield self._pieces_of(chosen, columns, end)
+            yield self._pieces_of(chosen, columns, rows, end)
         self._refuse_totals(end())
 
     def _attempts(self) -> Iterator[tuple[bytes, "Parsed | None"]]:
@@ -102,18 +106,19 @@ class TextTable(Grid):
 
     def _look_ahead(self, positions: list[int]) -> Iterator[list[list[str]]]:
         index = size = 0
+        needs_marks = all(self.headings[position].kind == "numbers" for position in positions)
         while size < LOOK_AHEAD_BYTES:
             self._held.extend(islice(self._blocks, index == len(self._held)))
             if index == len(self._held):
                 return
             block = self._held[index]
             index, size = index + 1, size + len(block)
+            if needs_marks and b"." not in block and b"," not in block:
+                continue
             if self._parser and (cells := self._parser.distinct_cells(block, positions)):
                 yield cells
             else:
-                rows = [
-                    r for r in _readable_rows(block, 1, self._layout.sep) if not self._misfit(r)
-                ]
+                rows = self._data(_readable_rows(block, 1, self._layout.sep))
                 yield [column_of(rows, position) for position in positions]
 
     def _widened(self, blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -46,7 +46,7 @@ class SheetTable(Grid):
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
         self._settle(chosen, lambda places: iter([[column_of(self._rows, at) for at in places]]))
-        yield self._pieces_of(chosen, self._by_cell(self._rows), lambda: self._rows)
+        yield self._pieces_of(chosen, self._by_cell(self._rows), self._rows.copy, self._rows.copy)
         self._refuse_totals(self._rows)
 
 

@@ -19,6 +19,11 @@ def either_way(request):
         (ROWS + "Mean,2.3,4.3\n", 5),
         (ROWS + "All,2.3,13\n", 5),
         (ROWS + "World,7,13\n", 5),
+        (ROWS + "Total sales,9,19\n", 5),
+        (ROWS + ",2.333,4.333\n", 5),
+        (ROWS + "TOTAL_ALL,7,13\n", 5),
+        (ROWS + "Subtotal,7,4.1\n" + "d,1,3\n" * 9, 5),
+        (ROWS + "d,1,3\n\n# a\n" * 70 + "North total,77,223\n" + "e,2,1\n" * 70, 215),
         ("n,x,y\na,1,1\nb,2,3\nc,3,2\n,6,6\n", 5),
         (ROWS + ",7,13\n", 5),
         (ROWS + "Total,7,13\n" + ",,\n" * 200, 5),
@@ -45,10 +50,13 @@ def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
         ROWS + "TotalEnergies,5,5\n",
         "n,x,y\na,1,2\nb,2,3\nc,3,5\n",
         "x,y\n0,0\n1,1\n2,2\n3,3\n",
+        "x,y\n1,2.1\n2,4.2\n5,10.1\n8,16.4\n",
+        "x,y\n250,0.11\n500,0.2\n750,0.33\n1500,0.61\n",
+        "n,x,y\ntotal,1,5\ntotal,2,3\ntotal,3,4\ntotal,6,20\n" + "total,5,6\n" * 7,
         "x,y\n" + "".join(f"{2**power},{3 * 2**power}\n" for power in range(20)),
         "x,y\n" + "".join(f"{0.5**power},{3 * 0.5**power}\n" for power in range(20)),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_data_is_not_taken_for_a_total(write, content):
     assert linreg.fit_file(write(content)).n == content.count("\n") - 1
@@ -68,3 +76,8 @@ def test_seeded_tables_are_read_and_their_totals_refused(write):
         assert linreg.fit_file(write(rows)) == linreg.fit(*values.T)
         with pytest.raises(linreg.DataError, match=f"line {len(values) + 2} holds the sums"):
             linreg.fit_file(write(rows + "{:.2f},{:.2f}\n".format(*values.sum(axis=0))))
+
+
+def test_a_nameless_subtotal_is_refused_in_the_middle(write):
+    with pytest.raises(linreg.DataError, match="line 75 is a nameless summary row"):
+        linreg.fit_file(write(ROWS + "d,1,3\n" * 70 + ",77,223\n" + "e,2,1\n" * 70))

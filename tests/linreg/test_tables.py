@@ -95,6 +95,13 @@ def test_reads_a_file_as_people_save_it(write, content):
         ("# y x\n# m s\n2 1\n5 2\n", {}, [2, 5]),
         ('"a\nb",c\n1,2\n2,5\n', {"header": 1}, [2, 5]),
         ("0,1\n1,3\n2,5\n", {}, [1, 3, 5]),
+        ("0,1\n1,1\n0,1\n1,0\n", {}, [1, 1, 1, 0]),
+        ("0,100\n0.1,60.6\n0.2,36.8\n0.3,22.3\n", {}, [100, 60.6, 36.8, 22.3]),
+        (
+            "n     x    y\na     1    2\nb 10000    5\nc 3 4\nd     4    9\ne     5    1\n",
+            {},
+            [2, 5, 4, 9, 1],
+        ),
         ("kind,a,b\ntotal,1,2\ntotal,2,5\n", {}, [2, 5]),
     ],
 )
@@ -129,6 +136,9 @@ def test_options_and_names_settle_the_rest(write, content, options, expected):
         ("Title\ncountry,2010,2020\nA,1,1\nB,2,3\n", "line 2 .* header or data"),
         ("dose,0.1,0.5\nA,10,11\nB,12,13\nC,13,12\n", "header or data"),
         ("0,1\n0.5,1.5\n2.5,3.5\n", "header or data"),
+        ("0,1\n5,12\n7,15\n9,22\n", "header or data"),
+        ("0,1\n1,30\n2,35\n3,47\n", "header or data"),
+        ("x y\n1 2 # ok\n2 5\n3 4\n", "line 2 .* Move its comment"),
         (",0,1\n0,5,2\n1,7,3\n", "header or data"),
         ("x  y  z\n1  2  3\n2     4\n3  4  5\n", "line 3 has 2 fields.* blank cell"),
         ("Data: y x\n1 2\n2 5\n", "pass --lines 2:"),
@@ -156,6 +166,16 @@ def test_options_and_names_settle_the_rest(write, content, options, expected):
 def test_refuses_with_the_cause(write, content, cause):
     with pytest.raises(linreg.DataError, match=cause):
         read(write(content))
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("row", ["Route 66     4", "Route 66  4", "A  1 200     "])
+def test_a_space_in_a_cell_does_not_hide_a_blank_one(write, row):
+    for place in range(12):
+        rows = ["Aa        1  2"] * 11
+        rows.insert(place, row)
+        with pytest.raises(linreg.DataError, match=f"line {place + 2} doesn't line up"):
+            read(write("name      x  y\n" + "\n".join(rows)))
 
 
 def test_a_thousands_mark_stands_only_between_groups(write):
