@@ -39,10 +39,11 @@ class Totals:
         self._counts[index] += len(present)
         if max(present.max(initial=0), -present.min(initial=0)) < abs(before) / 2:
             return
-        sizes = np.fmax.accumulate(np.abs(values))
+        largest_above = np.fmax.accumulate(np.abs(np.append(0, values[:-1])))
         above = before + np.nancumsum(values) - values
-        adds_up = (np.abs(values / above - 1) < 0.002) & (np.abs(values) == sizes)
-        adds_up &= self._counts[index] - len(present) + np.isfinite(values).cumsum() > 2
+        adds_up = (np.abs(values / above - 1) < 0.002) & (np.abs(values) > largest_above)
+        # In a column that counts from 0 or 1, the 3 adds up the rows above it too.
+        adds_up &= self._counts[index] - len(present) + (np.abs(values) > 0).cumsum() > 3
         if adds_up.any():
             found = rows()
             for row in compress(found, adds_up):

@@ -50,13 +50,14 @@ def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
         ROWS + "TotalEnergies,5,5\n",
         "n,x,y\na,1,2\nb,2,3\nc,3,5\n",
         "x,y\n0,0\n1,1\n2,2\n3,3\n",
+        "n,x,y\na,1,5\nb,2,3\nTotal Recall,3,4\n" + "c,5,6\n" * 7,
         "x,y\n1,2.1\n2,4.2\n5,10.1\n8,16.4\n",
         "x,y\n250,0.11\n500,0.2\n750,0.33\n1500,0.61\n",
         "n,x,y\ntotal,1,5\ntotal,2,3\ntotal,3,4\ntotal,6,20\n" + "total,5,6\n" * 7,
         "x,y\n" + "".join(f"{2**power},{3 * 2**power}\n" for power in range(20)),
         "x,y\n" + "".join(f"{0.5**power},{3 * 0.5**power}\n" for power in range(20)),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_data_is_not_taken_for_a_total(write, content):
     assert linreg.fit_file(write(content)).n == content.count("\n") - 1
