@@ -1,4 +1,7 @@
-"""Simple linear regression with every digit right."""
+"""Linear regression with every digit right."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from linreg.descriptive import describe
 from linreg.errors import DataError
@@ -8,14 +11,28 @@ from linreg.result import Prediction
 from linreg.shown import Description, Fit
 from linreg.variants import VARIANTS
 
+if TYPE_CHECKING:
+    from linreg.modelling import ModelMoments, lm
+    from linreg.shown_model import Model
+
 __all__ = [
     "VARIANTS",
     "DataError",
     "Description",
     "Fit",
+    "Model",
+    "ModelMoments",
     "Moments",
     "Prediction",
     "describe",
     "fit",
     "fit_file",
+    "lm",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Models need flint, which a simple fit shouldn't wait for."""
+    if name not in ("Model", "ModelMoments", "lm"):
+        raise AttributeError(f"module 'linreg' has no attribute {name!r}")
+    return getattr(import_module("linreg.modelling"), name)

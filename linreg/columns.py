@@ -54,7 +54,7 @@ class Column(NamedTuple):
             offsets += rest[index] - remainder if index < len(rest) else -remainder
         return offsets / divisor if divisor > 1 else offsets
 
-    def rows(self, which: NDArray[np.bool_]) -> "Column":
+    def rows(self, which: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Column":
         exact = self.unrounded
         kept = exact and Exact(tuple(part[which] for part in exact.parts), exact.divisor)
         return self._replace(values=self.values[which], unrounded=kept)

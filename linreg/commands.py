@@ -38,8 +38,13 @@ class Once(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
-def add_file_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-x", action=Once, metavar="COL", help="the column of x")
+def add_file_options(parser: argparse.ArgumentParser, *, many_x: bool = False) -> None:
+    if many_x:
+        parser.add_argument(
+            "-x", action="extend", nargs="+", metavar="COL", help="a predictor; may repeat"
+        )
+    else:
+        parser.add_argument("-x", action=Once, metavar="COL", help="the column of x")
     parser.add_argument("-y", action=Once, metavar="COL", help="the column of y")
     group = parser.add_argument_group("where the file is ambiguous")
     for name, text in _READ_OPTIONS.items():

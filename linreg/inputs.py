@@ -4,7 +4,7 @@ import datetime
 import math
 import numbers
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -56,16 +56,32 @@ def as_pair(x: Any, y: Any, data: Any = None) -> tuple[Column, Column]:
         data = collected(data, [x_key, y_key])
         x, y = data[x_key], data[y_key]
         xs, ys = as_column(x, str(x_key)), as_column(y, str(y_key))
-    if len(xs.values) != len(ys.values):
-        raise DataError(f"x and y have unequal lengths: {len(xs.values)} and {len(ys.values)}")
-    if _is_pandas_series(x) and _is_pandas_series(y) and not x.index.equals(y.index):
-        raise DataError(
-            "x and y have different indexes, so their rows would be paired wrongly. Pass both with "
-            "their missing values, or use .to_numpy() to pair them by position"
-        )
+    require_same_rows([xs, ys], [x, y])
     if ys.is_dates:
         raise DataError(f"{ys.name} holds dates, which work only as x")
     return xs, ys
+
+
+def require_same_rows(columns: Sequence[Column], holders: Sequence[Any]) -> None:
+    """`holders` are what the columns came from."""
+    for other in columns[1:]:
+        if (rows := len(columns[0].values)) != len(other.values):
+            raise DataError(
+                f"{columns[0].name} and {other.name} have unequal lengths: "
+                f"{rows} and {len(other.values)}"
+            )
+    pandas = sys.modules.get("pandas")
+    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
+    indexes = [each.index for each in holders if isinstance(each, kinds)]
+    if not all(indexes[0].equals(other) for other in indexes[1:]):
+        raise DataError(
+            "the columns have different indexes, so their rows would be paired wrongly. Pass them "
+            "with their missing values, or use .to_numpy() to pair them by position"
+        )
+
+
+def column_named(data: Any, name: Any) -> Any:
+    return data[_key_of(data, name)]
 
 
 def complete_rows(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -111,10 +127,6 @@ def collected(data: Any, names: list[Any]) -> Any:
 
 def _is_lazy(data: Any) -> bool:
     return isinstance(data, getattr(sys.modules.get("polars"), "LazyFrame", ()))
-
-
-def _is_pandas_series(values: Any) -> bool:
-    return isinstance(values, getattr(sys.modules.get("pandas"), "Series", ()))
 
 
 def _key_of(data: Any, name: Any) -> Any:

@@ -18,6 +18,11 @@ Interval = Literal["confidence", "prediction"]
 Values = TypeVar("Values", float, Floats)
 
 
+def require_interval(interval: Interval | None) -> None:
+    if interval not in (None, "confidence", "prediction"):
+        raise ValueError(f"interval must be 'confidence' or 'prediction', not {interval!r}")
+
+
 class Bounds(NamedTuple):
     lower: float
     upper: float
@@ -126,8 +131,7 @@ class Line:
 
         A confidence interval bounds the line, and a prediction interval bounds one new row.
         """
-        if interval not in (None, "confidence", "prediction"):
-            raise ValueError(f"interval must be 'confidence' or 'prediction', not {interval!r}")
+        require_interval(interval)
         is_single = isinstance(new_x, str) or not np.iterable(new_x)
         offsets = self._from_mean(as_column(np.ravel(new_x) if is_single else new_x, "new_x"))
         value = self.y_mean + self.slope * offsets

@@ -1,4 +1,4 @@
-"""Student's t distribution, to at least 11 digits in both tails and for any sample size."""
+"""Student's t distribution and Fisher's F, to at least 11 digits for any sample size."""
 
 import math
 from functools import lru_cache
@@ -17,6 +17,17 @@ def two_sided_p(t: float, df: int) -> float:
     if t * t < df:
         return float(special.betaincc(0.5, df / 2, t * t / (df + t * t)))
     return float(special.betainc(df / 2, 0.5, df / (df + t * t)))
+
+
+def upper_f_p(f: float, df_model: int, df: int) -> float:
+    from scipy.special import cython_special as special
+
+    if df_model == 1 or not 0 < f < math.inf:
+        return two_sided_p(math.sqrt(f), df)
+    # As in `two_sided_p`, the smaller share keeps its digits.
+    if (ratio := f * df_model / df) < 1:
+        return float(special.betaincc(df_model / 2, df / 2, ratio / (1 + ratio)))
+    return float(special.betainc(df / 2, df_model / 2, 1 / (1 + ratio)))
 
 
 @lru_cache(maxsize=64)

@@ -1,15 +1,11 @@
 """Exact sums of many rows: the kernel, run on a share of the rows in each thread."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-
-import numba
 import numpy as np
 
 from linreg.columns import Floats
 from linreg.inputs import refuse_infinity
 from linreg.sums import kernel
+from linreg.sums.compiling import most_threads, other_threads
 from linreg.sums.exact import Sums, in_lowest_terms
 
 ROWS_WORTH_A_THREAD = 2**17
@@ -17,7 +13,7 @@ MOST_ROWS_A_CALL = 2**28  # more could overflow a limb before its carry
 
 
 def sum_rows(x: Floats, y: Floats) -> Sums:
-    threads = max(1, min(numba.config.NUMBA_NUM_THREADS, len(x) // ROWS_WORTH_A_THREAD))
+    threads = max(1, min(most_threads(), len(x) // ROWS_WORTH_A_THREAD))
     step = min(len(x) // threads + 1, MOST_ROWS_A_CALL)
 
     def sum_share(start: int) -> Sums:
@@ -32,11 +28,5 @@ def sum_rows(x: Floats, y: Floats) -> Sums:
 
     if step > len(x):
         return sum_share(0)
-    others = _pool(os.getpid()).map(sum_share, range(step, len(x), step))
+    others = other_threads().map(sum_share, range(step, len(x), step))
     return sum(others, sum_share(0))
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool a process, since threads don't survive a fork. Starting one costs 0.5 ms."""
-    return ThreadPoolExecutor(max(1, numba.config.NUMBA_NUM_THREADS - 1), "linreg")

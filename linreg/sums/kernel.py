@@ -5,17 +5,14 @@ largest value. The slices are so short that float64 adds their products without 
 order, so the loop vectorises. Each block's totals then go into long fixed-point integers.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from linreg.columns import Floats
+from linreg.sums.compiling import compiled
 
 Limbs = NDArray[np.int64]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A slice is at most 2^20 of its steps, and a total takes 4 products a row: 20 + 20 + 2 + 11 = 53.
 SLICE_BITS = 21
@@ -34,25 +31,12 @@ NOT_FINITE = 2047
 MAGNITUDE = 2**63 - 1
 
 
-def _compiled(signature: Any = None, *, reorder: bool = False) -> Callable[[Function], Function]:
-    # Only sums that are exact may be reordered: it would undo the slicing.
-    options = {"nogil": True, "fastmath": {"contract", "reassoc"} if reorder else False}
-
-    def decorate(function: Function) -> Function:
-        try:
-            return cast(Function, numba.njit(signature, cache=bool(signature), **options)(function))
-        except (RuntimeError, OSError):  # nowhere to write the cache
-            return cast(Function, numba.njit(signature, **options)(function))
-
-    return decorate
-
-
-@_compiled()
+@compiled()
 def _bits(value: float) -> int:
     return np.float64(value).view(np.int64) & MAGNITUDE  # type: ignore[return-value]
 
 
-@_compiled()
+@compiled()
 def _exponents(values: Floats) -> tuple[int, int]:
     """The exponent that sets the grid, and one that no nonzero value is below."""
     largest, smallest = 0, ~np.uint64(0)
@@ -63,20 +47,20 @@ def _exponents(values: Floats) -> tuple[int, int]:
     return max(largest >> 52, LOWEST_TOP), int(np.int64(smallest >> np.uint64(52)))
 
 
-@_compiled()
+@compiled()
 def _grid_factor(top: int) -> float:
     """The power of two that brings values with exponents up to `top` under 2^20."""
     return np.int64((2044 + SLICE_BITS - top) << 52).view(np.float64)
 
 
-@_compiled()
+@compiled()
 def _rounded(value: float, step: float) -> float:
     """To a multiple of `step`, by additions alone: the multipliers are the bottleneck."""
     shifter = 1.5 * 2.0**52 * step
     return (value + shifter) - shifter
 
 
-@_compiled()
+@compiled()
 def _slices(value: float, factor: float) -> tuple[float, float, float, float, float, float]:
     """The four slices; then the first two and the last two joined, which sum in fewer steps."""
     value *= factor
@@ -86,7 +70,7 @@ def _slices(value: float, factor: float) -> tuple[float, float, float, float, fl
     return first, upper - first, third, lower - third, upper, lower
 
 
-@_compiled()
+@compiled()
 def _deposit(limbs: Limbs, which: int, position: int, total: float) -> None:
     """Add total · 2^position."""
     if total == 0:
@@ -99,7 +83,7 @@ def _deposit(limbs: Limbs, which: int, position: int, total: float) -> None:
     limbs[which, limb + 2] += high >> LIMB_BITS
 
 
-@_compiled(reorder=True)
+@compiled(reorder=True)
 def _add_block(
     x: Floats, y: Floats, x_top: int, y_top: int, limbs: Limbs, x_ahead: Floats, y_ahead: Floats
 ) -> int:
@@ -151,17 +135,17 @@ def _add_block(
     return touched
 
 
-@_compiled()
+@compiled()
 def _top(value: float) -> int:
     return max(_bits(value) >> 52, LOWEST_TOP)
 
 
-@_compiled()
+@compiled()
 def _off_grid(value: float, top: int) -> bool:
     return (value != 0) & (_bits(value) >> 52 < top - REACH)
 
 
-@_compiled()
+@compiled()
 def _add_awkward_block(x: Floats, y: Floats, scratch: Floats, limbs: Limbs) -> int:
     """Add rows that may be missing or off the grids. Returns what `add_rows` does."""
     xs, ys = scratch[0, : len(x)], scratch[1, : len(x)]
@@ -190,7 +174,7 @@ def _add_awkward_block(x: Floats, y: Floats, scratch: Floats, limbs: Limbs) -> i
 _COLUMN = numba.types.Array(numba.float64, 1, "C", readonly=True)
 
 
-@_compiled(numba.int64(_COLUMN, _COLUMN, numba.int64[:, ::1], numba.float64[:, ::1]))
+@compiled(numba.int64(_COLUMN, _COLUMN, numba.int64[:, ::1], numba.float64[:, ::1]))
 def add_rows(x: Floats, y: Floats, limbs: Limbs, scratch: Floats) -> int:
     """Add Σx, Σy, Σx², Σy² and Σxy to `limbs`. Return the rows dropped, or -1 for infinity.
 

@@ -1,9 +1,8 @@
 """Every quantity as one ratio of exact integers, or its root, rounded once."""
 
-import math
-
 from linreg.columns import FINEST_TICKS_A_DAY
 from linreg.inputs import require_line
+from linreg.rounding import ratio, root
 from linreg.sums import Sums
 
 
@@ -23,33 +22,33 @@ def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
     explained, total = xy * xy, xx * yy
     unexplained = total - explained
     height = sums.y * sums.xx - sums.x * sums.xy  # intercept · xx · one
-    x_mean, y_mean = _ratio(sums.x, n * one), _ratio(sums.y, n * one)
+    x_mean, y_mean = ratio(sums.x, n * one), ratio(sums.y, n * one)
     return {
         "n": n,
         "n_dropped": sums.n_dropped,
-        "x_sum": _ratio(sums.x, one),
-        "y_sum": _ratio(sums.y, one),
+        "x_sum": ratio(sums.x, one),
+        "y_sum": ratio(sums.y, one),
         "x_mean": x_mean,
         "y_mean": y_mean,
-        "sxx": _ratio(xx, per_sum),
-        "syy": _ratio(yy, per_sum),
-        "sxy": _ratio(xy, per_sum),
-        "x_var": _ratio(xx, per_variance),
-        "y_var": _ratio(yy, per_variance),
-        "cov": _ratio(xy, per_variance),
-        "x_std": _root(xx, per_variance),
-        "y_std": _root(yy, per_variance),
-        "r": _root(explained, total, sign=xy),
-        "r_squared": _ratio(explained, total),
-        "adj_r_squared": _ratio(total * df - unexplained * (n - 1), total * df),
-        "slope": _ratio(xy, xx),
-        "intercept": _ratio(height, xx * one),
-        "ssr": _ratio(unexplained, xx * per_sum),
-        "mse": _ratio(unexplained, xx * per_sum * df),
-        "slope_se": _root(unexplained, xx * xx * df),
-        "intercept_se": _root(unexplained * sums.xx, xx * xx * per_sum * df),
-        "slope_t": _root(explained * df, unexplained, sign=xy),
-        "intercept_t": _root(height * height * n * df, unexplained * sums.xx, sign=height),
+        "sxx": ratio(xx, per_sum),
+        "syy": ratio(yy, per_sum),
+        "sxy": ratio(xy, per_sum),
+        "x_var": ratio(xx, per_variance),
+        "y_var": ratio(yy, per_variance),
+        "cov": ratio(xy, per_variance),
+        "x_std": root(xx, per_variance),
+        "y_std": root(yy, per_variance),
+        "r": root(explained, total, sign=xy),
+        "r_squared": ratio(explained, total),
+        "adj_r_squared": ratio(total * df - unexplained * (n - 1), total * df),
+        "slope": ratio(xy, xx),
+        "intercept": ratio(height, xx * one),
+        "ssr": ratio(unexplained, xx * per_sum),
+        "mse": ratio(unexplained, xx * per_sum * df),
+        "slope_se": root(unexplained, xx * xx * df),
+        "intercept_se": root(unexplained * sums.xx, xx * xx * per_sum * df),
+        "slope_t": root(explained * df, unexplained, sign=xy),
+        "intercept_t": root(height * height * n * df, unexplained * sums.xx, sign=height),
         "x_mean_remainder": _remainder(sums.x, n * one, x_mean),
         "y_mean_remainder": _remainder(sums.y, n * one, y_mean),
     }
@@ -58,24 +57,3 @@ def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
 def _remainder(top: int, bottom: int, rounded: float) -> float:
     rounded_top, rounded_bottom = rounded.as_integer_ratio()
     return (top * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom)
-
-
-def _ratio(top: int, bottom: int) -> float:
-    """Python rounds the quotient of two integers correctly. Add IEEE's infinities and NaN."""
-    try:
-        return top / bottom
-    except (OverflowError, ZeroDivisionError):
-        return math.inf if top > 0 else -math.inf if top < 0 else math.nan
-
-
-def _root(top: int, bottom: int, sign: int = 1) -> float:
-    """The correctly rounded √(top / bottom)."""
-    if bottom == 0:
-        return _ratio(top * sign, 0)
-    # Take at least 56 bits and set the last if anything was cut off: rounding that to 53 bits
-    # gives the same double as rounding the true root.
-    shift = max(0, 57 - (top.bit_length() - bottom.bit_length()) // 2)
-    square, remainder = divmod(top << 2 * shift, bottom)
-    root = math.isqrt(square)
-    root |= remainder != 0 or root * root != square
-    return _ratio(-root if sign < 0 else root, 1 << shift)

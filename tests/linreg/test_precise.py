@@ -66,9 +66,9 @@ def test_full_blocks_of_the_largest_slices_stay_exact(power):
 
 
 def test_a_root_exactly_between_two_doubles_rounds_to_even():
-    assert precise._root((2**53 + 1) ** 2, 1) == 2**53
-    assert precise._root((2**53 + 3) ** 2, 1) == 2**53 + 4
-    assert precise._root((2**53 + 1) ** 2 * 10**90 + 1, 10**90) == 2**53 + 2
+    assert precise.root((2**53 + 1) ** 2, 1) == 2**53
+    assert precise.root((2**53 + 3) ** 2, 1) == 2**53 + 4
+    assert precise.root((2**53 + 1) ** 2 * 10**90 + 1, 10**90) == 2**53 + 2
 
 
 @pytest.mark.parametrize("df", [1, 2, 3, 11, 300, 10**4, 10**7, 10**10])

@@ -91,15 +91,15 @@ def test_an_option_given_twice_is_an_error(command, option):
 
 def test_precise_is_held_to_the_bit(monkeypatch):
     monkeypatch.setattr(
-        precise, "_root", lambda top, bottom, sign=1: (top / bottom) ** 0.5 * (1 + 3e-16)
+        precise, "root", lambda top, bottom, sign=1: (top / bottom) ** 0.5 * (1 + 3e-16)
     )
     assert "FAIL precise on iris" in run("parity", "check", "--case", "iris").out
 
 
 def test_julia_is_not_called_right_where_it_is_further_off(monkeypatch):
-    root = precise._root
+    root = precise.root
     monkeypatch.setattr(
-        precise, "_root", lambda *args, **kw: math.nextafter(root(*args, **kw), math.inf)
+        precise, "root", lambda *args, **kw: math.nextafter(root(*args, **kw), math.inf)
     )
     report = run("parity", "check", "--case", "norris", "--json").json
     slope_se = report["cases"]["norris"]["subjects"]["precise"]["quantities"]["slope_se"]

@@ -1,0 +1,1 @@
+"""Linear models with many predictors: terms, the solve, and the result."""

@@ -1,0 +1,125 @@
+"""A model's value and leverage at new rows, to 12 digits however ill-conditioned it is."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import comb
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from linreg.columns import Column, Floats
+from linreg.model.solve import Equations
+from linreg.model.terms import Terms
+
+_ERROR = 1e-12
+_CELLS_AT_A_TIME = 2**16
+
+
+class Predicting:
+    """In float64 about the predictors' means, and in balls for the rows where that may cancel."""
+
+    def __init__(self, equations: Equations, terms: Terms, means: Sequence[float]) -> None:
+        self._equations, self._terms = equations, terms
+        self._centres = [Fraction(each) if terms.has_intercept else Fraction() for each in means]
+        shift = self._shift()
+        for bits, solution in equations.in_balls():
+            with ctx.workprec(bits):
+                change = arb_mat(shift)
+                coefficients = change.transpose() * arb_mat(
+                    [[each] for each in solution.coefficients]
+                )
+                inverse = change.transpose() * solution.inverse * change
+                if _are_sharp(inverse[k, k] for k in range(inverse.nrows())):
+                    self._coefficients, self._slack = _with_slack(coefficients)
+                    self._inverse, self._inverse_slack = _with_slack(inverse)
+                    break
+
+    def at(
+        self, columns: Sequence[Column], rows: int, *, with_leverage: bool
+    ) -> tuple[Floats, Floats]:
+        value, leverage = np.empty(rows), np.empty(rows * with_leverage)
+        step = max(1, _CELLS_AT_A_TIME // len(self._terms.names))
+        for start in range(0, rows, step):
+            chosen = slice(start, min(rows, start + step))
+            part = [each.rows(chosen) for each in columns]
+            value[chosen], own = self._at(part, chosen.stop - start, with_leverage)
+            leverage[chosen] = own
+        return value, leverage
+
+    def _at(
+        self, columns: Sequence[Column], rows: int, with_leverage: bool
+    ) -> tuple[Floats, Floats]:
+        with np.errstate(all="ignore"):
+            offsets = [
+                each.minus(centre) for each, centre in zip(columns, self._centres, strict=True)
+            ]
+            ones = [np.ones(rows)] * self._terms.has_intercept
+            z = np.array([*ones, *(offsets[column] ** k for column, k in self._terms.powers)])
+            sizes = np.abs(z)
+            value = (self._coefficients.T @ z)[0]
+            is_sure = (self._slack.T @ sizes)[0] < _ERROR * np.abs(value)
+            leverage = np.empty(0)
+            if with_leverage:
+                leverage = (self._inverse @ z * z).sum(axis=0)
+                is_sure &= (self._inverse_slack @ sizes * sizes).sum(axis=0) < _ERROR * leverage
+        is_sure |= np.isnan(z).any(axis=0)
+        if len(doubtful := np.flatnonzero(~is_sure)):
+            value[doubtful], exact = self._in_balls(
+                [each.rows(doubtful) for each in columns], len(doubtful), with_leverage
+            )
+            leverage[doubtful[: len(exact)]] = exact
+        return value, leverage
+
+    def _in_balls(
+        self, columns: Sequence[Column], count: int, with_leverage: bool
+    ) -> tuple[list[float], list[float]]:
+        for bits, solution in self._equations.in_balls():
+            with ctx.workprec(bits):
+                cells = [_as_balls(each) for each in columns]
+                rows = [
+                    [1] * self._terms.has_intercept
+                    + [cells[column][row] ** k for column, k in self._terms.powers]
+                    for row in range(count)
+                ]
+                z = arb_mat(rows)
+                values = (z * arb_mat([[each] for each in solution.coefficients])).entries()
+                spread = (z * solution.inverse).tolist() if with_leverage else []
+                leverages = [
+                    sum(a * b for a, b in zip(*pair, strict=True))
+                    for pair in zip(spread, rows, strict=False)
+                ]
+                if _are_sharp([*values, *leverages]):
+                    break
+        return list(map(float, values)), list(map(float, leverages))
+
+    def _shift(self) -> Any:
+        """T, such that the terms are T times the terms of the centred predictors."""
+        first = int(self._terms.has_intercept)
+        size = len(self._terms.names)
+        shift = fmpq_mat(size, size)
+        shift[0, 0] = 1
+        for row, (column, k) in enumerate(self._terms.powers, first):
+            centre = fmpq(*self._centres[column].as_integer_ratio())
+            for lower in range(1 - first, k + 1):
+                shift[row, row - k + lower if lower else 0] = comb(k, lower) * centre ** (k - lower)
+        return shift
+
+
+def _with_slack(balls: Any) -> tuple[Floats, Floats]:
+    """The nearest floats, and a bound on the error that each brings to a sum of products."""
+    middles = np.array([list(map(float, row)) for row in balls.tolist()])
+    radii = np.array([[float(each.rad()) for each in row] for row in balls.tolist()])
+    # A sum's own rounding, and that of the differences and their powers.
+    return middles, np.abs(middles) * ((len(middles) * 5 + 8) * 2.0**-53) + radii + 2.0**-1060
+
+
+def _as_balls(column: Column) -> list[Any]:
+    parts, divisor = column.exact
+    cells = zip(*(part.tolist() for part in parts), strict=True)
+    return [sum(map(arb, each)) / divisor for each in cells]
+
+
+def _are_sharp(balls: Any) -> bool:
+    """A zero is never sharp, but its ball shrinks below float64's range."""
+    return all(each.rel_accuracy_bits() > 50 or float(each.abs_upper()) == 0 for each in balls)

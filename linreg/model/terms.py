@@ -1,0 +1,185 @@
+"""What a model is fitted to: named terms, and how to make them from a matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from linreg.columns import Column, Floats
+from linreg.errors import DataError
+from linreg.inputs import as_column, collected, frame_names, require_same_rows
+from linreg.names import listed
+from linreg.sums.gram import Power
+
+INTERCEPT = "Intercept"
+MOST_TERMS = 600
+MOST_DEGREE = 30
+ROUNDING = 2.0**-53
+
+
+class Predictor(NamedTuple):
+    name: str
+    is_dates: bool = False
+    rounding: float = ROUNDING  # relative, of its own cells
+
+
+class Recipe(Protocol):
+    """Makes a model's predictors from new data."""
+
+    def predictors(self, data: Any) -> list[Column]: ...
+    def response(self, data: Any) -> Column: ...
+
+
+@dataclass(frozen=True)
+class Terms:
+    response: str
+    predictors: tuple[Predictor, ...]
+    has_intercept: bool
+    degree: int = 1
+    levels: tuple[Any, ...] = ()  # what else a formula learnt from the data
+
+    def __post_init__(self) -> None:
+        if (
+            isinstance(self.degree, bool)
+            or not isinstance(self.degree, int | np.integer)
+            or not 1 <= self.degree <= MOST_DEGREE
+        ):
+            raise DataError(
+                f"degree must be a whole number from 1 to {MOST_DEGREE}, not {self.degree!r}"
+            )
+        require_few_terms(len(self.predictors) * self.degree + self.has_intercept)
+        if not self.names:
+            raise DataError("the model has no term")
+        if len(set(self.names)) < len(self.names):
+            twice = next(name for name in self.names if self.names.count(name) > 1)
+            raise DataError(f"two terms are named {twice!r}; rename a column")
+
+    @property
+    def meaning(self) -> tuple[Any, ...]:
+        """What parts of the rows must share. One may hold float32, and another float64."""
+        return self.names, [each.is_dates for each in self.predictors], self.levels
+
+    @property
+    def powers(self) -> list[Power]:
+        return [
+            Power(column, k + 1)
+            for column in range(len(self.predictors))
+            for k in range(self.degree)
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        named = [self.predictors[column].name + f"^{k}" * (k > 1) for column, k in self.powers]
+        return [INTERCEPT] * self.has_intercept + named
+
+
+class Design(NamedTuple):
+    terms: Terms
+    recipe: Recipe
+    predictors: list[Column]
+    response: Column
+
+
+def require_few_terms(count: int) -> None:
+    if count > MOST_TERMS:
+        raise DataError(f"the model would have {count:,} terms, and the limit is {MOST_TERMS}")
+
+
+def rounding_of(holder: Any) -> float:
+    kind = str(getattr(holder, "dtype", None) or getattr(holder, "type", "")).lower()
+    return {"float32": 2.0**-24, "float": 2.0**-24, "float16": 2.0**-11}.get(kind, ROUNDING)
+
+
+def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
+    if y is None:
+        raise DataError("lm takes a formula and its data, or X and y")
+    holders = _holders(x)
+    require_few_terms(len(holders))
+    predictors = [as_column(holder, name)._replace(name=name) for name, holder in holders]
+    response = as_response(y, "y")
+    require_same_rows([*predictors, response], [*(holder for _, holder in holders[:1]), y])
+    described = tuple(
+        Predictor(column.name, column.is_dates, 0 if column.unrounded else rounding_of(holder))
+        for column, (_, holder) in zip(predictors, holders, strict=True)
+    )
+    terms = Terms(response.name, described, bool(intercept), degree)
+    return Design(
+        terms,
+        _MatrixRecipe(tuple(name for name, _ in holders), frame_names(x) is not None),
+        predictors,
+        response,
+    )
+
+
+def as_response(values: Any, role: str) -> Column:
+    if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
+        values = values[:, 0]
+    if (column := as_column(values, role)).is_dates:
+        raise DataError(f"{column.name} holds dates, which work only as a predictor")
+    return column
+
+
+def as_weights(values: Any, role: str, response: Column, holder: Any) -> Floats:
+    """`holder` is where the response came from."""
+    column = as_response(values, role)
+    require_same_rows([response, column], [holder, values])
+    if (is_negative := column.values < 0).any():
+        raise DataError(f"{role} holds a negative value at index {is_negative.argmax()}")
+    if role == "counts" and (is_part := column.values % 1 > 0).any():
+        raise DataError(
+            f"counts holds a fraction at index {is_part.argmax()}; for precisions, use weights"
+        )
+    return column.values
+
+
+@dataclass(frozen=True)
+class _MatrixRecipe:
+    names: tuple[str, ...]
+    has_names: bool
+
+    def predictors(self, data: Any) -> list[Column]:
+        if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:
+            data = [list(data)]  # one row
+        holders = _holders(data)
+        if frame_names(data) is not None and (
+            self.has_names or set(self.names) <= dict(holders).keys()
+        ):
+            by_name = dict(holders)
+            if absent := [name for name in self.names if name not in by_name]:
+                raise DataError(f"the new data lacks {listed(absent)}")
+            holders = [(name, by_name[name]) for name in self.names]
+        if len(holders) != len(self.names):
+            raise DataError(
+                f"the model has {len(self.names)} predictors, but the new data has {len(holders)}"
+            )
+        columns = [as_column(holder, name) for name, holder in holders]
+        require_same_rows(columns, [])
+        return columns
+
+    def response(self, data: Any) -> Column:
+        raise DataError("the model was fitted to X and y, so pass both")
+
+
+def _holders(x: Any) -> Sequence[tuple[str, Any]]:
+    """Each column of a table, a matrix or a list of rows; or the one column."""
+    if (names := frame_names(x)) is not None:
+        require_few_terms(len(names))
+        table = collected(x, names)
+        return [(str(name), table[name]) for name in names]
+    if isinstance(x, list | tuple) and not isinstance(x, Column) and x and np.ndim(x[0]):
+        if len({len(row) for row in x if np.ndim(row)}) > 1 or not all(map(np.ndim, x)):
+            raise DataError("the rows of X have unequal lengths")
+        return [(f"x{number}", list(cells)) for number, cells in enumerate(zip(*x, strict=True), 1)]
+    if hasattr(x, "toarray"):
+        raise DataError("X is sparse; pass X.toarray()")
+    if isinstance(x, np.ndarray) and x.ndim == 2:
+        matrix = np.asarray(x) if isinstance(x, np.matrix) else x
+        return [(f"x{number}", _uncopied(cells)) for number, cells in enumerate(matrix.T, 1)]
+    name = getattr(x, "name", None)
+    return [(name if isinstance(name, str) and name else "x", x)]
+
+
+def _uncopied(cells: Any) -> Any:
+    """The kernel takes a matrix's columns a few rows at a time, which is quicker than a copy."""
+    return Column("", cells) if type(cells) is np.ndarray and cells.dtype == np.float64 else cells

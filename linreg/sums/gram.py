@@ -1,0 +1,154 @@
+"""Exact sums of products of many columns: the Gram matrix ZᵀWZ."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz_mat
+from numpy.typing import NDArray
+
+from linreg.columns import Column, Floats
+from linreg.errors import DataError
+from linreg.inputs import refuse_infinity
+
+Rationals = Any  # an fmpq_mat; flint has no types
+Objects = NDArray[np.object_]
+
+COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
+_LOADED_KERNEL_WINS_FROM_CELLS = 600
+_CELLS_AT_A_TIME = 2**19
+
+
+class Power(NamedTuple):
+    """A column of Z: one of the given columns, raised exactly."""
+
+    column: int
+    exponent: int = 1
+
+
+class Rows(NamedTuple):
+    """Z is a column of ones, then `powers`."""
+
+    columns: Sequence[Column]
+    powers: Sequence[Power]
+    weights: Floats | None = None
+
+    def taken(self, which: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Rows":
+        weights = None if self.weights is None else self.weights[which]
+        return Rows([each.rows(which) for each in self.columns], self.powers, weights)
+
+    @property
+    def length(self) -> int:
+        return len(self.columns[0].values)
+
+
+@dataclass(frozen=True)
+class Gram:
+    n: int  # complete rows, less those of weight 0
+    n_dropped: int
+    matrix: Rationals
+
+    def __add__(self, other: "Gram") -> "Gram":
+        return Gram(self.n + other.n, self.n_dropped + other.n_dropped, self.matrix + other.matrix)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        top, bottom = self.matrix.numer_denom()
+        cells = [list(map(int, row)) for row in top.tolist()]
+        return _unpickled, (self.n, self.n_dropped, cells, int(bottom))
+
+
+def gram_of(rows: Rows, compile_from_cells: int = COMPILE_FROM_CELLS) -> Gram:
+    size = len(rows.powers) + 1
+    total, given = fmpq_mat(size, size), rows
+    loaded = "linreg.sums.sliced" in sys.modules
+    fewest = _LOADED_KERNEL_WINS_FROM_CELLS if loaded else compile_from_cells
+    dropped, is_complete = 0, False
+    while rows.length * size >= fewest:
+        from linreg.sums import sliced
+
+        part, left = sliced.gram(rows, is_second_try=is_complete)
+        total += part
+        is_stuck = is_complete and 2 * len(left) > rows.length
+        rows, missing = _complete(rows.taken(left), given)
+        dropped, is_complete = dropped + missing, True
+        if is_stuck:
+            break
+    if not is_complete:
+        rows, dropped = _complete(rows, given)
+    step = max(1, _CELLS_AT_A_TIME // size)
+    for start in range(0, rows.length, step):
+        total += _by_integers(rows.taken(slice(start, start + step)))
+    return Gram(given.length - dropped - _weightless(given), dropped, total)
+
+
+def as_rationals(cells: Objects, left: Sequence[Any], right: Sequence[Any]) -> Rationals:
+    """`cells` are integers, in the units `left[i] · right[j]`."""
+    size = len(cells)
+    scales = [fmpq_mat(size, size) for _ in range(2)]
+    for index in range(size):
+        scales[0][index, index], scales[1][index, index] = left[index], right[index]
+    if size <= 30:
+        return scales[0] * fmpq_mat(fmpz_mat(cells.tolist())) * scales[1]
+    rows = zip(cells.tolist(), left, strict=True)
+    return fmpq_mat(
+        [
+            [unit * cell * other for cell, other in zip(row, right, strict=True)]
+            for row, unit in rows
+        ]
+    )
+
+
+def power_of_two(exponent: int) -> Any:
+    return fmpq(1 << max(0, exponent), 1 << max(0, -exponent))
+
+
+def _unpickled(n: int, n_dropped: int, cells: list[list[int]], denominator: int) -> Gram:
+    return Gram(n, n_dropped, fmpq_mat(fmpz_mat(cells)) / denominator)
+
+
+def _complete(rows: Rows, given: Rows) -> tuple[Rows, int]:
+    """And how many were dropped."""
+    weights = [] if rows.weights is None else [rows.weights]
+    cells = np.array([*(each.values for each in rows.columns), *weights])
+    if np.isfinite(cells).all():
+        return rows, 0
+    if np.isinf(cells).any():
+        for column in given.columns:
+            refuse_infinity(column.values, column.name)
+        raise DataError("a weight is infinite")
+    keep = np.flatnonzero(~np.isnan(cells).any(axis=0))
+    return rows.taken(keep), rows.length - len(keep)
+
+
+def _weightless(rows: Rows) -> int:
+    if rows.weights is None or not len(zeros := np.flatnonzero(rows.weights == 0)):
+        return 0
+    return _complete(rows.taken(zeros), rows)[0].length
+
+
+def _by_integers(rows: Rows) -> Rationals:
+    integers = [_as_integers(each) for each in rows.columns]
+    cells = [np.ones(rows.length, object)]
+    cells += [
+        integers[column][0] ** k if k > 1 else integers[column][0] for column, k in rows.powers
+    ]
+    units = [fmpq(1), *(integers[column][1] ** k for column, k in rows.powers)]
+    left = right = fmpz_mat([each.tolist() for each in cells])
+    weight = fmpq(1)
+    if rows.weights is not None:
+        weights, weight = _as_integers(Column("", rows.weights))
+        left = fmpz_mat([(each * weights).tolist() for each in cells])
+    products = np.array((left * right.transpose()).tolist(), object)
+    return as_rationals(products, [unit * weight for unit in units], units)
+
+
+def _as_integers(column: Column) -> tuple[Objects, Any]:
+    """And their unit."""
+    parts, divisor = column.exact
+    fractions, exponents = np.frexp(np.array(parts))
+    lowest = int(exponents[fractions != 0].min(initial=1100))
+    shifts = np.maximum(exponents - lowest, 0).astype(object)
+    integers = (fractions * 2.0**53).astype(np.int64).astype(object) << shifts
+    return integers.sum(axis=0), power_of_two(lowest - 53) / divisor
