@@ -1,10 +1,13 @@
 """Rearrange the port's value as an `UpTo` allows. Any way is fair, so it seeks the best."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parity.compare.conventions import arrays_in
 from parity.compare.forms import like
 from parity.compare.numbers import as_inexact
 from parity.errors import ParityError
@@ -12,65 +15,55 @@ from parity.rules import UpTo
 from parity.values.plain import result_to_plain
 
 _MOST_MATCHED = 1_000  # more are sorted, which near ties can fool into a false alarm
-Parts = dict[Any, tuple[NDArray[Any], NDArray[Any]]]
+Part = NDArray[Any] | list[Any]
+Parts = dict[Any, tuple[Any, Any]]
 
 
 def aligned(rule: UpTo, left: Any, right: Any) -> tuple[Any, Any]:
     for how in sorted(rule.hows, key=lambda each: each == "sign"):
         if callable(how):
-            left, right = (result_to_plain(how(each), "UpTo's result") for each in (left, right))
+            left, right = _applied(how, left, "Julia's"), _applied(how, right, "the port's")
             left, right = like(left, right), like(right, left)
-        elif how == "order" and _are_items(left, right):
-            right = [right[index] for index in _best_order([_spelled(left, right)])]
         elif parts := _parts(left, right):
             right = _with_parts(right, _reordered(parts) if how == "order" else _signed(parts))
     return left, right
 
 
-def _are_items(left: Any, right: Any) -> bool:
-    """A vector of tuples or records, and not a tuple of several results."""
-    return isinstance(left, list) and isinstance(right, list | tuple) and len(left) == len(right)
-
-
-def _spelled(left: list[Any], right: Any) -> tuple[NDArray[Any], NDArray[Any]]:
-    def spelling(item: Any) -> str:
-        if isinstance(item, dict):
-            return spelling([item[key] for key in sorted(item, key=str)])
-        if isinstance(item, list | tuple) or np.ndim(item):
-            return " ".join(map(spelling, item))
-        return f"{item:.7g}" if isinstance(item, int | float | np.number) else str(item)
-
-    first, second = (np.array(list(map(spelling, each)), object) for each in (left, right))
-    return first, second
+def _applied(function: Callable[[Any], Any], value: Any, whose: str) -> Any:
+    try:
+        return result_to_plain(function(value), "UpTo's result")
+    except Exception as error:
+        raise ParityError(f"UpTo's function fails on {whose} value: {error!r:.200}") from None
 
 
 def _parts(left: Any, right: Any) -> Parts:
-    """The arrays of one shape on both sides: the value itself, or those directly in it."""
+    """The arrays and lists that both sides have alike: the value itself, or those in it."""
     if isinstance(left, dict) and isinstance(right, dict):
         sides = {key: (left[key], right[key]) for key in left if key in right}
-    elif isinstance(left, tuple) and isinstance(right, list | tuple) and any(map(np.ndim, left)):
+    elif isinstance(left, tuple) and isinstance(right, list | tuple) and not _are_numbers(left):
         sides = dict(enumerate(zip(left, right, strict=False)))
     else:
         sides = {None: (left, right)}
-    parts = {}
+    parts: Parts = {}
     for key, (first, second) in sides.items():
-        first, second = (
-            np.asanyarray(each) if _is_array(each) else None
-            for each in (like(first, second), like(second, first))
-        )
-        if first is not None and second is not None and first.shape == second.shape:
-            parts[key] = first, second
+        first, second = like(first, second), like(second, first)
+        if isinstance(first, dict) and any(each.ndim for each in arrays_in(first)):
+            raise ParityError(f"UpTo can't reach into {key}; name a field of it instead")
+        if isinstance(first, list) and isinstance(second, list | tuple | np.ndarray):
+            if np.ndim(second) if isinstance(second, np.ndarray) else True:
+                parts |= {key: (first, list(second))} if len(first) == len(second) else {}
+        elif all(isinstance(each, np.ndarray) or _are_numbers(each) for each in (first, second)):
+            first, second = np.asanyarray(first), np.asanyarray(second)
+            parts |= {key: (first, second)} if first.shape == second.shape else {}
     return parts
 
 
-def _is_array(value: Any) -> bool:
+def _are_numbers(value: Any) -> bool:
     items = value if isinstance(value, tuple) else [value]
-    return isinstance(value, np.ndarray) or all(
-        isinstance(each, int | float | complex) for each in items
-    )
+    return all(isinstance(each, int | float | complex) for each in items)
 
 
-def _with_parts(right: Any, parts: dict[Any, NDArray[Any]]) -> Any:
+def _with_parts(right: Any, parts: dict[Any, Part]) -> Any:
     if None in parts:
         return parts[None]
     if isinstance(right, dict):
@@ -78,29 +71,75 @@ def _with_parts(right: Any, parts: dict[Any, NDArray[Any]]) -> Any:
     return tuple(parts.get(index, item) for index, item in enumerate(right)) if parts else right
 
 
-def _signed(parts: Parts) -> dict[Any, NDArray[Any]]:
-    """Beside a matrix, a vector keeps its sign: it holds the eigenvalues."""
-    numeric = {key: pair for key, pair in parts.items() if pair[1].dtype.kind in "ifc"}
-    rank = min(2, max((left.ndim for left, _ in numeric.values()), default=0))
-    flipped = {}
-    for key, (left, right) in numeric.items():
-        if left.ndim >= rank and left.dtype != object:
-            a, b = np.nan_to_num(as_inexact(left)), np.nan_to_num(as_inexact(right))
+def _signed(parts: Parts) -> dict[Any, Part]:
+    """One sign for a column in all matrices, as U and V need. Vectors beside them keep theirs."""
+    columns = {key: [_columns(each) for each in pair] for key, pair in parts.items()}
+    numeric = {key: pair for key, pair in columns.items() if _can_flip(*pair)}
+    ranks = {key: _rank(parts[key][0]) for key in numeric}
+    chosen = {key: numeric[key] for key in numeric if ranks[key] == max(ranks.values())}
+    gains: dict[int, float] = defaultdict(float)
+    for left, right in chosen.values():
+        for index, pair in enumerate(zip(left, right, strict=True)):
+            a, b = (np.nan_to_num(as_inexact(each)) for each in pair)
             with np.errstate(all="ignore"):
-                kept, turned = (np.abs(each).sum(0 if rank else None) for each in (a - b, a + b))
-            flipped[key] = right * np.where(turned < kept, -1, 1).astype(right.dtype)
+                kept, turned = np.abs(a - b).sum(), np.abs(a + b).sum()
+            gains[index] += (kept - turned) / (kept + turned or 1)
+    flipped: dict[Any, Part] = {}
+    for key, (_, right) in chosen.items():
+        signs, whole = [-1 if gains[index] > 0 else 1 for index in range(len(right))], parts[key][1]
+        if isinstance(whole, list):
+            flipped[key] = [sign * each for sign, each in zip(signs, right, strict=True)]
+        else:
+            flipped[key] = whole * np.array(signs if ranks[key] == 2 else signs[0], whole.dtype)
     return flipped
 
 
-def _reordered(parts: Parts) -> dict[Any, NDArray[Any]]:
+def _rank(part: Part) -> int:
+    """A list of vectors counts as a matrix, and a single row as a vector."""
+    return 2 if isinstance(part, list) or (part.ndim > 1 and len(part) > 1) else min(part.ndim, 1)
+
+
+def _columns(part: Part) -> list[Any]:
+    if isinstance(part, list):
+        return part
+    return list(np.moveaxis(part, -1, 0)) if _rank(part) == 2 else [part]
+
+
+def _can_flip(left: list[Any], right: list[Any]) -> bool:
+    return all(
+        isinstance(a, np.ndarray) and isinstance(b, np.ndarray) and a.shape == b.shape
+        and a.dtype.kind in "ifc" and b.dtype.kind in "ifc"
+        for a, b in zip(left, right, strict=True)
+    )  # fmt: skip
+
+
+def _reordered(parts: Parts) -> dict[Any, Part]:
     """One order for all, along the last axis, so that what belongs together stays so."""
-    arrays = {key: pair for key, pair in parts.items() if pair[0].ndim}
-    if len({left.shape[-1] for left, _ in arrays.values()}) > 1:
+    keys = {
+        key: (_spelled(left), _spelled(right)) if isinstance(left, list) else (left, right)
+        for key, (left, right) in parts.items()
+        if isinstance(left, list) or left.ndim
+    }
+    if len({left.shape[-1] for left, _ in keys.values()}) > 1:
         raise ParityError('UpTo("order") covers arrays of different lengths; name one of them')
-    if not arrays:
+    if not keys:
         return {}
-    order = _best_order(list(arrays.values()))
-    return {key: right[..., order] for key, (_, right) in arrays.items()}
+    order, rights = _best_order(list(keys.values())), {key: parts[key][1] for key in keys}
+    return {
+        key: [each[index] for index in order] if isinstance(each, list) else each[..., order]
+        for key, each in rights.items()
+    }
+
+
+def _spelled(items: list[Any]) -> NDArray[Any]:
+    def spelling(item: Any) -> str:
+        if isinstance(item, dict):
+            return spelling([item[key] for key in sorted(item, key=str)])
+        if isinstance(item, list | tuple) or np.ndim(item):
+            return " ".join(map(spelling, item))
+        return f"{item + 0:.7g}" if isinstance(item, int | float | np.number) else str(item)
+
+    return np.array(list(map(spelling, items)), object)
 
 
 def _best_order(arrays: list[tuple[NDArray[Any], NDArray[Any]]]) -> NDArray[np.intp]:
@@ -118,6 +157,9 @@ def _best_order(arrays: list[tuple[NDArray[Any], NDArray[Any]]]) -> NDArray[np.i
 
     cost = np.zeros((count, count))
     for (first, second), (left, _) in zip(keys, arrays, strict=True):
+        if left.dtype == object:  # a label matches or doesn't, and numbers outweigh its spelling
+            cost += (first[:, :, None] != second[:, None]).sum(axis=0) / 1e7
+            continue
         scale = max(np.abs(first).max(initial=0), np.abs(second).max(initial=0)) or 1
         kept, turned = np.zeros((2, count, count))
         for own, other in zip(first / scale, second / scale, strict=True):

@@ -96,10 +96,10 @@ def compare(
     for leaf in leaves:
         owner = next((each for each in _outwards(leaf.place) if each in ruled), None)
         if owner is None:
-            fields.append(_compare_pair(leaf, Limits(digits), None))
+            fields.append(compare_pair(leaf, Limits(digits), None))
         else:
             rule = rules[ruled[owner]]
-            fields.append(_compare_pair(leaf, _limits(rule, digits, owner, leaf.place), rule))
+            fields.append(compare_pair(leaf, _limits(rule, digits, owner, leaf.place), rule))
             covered[ruled[owner]].append(fields[-1])
     unused = [name for name in every_rule if not covered.get(name) and name not in freed]
     if unused and needs_every_rule:
@@ -152,7 +152,7 @@ def _limits(rule: Rule, digits: float, owner: Place, leaf: Place) -> Limits:
     return Limits(rule.digits or digits, rule.absolute, names_it, is_own)
 
 
-def _compare_pair(pair: Pair, limits: Limits, rule: Rule | None) -> Field:
+def compare_pair(pair: Pair, limits: Limits, rule: Rule | None) -> Field:
     if pair.mismatch:
         return Field(pair, rule)
     if not pair.left.size:

@@ -105,7 +105,10 @@ def _offset_of_one(a: Numbers, b: Numbers) -> str | None:
     if not (np.array_equal(a, a.round()) and np.array_equal(b, b.round())):
         return None
     if (a - b == 1).all():
-        return "Python is lower by one: Julia counts from 1, Python from 0"
+        return (
+            "Python is lower by one: Julia counts from 1, Python from 0"
+            + ", or int() truncates" * (a.size == 1)
+        )
     return "Python is higher by one" if (b - a == 1).all() else None
 
 

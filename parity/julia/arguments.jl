@@ -25,14 +25,14 @@ end
 narrowed(items) = isempty(items) ? items : map(identity, items)
 
 "How a call's trees become values."
-mutable struct Reading
+struct Reading
     scope::Module  # where `Both`'s source is evaluated
     widen::Symbol  # what becomes BigFloat: nothing, floats, numbers (integer arrays too) or all
-    adapts::Bool  # a table becomes a DataFrame, and a tuple of integers a CartesianIndex
-    could_adapt::Bool
+    forms::Vector{Any}  # :frame makes a table a DataFrame, and :index a tuple a CartesianIndex
+    possible_forms::Vector{Any}  # those that these arguments offer
 end
 
-as_given(reading) = Reading(reading.scope, :nothing, false, false)
+as_given(reading) = Reading(reading.scope, :nothing, Any[], Any[])
 
 function from_tree(@nospecialize(tree), reading::Reading)
     each(items) = map_any(item -> from_tree(item, reading), items)
@@ -62,19 +62,19 @@ function from_tree(@nospecialize(tree), reading::Reading)
     elseif kind == "tuple"
         items = each(tree["items"])
         is_index = !isempty(items) && all(item -> item isa Int, items)
-        return is_index && should_adapt!(reading) ? CartesianIndex(items...) : (items...,)
+        return is_index && takes_form!(reading, :index) ? CartesianIndex(items...) : (items...,)
     end
     keys = map_any(pair -> from_tree(pair[1], as_given(reading)), tree["items"])
     items = each(map_any(last, tree["items"]))
     kind == "dict" && return invokelatest(() -> Dict(zip(narrowed(keys), narrowed(items))))
     record = NamedTuple{(map_any(Symbol, keys)...,)}((items...,))
-    is_frame = tree["is_table"] && loaded(DATA_FRAMES) !== nothing && should_adapt!(reading)
+    is_frame = tree["is_table"] && loaded(DATA_FRAMES) !== nothing && takes_form!(reading, :frame)
     return is_frame ? invokelatest(loaded(DATA_FRAMES).DataFrame, record) : record
 end
 
-function should_adapt!(reading)
-    reading.could_adapt = true
-    return reading.adapts
+function takes_form!(reading, form)
+    form in reading.possible_forms || push!(reading.possible_forms, form)
+    return form in reading.forms
 end
 
 function vector_from_bytes(T, bytes)

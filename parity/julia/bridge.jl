@@ -26,10 +26,12 @@ catch
 end
 
 "Each step may define methods, which only `invokelatest` lets the next one see."
-function call(request, inputs, adapts)
+function call(request, inputs, other_forms)
     reference = enter(request)
     f = invokelatest(find_function, reference, request["function"])
-    reading = Reading(reference.scope, Symbol(request["widen"]), adapts, false)
+    uses_frames = invokelatest(isdefined, reference.scope, :DataFrames)
+    forms = other_forms === nothing ? (uses_frames ? Any[:frame] : Any[]) : other_forms
+    reading = Reading(reference.scope, Symbol(request["widen"]), forms, Any[])
     is_wide = reading.widen != :nothing
     args = map_any(tree -> invokelatest(from_tree, tree, reading), inputs["args"])
     kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
@@ -41,9 +43,9 @@ function call(request, inputs, adapts)
         thrown = invokelatest(explain, error, length(request["calls"]) == 1 ? stacktrace(catch_backtrace()) : ())
         thrown["kind"] = string(nameof(typeof(error)))
         thrown["is_refusal"] = !(nameof(typeof(error)) in NO_REFUSALS)
-        (adapts || !reading.could_adapt) && return thrown
-        again = call(request, inputs, true)
-        return get(again, "is_refusal", true) ? again : thrown
+        thrown["is_mismatch"] = error isa MethodError && error.f === f
+        is_final = other_forms !== nothing || thrown["is_refusal"] && !contains(thrown["error"], "invalid index")
+        return is_final ? thrown : in_other_forms(request, inputs, reading, thrown)
     end
     changed = Any[]
     for position in eachindex(arguments)
@@ -55,9 +57,20 @@ function call(request, inputs, adapts)
     return node("value", invokelatest(to_tree, result, is_wide, 0), "changed", changed)
 end
 
+"Another form's exception counts only where the function has no method for the first form."
+function in_other_forms(request, inputs, reading, thrown)
+    for forms in (Any[], Any[:frame], Any[:index], Any[:frame, :index])
+        issubset(forms, reading.possible_forms) && forms != intersect(reading.forms, reading.possible_forms) || continue
+        again = call(request, inputs, forms)
+        haskey(again, "value") && return again
+        thrown["is_mismatch"] && (thrown = again["is_mismatch"] ? thrown : again)
+    end
+    return thrown
+end
+
 function call_each(request)
     cd(request["folder"])
-    run() = map_any(inputs -> call(request, inputs, false), request["calls"])
+    run() = map_any(inputs -> call(request, inputs, nothing), request["calls"])
     return node("answers", request["widen"] == "nothing" ? run() : setprecision(run, BigFloat, request["bits"]))
 end
 

@@ -51,6 +51,7 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     value isa Textual && return text_node(value)
     value isa Tuple && return node("type", "tuple", "items", map_any(inner, value))
     value isa NamedTuple && return record_node(value, inner)
+    value isa AbstractSet && return inner(sorted(collect(value)))
     value isa AbstractDict && return dict_node(value, inner)
     value isa CartesianIndex && return inner(Tuple(value))
     value isa Pair && return inner((value.first, value.second))
@@ -66,8 +67,15 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     (ticks = ticks_node(value, inner)) === nothing || return ticks
     value isa Union{Function,Type} && depth > 0 && return text_node("<$(value isa Type ? value : nameof(value))>")
     (is_users_struct(value) || is_packages_struct(value)) && return struct_node(value, inner)
+    depth > 0 && return text_node("<$(nameof(typeof(value)))>")  # so that its siblings still count
     error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, dates, " *
           "arrays, tuples, Dicts, NamedTuples, tables or a struct")
+end
+
+sorted(items) = try
+    sort(items)
+catch
+    sort(items; by=string)
 end
 
 function record_node(@nospecialize(value), inner)

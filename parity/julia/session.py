@@ -140,4 +140,6 @@ def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str])
 
 def _message(label: str, reply: dict[str, Any]) -> str:
     place = f" at {reply['place']}" if reply["place"] else ""
-    return f"Julia failed in {label}{place}: {installation.explained(reply['error'])}"
+    message = f"Julia failed in {label}{place}: {installation.explained(reply['error'])}"
+    wants_source = reply.get("is_mismatch") or "expected Symbol" in message
+    return message + "\nFor a Symbol, a function or a struct, pass parity.Both" * bool(wants_source)

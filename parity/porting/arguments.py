@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from parity.compare.inputs import is_same
 from parity.values.both import for_python
-from parity.values.kinds import Record
+from parity.values.kinds import Attributes, Record
 from parity.values.plain import argument_names, result_to_plain, to_plain
 
 
@@ -18,7 +18,9 @@ class Run(NamedTuple):
     @property
     def changed(self) -> dict[str, Any]:
         return {
-            name: now for name, now in self.after.items() if not is_same(self.before[name], now)
+            name: now
+            for name, now in self.after.items()
+            if not is_same(_state(self.before[name]), _state(now))
         }
 
 
@@ -53,9 +55,23 @@ def changed_by_either(theirs: Mapping[str, Any], ours: Run) -> dict[str, tuple[A
     """Each argument that a side changed, as both sides left it."""
     changed = ours.changed
     return {
-        name: _without_untouched(before, theirs.get(name, before), ours.after[name])
+        name: _without_untouched(before, theirs[name], ours.after[name])
+        if name in theirs
+        else _without_untouched(_state(before), _state(before), _state(changed[name]))
         for name, before in ours.before.items()
         if name in theirs or name in changed
+    }
+
+
+def _state(value: Any, depth: int = 3) -> Any:
+    """With each of the port's own objects as its public attributes."""
+    if not isinstance(value, Attributes) or not depth:
+        return value
+    attributes = getattr(value.holder, "__dict__", {}).items()
+    return {
+        name: _state(result_to_plain(each), depth - 1)
+        for name, each in attributes
+        if not name.startswith("_")
     }
 
 

@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parity.compare.explain import cell, element_name
 from parity.compare.fields import Field, compare
 from parity.compare.inputs import is_same
 from parity.compare.numbers import errors
+from parity.compare.walking import cellwise
 from parity.errors import JuliaError, ParityError
 from parity.julia import processes
 from parity.julia.recordings import Question, Recording
@@ -53,10 +55,19 @@ class Inquiry:
                         break
                     runs.append(value)
                 else:
-                    return Record(result=_where_equal(*runs), bits=list(_BITS))
+                    beside = self._either_side(inputs, seconds, widen) or runs
+                    return Record(result=cellwise(_trusted, *runs, *beside), bits=list(_BITS))
             except JuliaError:
                 reason = "it fails or takes too long on BigFloat inputs"
         return Record(unavailable=reason)
+
+    def _either_side(self, inputs: Record, seconds: float, widen: Widen) -> list[Any]:
+        for moving in (Moving.FLOATS, Moving.FRACTIONS):
+            moved = [probes.beside(inputs, moving, step) for step in (16, -16)]
+            values = [value for value, _ in self._ask(moved, seconds, widen=widen)]
+            if not any(isinstance(value, Thrown) for value in values):
+                return values
+        return []
 
     def probed(self, call: Call, recording: Recording, fields: Sequence[Field]) -> Record:
         """What Julia gives for each field's worst element, at each step."""
@@ -144,23 +155,17 @@ def _elements(
     return [each * 1.0 if isinstance(each, int | float | complex) else math.nan for each in values]
 
 
-def _where_equal(first: Any, second: Any) -> Any:
-    """BigFloat is trusted only where two precisions round to the same float."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        return type(first)((key, _where_equal(first[key], second.get(key))) for key in first)
-    if (
-        isinstance(first, list | tuple)
-        and type(second) is type(first)
-        and len(first) == len(second)
-    ):
-        return type(first)(map(_where_equal, first, second))
-    if not isinstance(first, float | complex | np.ndarray) or type(first) is not type(second):
-        return None
-    a, b = np.asanyarray(first), np.asanyarray(second)
-    if a.shape != b.shape or a.dtype.kind not in "fc":
-        return None
-    doubtful = np.ma.getmaskarray(a) | (errors(np.ma.getdata(a), np.ma.getdata(b))[0] > 1e-15)
-    return with_missing(np.ma.getdata(b), doubtful) if a.ndim else None if doubtful else second
+def _trusted(*runs: NDArray[Any]) -> NDArray[Any]:
+    """Where two precisions round to one float, and the function doesn't jump at these inputs.
+
+    In BigFloat, 0.1 is a little more than a tenth, which moves the end of a range, or a `ceil`.
+    """
+    first, closer, below, above = map(np.ma.getdata, runs)
+    bend = np.abs(below + above - 2 * closer)
+    step = np.maximum(np.abs(below - closer), np.abs(above - closer))
+    jumps = (bend > step / 2) & (bend > np.abs(closer) * 1e-12)
+    doubtful = np.ma.getmaskarray(runs[0]) | (errors(first, closer)[0] > 1e-15) | jumps
+    return with_missing(closer, np.asarray(doubtful))
 
 
 @contextlib.contextmanager

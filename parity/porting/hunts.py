@@ -71,9 +71,10 @@ class Hunt:
         if worst is not None:
             if worst not in finds:
                 smallest = self._shrunk(question, drawn[worst], trials)
+                drawn[smallest.choices] = smallest
                 finds.append(worst := smallest.choices)
             trials[worst] = self.checker.with_evidence(trials[worst], question)
-        recording = self._as_one(question, trials, finds)
+        recording = self._as_one(question, trials, finds, drawn)
         moved = f"{len(trials)} examples, {len(finds)} of them finds"
         self.checker.save(self.path, recording, moved)
         return self._checked(trials, worst, "live", [])
@@ -113,7 +114,11 @@ class Hunt:
         return smallest
 
     def _as_one(
-        self, question: Question, trials: dict[bytes, Trial], finds: list[bytes]
+        self,
+        question: Question,
+        trials: dict[bytes, Trial],
+        finds: list[bytes],
+        drawn: dict[bytes, Example],
     ) -> Recording:
         stored = [
             Record(
@@ -128,7 +133,7 @@ class Hunt:
             for choices, trial in trials.items()
         ]
         search = Record(
-            strategies=examples.fingerprint(self.strategies, self.scope),
+            strategies=examples.fingerprint(self.strategies, self.scope, drawn.values()),
             hypothesis=hypothesis.__version__,
             trials=stored,
         )
@@ -142,14 +147,16 @@ class Hunt:
         checker = self.checker
         whole = recordings.load(self.path, question, checker.fix)
         left_out = recordings.left_unchecked(whole, checker.folder)
-        if whole.result["strategies"] != examples.fingerprint(self.strategies, self.scope):
+        stored = {base64.b64decode(each["choices"]): each for each in whole.result["trials"]}
+        drawn, trials = examples.redrawn(self.strategies, list(stored)), {}
+        if whole.result["strategies"] != examples.fingerprint(
+            self.strategies, self.scope, drawn.values()
+        ):
             if whole.result["hypothesis"] == hypothesis.__version__ or checker.mode == "update":
                 raise checker.stale(self.path, "the strategies have changed")
             left_out.append(
                 "edits to the strategies, which this version of Hypothesis prints another way"
             )
-        stored = {base64.b64decode(each["choices"]): each for each in whole.result["trials"]}
-        drawn, trials = examples.redrawn(self.strategies, list(stored)), {}
         for choices, entry in stored.items():
             if choices not in drawn:
                 raise checker.stale(self.path, "the strategies no longer make its examples")
@@ -198,7 +205,10 @@ class Hunt:
                 f"{idle} of {len(trials)} examples, on which both throw or give nothing",
             ]
         if unjudged := sum(not each.by_oracle[1] for each in telling) if self.call.oracle else 0:
-            left_out = [*left_out, f"the oracle, on {unjudged} examples where it raised"]
+            left_out = [
+                *left_out,
+                f"the oracle, on {unjudged} examples where it raised or gave NaN",
+            ]
         return min(telling, key=_badness).checked(source, left_out)._replace(failure=None)
 
     def _require_rules_apply(self, trials: list[Trial]) -> None:

@@ -1,7 +1,6 @@
 """Judge one run of a port against what Julia answered."""
 
 import contextlib
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,14 +13,12 @@ from parity.compare.fields import Comparison, Field, compare
 from parity.compare.structure import Place
 from parity.errors import ParityError
 from parity.julia.recordings import Recording
-from parity.porting import arguments, evidence, refusals
+from parity.porting import arguments, evidence, oracles, refusals
 from parity.porting.calls import Call, Checked
 from parity.referee import rounding, third
 from parity.referee.rulings import Ruling
 from parity.values.kinds import Record
 from parity.values.source import brief
-
-_ORACLES_DIGITS = 50
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,8 @@ class Trial:
     def comparison(self) -> Comparison:
         if self.is_refusal:
             return Comparison([], [], None, [], [])
-        call, changed = (
-            self.call,
-            arguments.changed_by_either(self.recording.effects or {}, self.run),
-        )
+        call = self.call
+        changed = arguments.changed_by_either(self.recording.effects or {}, self.run)
         return compare(
             self.recording.result, self.run.result, call.digits, call.rules,
             arguments=changed, needs_every_rule=not call.is_hunt,
@@ -60,14 +55,7 @@ class Trial:
     def by_oracle(self) -> tuple[dict[str, Ruling], set[str]]:
         if not self.call.oracle or self.is_refusal:
             return {}, set()
-        exact = _oracles_answer(self.call, self.given)
-        if isinstance(exact, Exception):
-            return {}, set()
-        julia, python = (
-            third.against(exact, side, self.call.digits, self.call.rules, name)
-            for side, name in ((self.recording.result, "Julia"), (self.run.result, "Python"))
-        )
-        return third.oracle_rulings(self.comparison, julia, python)
+        return oracles.rulings(self.call, self.given, self.recording, self.run, self.comparison)
 
     @cached_property
     def in_bigfloat(self) -> dict[Place, Field]:
@@ -214,14 +202,3 @@ def _element(argument: Any, index: tuple[int, ...]) -> Any:
     return argument[
         tuple(each if size > 1 else 0 for each, size in zip(index, argument.shape, strict=False))
     ]
-
-
-def _oracles_answer(call: Call, given: Record) -> Any:
-    """In a hunt, an oracle that fails on an example has no opinion on it."""
-    assert call.oracle
-    oracle = np.vectorize(call.oracle, otypes=[object]) if call.is_broadcast else call.oracle
-    mpmath = sys.modules.get("mpmath")
-    with (
-        mpmath.workdps(max(mpmath.mp.dps, _ORACLES_DIGITS)) if mpmath else contextlib.nullcontext()
-    ):
-        return arguments.run(oracle, given, (Exception,) * call.is_hunt).result

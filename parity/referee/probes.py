@@ -57,5 +57,7 @@ def _moved(cells: NDArray[Any], moving: Moving, step: int) -> NDArray[Any]:
     ulps = scrambled % np.uint64(MOST_ULPS_A_STEP // 2) * np.uint64(2) + np.uint64(1)
     with np.errstate(all="ignore"):
         move = np.spacing(sizes / 2).astype(np.float64) * 2 * ulps * step
-        stays = ~(move < sizes / 8) | ((sizes == np.rint(sizes)) & (moving == Moving.FRACTIONS))
+        stays = ~(np.abs(move) < sizes / 8) | (
+            (sizes == np.rint(sizes)) & (moving == Moving.FRACTIONS)
+        )
         return np.where(stays, cells, cells - np.sign(cells) * move).astype(cells.dtype)

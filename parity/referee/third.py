@@ -2,40 +2,66 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from parity.compare.explain import cell, describe, element_name
-from parity.compare.fields import Comparison, Field, Rules, compare
+from parity.compare.fields import Comparison, Field, Rules, compare, compare_pair
 from parity.compare.numbers import shared_digits
 from parity.compare.structure import ABSENT, Place, is_text
 from parity.errors import ParityError
 from parity.referee.rulings import Blame, Ruling
-from parity.rules import Differs, Tolerance
+from parity.rules import Differs
 from parity.values.kinds import MISSING
 
 
-def against(third: Any, side: Any, digits: float, rules: Rules, name: str) -> dict[Place, Field]:
+def against(
+    third: Any, side: Any, digits: float, rules: Rules, name: str,
+    arguments: Mapping[str, tuple[Any, Any]] | None = None,
+) -> dict[Place, Field]:  # fmt: skip
     """The fields that `third` has an opinion on. A declared difference excuses none of them."""
     kept = {key: rule for key, rule in rules.items() if not isinstance(rule, Differs)}
-    fields = compare(third, side, digits, kept, ("the oracle", name), needs_every_rule=False).fields
-    return {each.pair.place: each for each in fields if not _is_silent(each.pair.left)}
+    sides = ("the oracle", name)
+    fields = compare(third, side, digits, kept, sides, arguments, needs_every_rule=False).fields
+    return {
+        each.pair.place: _where_known(each) for each in fields if not _is_silent(each.pair.left)
+    }
+
+
+def _where_known(field: Field) -> Field:
+    """A cell of the third value that is missing or NaN is no opinion."""
+    third, own = field.pair.left, field.pair.right
+    if field.agrees or field.pair.mismatch or third.dtype.kind not in "fc" or is_text(own):
+        return field
+    unknown = np.ma.getmaskarray(third) | np.isnan(np.ma.getdata(third))
+    if not unknown.any():
+        return field
+    known = field.pair._replace(left=np.ma.where(unknown, own, third))
+    return replace(compare_pair(known, field.limits, None), pair=field.pair)
 
 
 def oracle_rulings(
-    comparison: Comparison, julia: Mapping[Place, Field], python: Mapping[Place, Field]
+    comparison: Comparison,
+    julia: Mapping[Place, Field],
+    python: Mapping[Place, Field],
+    *,
+    must_judge: bool,
 ) -> tuple[dict[str, Ruling], set[str]]:
     """A ruling on each field that fails, and the names of all that the oracle judged."""
     homes = {each.pair.place: each for each in comparison.fields}
     judged: dict[Place, list[list[Field]]] = defaultdict(lambda: [[], []])
     for side, fields in enumerate((julia, python)):
         for place, field in fields.items():
-            if not (related := list(_related(place, homes))):
+            related = list(_related(place, homes))
+            if not related and field.is_argument:  # which only the oracle changes
+                raise ParityError(f"the oracle changes {field.name}, and neither side does")
+            if not related:
                 raise ParityError(f"the oracle gives {field.name}, which neither side has")
             for home in related:
                 judged[home][side].append(field)
-    if not judged:
+    if must_judge and not judged:
         raise ParityError("the oracle gives no value to judge by")
     rulings = {}
     for home, sides in judged.items():
@@ -46,7 +72,10 @@ def oracle_rulings(
 
 
 def _is_silent(third: Any) -> bool:
-    return third is ABSENT or third is None or (np.ma.isMaskedArray(third) and third.ndim == 0)
+    if isinstance(third, np.ndarray) and third.size:
+        cells = np.ma.getdata(third)
+        return bool((np.ma.getmaskarray(third) | (cells != cells)).all())
+    return third is ABSENT or third is None
 
 
 def _related(place: Place, homes: Mapping[Place, Field]) -> Iterator[Place]:
@@ -75,6 +104,8 @@ def _ruling(field: Field, julia: Field | None, python: Field | None) -> Ruling |
     else:
         verdict = Blame.BOTH_ARE_WRONG
     shown = wrong[0][0]
+    if len(wrong) == 2 and all(each.pair.mismatch for each, _ in wrong) and not field.pair.mismatch:
+        raise ParityError(f"the oracle's form is not the two sides': {describe(shown)}")
     if not (julia and python) or julia.pair.mismatch or python.pair.mismatch:
         return Ruling(
             verdict, "; ".join(describe(each, ("the oracle", side)) for each, side in wrong)
@@ -103,8 +134,8 @@ def shared_faults(comparison: Comparison, wide: Mapping[Place, Field]) -> dict[s
     """Where the two agree, but Julia's own code gives something else in BigFloat."""
     rulings = {}
     for field in comparison.fields:
-        third = wide.get(field.pair.place)
-        if field.agrees and third and (off := _off_where_known(third)):
+        off = wide.get(field.pair.place)
+        if field.agrees and off and not (off.agrees or off.pair.mismatch):
             exact = cell(off.pair.left, off.worst)
             digits = _digits(exact, cell(off.pair.right, off.worst))
             evidence = (
@@ -113,17 +144,6 @@ def shared_faults(comparison: Comparison, wide: Mapping[Place, Field]) -> dict[s
             )
             rulings[field.name] = Ruling(Blame.BOTH_ARE_WRONG, evidence, exact)
     return rulings
-
-
-def _off_where_known(third: Field) -> Field | None:
-    wide, own = third.pair.left, third.pair.right
-    if third.pair.mismatch or is_text(wide) or is_text(own) or wide.dtype.kind not in "fc":
-        return None
-    known = np.where(np.ma.getmaskarray(wide), np.ma.getdata(own), np.ma.getdata(wide))
-    rule = Tolerance(digits=third.limits.digits, absolute=third.limits.absolute, reason="as before")
-    (again,) = compare({"": known}, {"": np.ma.getdata(own)}, rules={"": rule}).fields
-    pair = third.pair._replace(left=known)
-    return None if again.agrees else Field(pair, None, again.digits, again.differing, again.worst)
 
 
 def _number(value: Any) -> Any:

@@ -9,7 +9,7 @@ import hashlib
 import inspect
 import re
 import unittest
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import hypothesis
@@ -26,6 +26,7 @@ Strategies = Sequence[st.SearchStrategy[Any]]
 class Example(NamedTuple):
     choices: bytes
     args: tuple[Any, ...]
+    bounds: str  # of each choice: what else it might have been
 
 
 class _FoundError(Exception):
@@ -74,13 +75,16 @@ def shrunk(strategies: Strategies, start: Example, fails: Callable[[Example], bo
     return smallest
 
 
-def fingerprint(strategies: Strategies, scope: Mapping[str, Any]) -> str:
-    """Of how they are written, with the source of each function of the test's that they name."""
+def fingerprint(
+    strategies: Strategies, scope: Mapping[str, Any], examples: Iterable[Example]
+) -> str:
+    """Of their text, the test's functions that they name, and the bounds that they draw within."""
     text = re.sub(r" at 0x\w+", "", repr(list(strategies)))
     for name in sorted(set(re.findall(r"\w+", text)) & scope.keys()):
         if inspect.isfunction(function := scope[name]) and function.__module__ == scope["__name__"]:
             with contextlib.suppress(OSError):
                 text += "".join(inspect.getsource(function).split())
+    text += "".join(sorted({each.bounds for each in examples}))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
@@ -117,6 +121,12 @@ def _run(strategies: Strategies, test: Callable[[Example], object], **settings: 
     )
     @hypothesis.given(st.tuples(*strategies))
     def search(args: tuple[Any, ...]) -> None:
-        test(Example(choices_to_bytes(current_build_context().data.choices), args))
+        data = current_build_context().data
+        # Hypothesis has renamed them.
+        bounds = [
+            getattr(node, "constraints", None) or getattr(node, "kwargs", None)
+            for node in data.nodes
+        ]
+        test(Example(choices_to_bytes(data.choices), args, repr(bounds)))
 
     search()

@@ -1,7 +1,8 @@
 """An argument that each side gets in its own form."""
 
+import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 
@@ -21,12 +22,16 @@ def for_python(value: Any) -> Any:
     """With each Both replaced by its Python value. It is `value` itself if that holds none."""
     if isinstance(value, Both):
         return value.python
+    if is_dataclass(value) and not isinstance(value, type):
+        own = {each.name: getattr(value, each.name) for each in fields(value)}
+        if (unwrapped := for_python(own)) is not own:
+            value = copy.copy(value)
+            for name, item in unwrapped.items():
+                object.__setattr__(value, name, item)  # it may be frozen
     if not isinstance(value, list | tuple | dict):
         return value
     old = list(value.values() if isinstance(value, dict) else value)
-    new = [
-        for_python(item) if isinstance(item, Both | list | tuple | dict) else item for item in old
-    ]
+    new = [item if type(item) in (int, float, str) else for_python(item) for item in old]
     if all(before is after for before, after in zip(old, new, strict=True)):
         return value
     rebuild: Callable[[Any], Any] = getattr(value, "_make", type(value))

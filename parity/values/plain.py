@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import enum
+import math
 import numbers
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -118,6 +119,9 @@ def _plain(value: Any, place: _Place) -> Any:
     if isinstance(value, list | tuple):
         items = [_plain(item, place.inside(f"[{index}]")) for index, item in enumerate(value)]
         return tuple(items) if isinstance(value, tuple) else pack(items)
+    if isinstance(value, set | frozenset) and place.is_result:
+        is_sortable = len({type(each) is str for each in value}) < 2
+        return _plain(sorted(value, key=None if is_sortable else str), place)
     if hasattr(value, "tocsc"):  # scipy's, of which one format is also a dict
         return _from_sparse(value, place)
     if isinstance(value, Mapping):
@@ -145,10 +149,17 @@ def _from_scalar(value: Any, place: _Place) -> Any:
     if isinstance(value, datetime.time) and not value.tzinfo:
         return value
     if place.is_result and isinstance(value, numbers.Real | Decimal):  # mpmath's, or a Fraction
-        return float(value)
+        return _as_float(value)
     if place.is_result and isinstance(value, numbers.Complex):
         return complex(value)
     return _unsupported(value, type(value).__name__, place)
+
+
+def _as_float(number: Any) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
 
 
 def _from_numpy_scalar(value: Any, place: _Place) -> Any:

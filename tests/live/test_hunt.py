@@ -63,6 +63,16 @@ def test_an_edited_hunt_is_stale(porter, edited):
     assert "is stale" in porter.run(failed=1)
 
 
+def test_a_wider_bound_inside_a_composite_is_stale(porter):
+    prelude = (
+        PRELUDE + "    up_to = st.composite(lambda draw: draw(st.floats(0, MOST)))\n    MOST = "
+    )
+    hunts(porter, "'Base:sqrt', root, up_to()", prelude=prelude + "100")
+    porter.record_and_replay(passed=1)
+    hunts(porter, "'Base:sqrt', root, up_to()", prelude=prelude + "5000")
+    assert "the strategies have changed" in porter.run(failed=1)
+
+
 def test_what_cannot_show_agreement_fails(porter):
     hunts(
         porter,
@@ -109,4 +119,4 @@ def test_the_worked_hunts_find_the_faults_of_both_libraries():
     output = python("-m", "pytest", "docs/hunts", *options, cwd=ROOT).out
     assert re.findall("verdict: (.*?);", output) == ["Python is right"] * 2 + ["Julia is right"] * 2
     assert "Julia -inf, Python -318309886.18" in output
-    assert "the oracle gives -864.227" in output
+    assert "the oracle gives -864.22699977" in output

@@ -139,6 +139,55 @@ def test_under_differs_the_port_must_match_the_oracle(porter):
     assert "the oracle gives no value" in output
 
 
+def test_an_oracle_or_bigfloat_does_not_condemn_two_right_sides(porter):
+    porter.checks(
+        "'Base:sinpi', lambda x: 0.0, 1.0, oracle=lambda x: mpmath.sin(mpmath.pi * x)",
+        "'Base:abs.', np.abs, np.array([-1.5, 2.5]), oracle=lambda x: x if x > 0 else np.nan",
+        "'Base:h -> sum(0:h:1)', lambda h: 5.5, 0.1, arbiter=True",
+        prelude="import mpmath",
+    )
+    porter.record_and_replay(passed=3)
+
+
+def test_no_change_to_an_argument_and_no_broken_code_slips_through(porter):
+    porter.write(
+        "f.jl",
+        """
+        using Random
+        mutable struct Run; rng; time; end
+        tick!(run, step) = (run.time += step; step)
+        peek(run, step) = run.time + step
+        area(size) = ((a, b) = size; a > 0 ? a * b : throw(ArgumntError("no")))
+        checked(size) = ((a, b) = size; a > 0 ? a * b : throw(ArgumentError("no")))
+        double!(x) = (x .*= 2; 1.5)
+        """,
+    )
+    porter.checks(
+        "'f.jl:checked', lambda size: int('no'), (0, 3), raises=('ArgumentError', ValueError)",
+        "'f.jl:area', lambda size: int('no'), (0, 3), raises=ValueError",
+        "'f.jl:tick!', lambda run, step: step, RUN, 0.5",
+        "'f.jl:peek', Run.add, RUN, 0.5",
+        "'f.jl:double!', lambda x: 1.5, np.ones(2), fields={'args[0]': Differs('why')}, "
+        "oracle=lambda x: x.fill(3)",
+        prelude="""
+        class Run:
+            def __init__(self):
+                self.time = 1.0
+
+            def add(self, step):
+                self.time += step
+                return self.time
+
+        RUN = Both("Run(Xoshiro(1), 1.0)", Run())
+        """,
+    )
+    output = porter.run("--julia=live", passed=1, failed=4)
+    assert "UndefVarError" in output
+    assert "args[0].time: Julia 1.5, Python 1.0" in output
+    assert "args[0].time: Julia 1.0, Python 1.5" in output
+    assert "verdict: both are wrong" in output
+
+
 def test_evidence_is_gathered_when_a_recorded_check_starts_to_fail(porter):
     porter.checks("'Statistics:std', lambda x: np.std(x, ddof=1), [1.5, 2.0, 4.0]")
     porter.run("--julia=record", passed=1)
@@ -179,11 +228,13 @@ def test_a_table_is_a_data_frame_where_the_method_needs_one(porter):
     porter.write(
         "f.jl",
         "using DataFrames\nrows(table::DataFrame) = nrow(table)\n"
+        "top(table, (a, b)) = first(table, a + b)\n"
         "twice!(table) = (table.b = 2table.a; nothing)",
     )
     porter.checks(
         "'f.jl:rows', len, TABLE",
+        "'f.jl:top', lambda table, counts: table.head(1), TABLE, (1, 0)",
         "'f.jl:twice!', lambda table: table.insert(1, 'b', 2 * table.a), TABLE",
         prelude="import pandas as pd\nTABLE = pd.DataFrame({'a': [1.5, 2.5]})",
     )
-    porter.record_and_replay(passed=2)
+    porter.record_and_replay(passed=3)

@@ -132,6 +132,16 @@ TURN = [2, 0, 1]
         (["order"], dict(a=V, b=V**2), dict(a=V[TURN], b=V[TURN] ** 2), dict(a=V[TURN], b=V**2)),
         (["order", "sign"], (V, Q), (V[TURN], -Q[:, TURN]), (V[TURN], -Q)),
         (["order", "sign"], (V, Q), (V, -Q), (-V, Q)),
+        (
+            ["order"],
+            dict(e=[(1, 2), (2, 3)], w=V[:2]),
+            dict(e=[(2, 3), (1, 2)], w=V[1::-1]),
+            dict(e=[(1, 2), (2, 3)], w=V[1::-1]),
+        ),
+        (["order"], [(1, 2), (2, 3)], np.array([[2, 3], [1, 2]]), np.array([[2, 1], [3, 2]])),
+        (["sign"], dict(u=Q, v=Q.T), dict(u=-Q, v=-Q.T), dict(u=-Q, v=Q.T)),
+        (["sign"], (V[None], Q), (V[None], -Q), (abs(V[None]), Q)),
+        (["sign"], (V, list(Q)), (V, list(-Q)), (-V, list(Q))),
         ([np.abs], V, abs(V), V * 2),
     ],
 )
