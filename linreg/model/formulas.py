@@ -1,5 +1,7 @@
 """Terms from a formula, by formulaic, held to linreg's rules for inputs."""
 
+import ast
+import builtins
 import inspect
 import math
 import re
@@ -14,6 +16,7 @@ import formulaic
 import numpy as np
 import pandas as pd
 from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.transforms import TRANSFORMS
 
 from linreg.columns import Column
 from linreg.errors import DataError
@@ -130,6 +133,8 @@ class _Frame:
                 cells[name] = categories
                 continue
             self.exact[name] = column = as_column(holder, name)._replace(name=name)
+            if name in labels and column.unrounded and not column.is_dates:
+                raise DataError(f"{name}'s integers are too long to be levels; make them text")
             cells[name] = column.values  # as floats, since integers would overflow silently
         self.roundings = {name: rounding_of(holders[name]) for name in self.exact}
         self.dates = frozenset(name for name, each in self.exact.items() if each.is_dates)
@@ -254,21 +259,34 @@ def _without_unused_levels(table: pd.DataFrame) -> pd.DataFrame:
 def _variables(side: Any, names: list[Any], context: Context) -> list[Any]:
     spelled = {str(name): name for name in names}
     used = []
-    for variable in sorted(map(str, side.required_variables)):
-        # `np.log(x)` and `x.abs()` come as dotted names.
-        name = variable if variable in spelled else variable.partition(".")[0]
+    for name in (each for term in side for factor in term.factors for each in _names_in(factor)):
         if name in spelled:
             used.append(spelled[name])
-        elif name not in context:
-            meant = list(spelled)[find_name(variable, list(spelled))]
-            raise DataError(f"no column is named {variable!r}. Did you mean {meant!r}?")
-    return used
+        elif name not in context and name not in TRANSFORMS and not hasattr(builtins, name):
+            meant = list(spelled)[find_name(name, list(spelled))]
+            raise DataError(f"no column is named {name!r}. Did you mean {meant!r}?")
+    return list(dict.fromkeys(used))
+
+
+def _names_in(factor: Any) -> list[str]:
+    """formulaic's own list lacks the columns inside a transform that learns from them."""
+    if factor.eval_method.value != "python":
+        return [factor.expr] * (factor.eval_method.value == "lookup")
+    code = re.sub(r"`([^`]*)`", lambda quoted: f"Q({quoted[1]!r})", factor.expr)
+    with _explained(factor.expr):
+        nodes = list(ast.walk(ast.parse(code.strip())))
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    called = [call.func for call in calls]
+    quoted = [each for call in calls if getattr(call.func, "id", "") == "Q" for each in call.args]
+    return [node.id for node in nodes if isinstance(node, ast.Name) and node not in called] + [
+        str(each.value) for each in quoted if isinstance(each, ast.Constant)
+    ]
 
 
 def _labels_in(side: Any) -> set[str]:
     """The columns that C() takes for categories."""
     factors = (factor for term in side for factor in term.factors if factor.expr.startswith("C("))
-    return {str(each) for factor in factors for each in factor.required_variables}
+    return {name for factor in factors for name in _names_in(factor)}
 
 
 def _require_few_levels(side: Any, table: pd.DataFrame, labels: set[str]) -> None:
