@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
-from linreg.rounding import ratio, root
+from linreg.rounding import UndecidedError, ratio, root
 from linreg.sums.gram import Rationals
 
 Number = Any  # an exact fmpq, or an arb: a ball that holds the exact value
@@ -18,10 +18,6 @@ Result = TypeVar("Result")
 _BITS = (192, 640, 2560)  # the last shows a zero by underflow
 _MOST_TERMS_SOLVED_EXACTLY_AT_ONCE = 4
 _PRIMES = (2**61 - 1, 2**62 - 57)
-
-
-class UndecidedError(Exception):
-    """A ball holds values that round to different doubles."""
 
 
 class SingularError(Exception):

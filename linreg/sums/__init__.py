@@ -7,12 +7,13 @@ import numpy as np
 
 from linreg.columns import FINEST_TICKS_A_DAY, Column, Floats
 from linreg.sums import integers
-from linreg.sums.exact import Sums
+from linreg.sums.exact import Estimate, Sums
 
-__all__ = ["COMPILE_FROM_ROWS", "Sums", "column_sums", "exact_sums"]
+__all__ = ["COMPILE_FROM_ROWS", "Sums", "column_sums", "estimate", "exact_sums"]
 
 COMPILE_FROM_ROWS = 1_000
 _LOADED_KERNEL_WINS_FROM_ROWS = 64
+_BOUNDS_PAY_FROM_ROWS = 40_000
 
 
 def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:
@@ -22,6 +23,16 @@ def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS)
     from linreg.sums import compiled
 
     return compiled.sum_rows(x, y)
+
+
+def estimate(x: Column, y: Column) -> Estimate | None:
+    """Of the values before their divisor. None where exact sums are as quick, or are needed."""
+    xs, ys = x.exact.parts, y.exact.parts
+    if len(xs[0]) < _BOUNDS_PAY_FROM_ROWS or len(xs) + len(ys) > 2:
+        return None
+    from linreg.sums import compiled
+
+    return compiled.estimate(xs[0], ys[0])
 
 
 def column_sums(x: Column, y: Column, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:

@@ -171,10 +171,10 @@ def _add_awkward_block(x: Floats, y: Floats, scratch: Floats, limbs: Limbs) -> i
     return dropped
 
 
-_COLUMN = numba.types.Array(numba.float64, 1, "C", readonly=True)
+COLUMN = numba.types.Array(numba.float64, 1, "C", readonly=True)
 
 
-@compiled(numba.int64(_COLUMN, _COLUMN, numba.int64[:, ::1], numba.float64[:, ::1]))
+@compiled(numba.int64(COLUMN, COLUMN, numba.int64[:, ::1], numba.float64[:, ::1]))
 def add_rows(x: Floats, y: Floats, limbs: Limbs, scratch: Floats) -> int:
     """Add Σx, Σy, Σx², Σy² and Σxy to `limbs`. Return the rows dropped, or -1 for infinity.
 
@@ -195,4 +195,5 @@ def add_rows(x: Floats, y: Floats, limbs: Limbs, scratch: Floats) -> int:
     for which in range(len(limbs)):
         for limb in range(LIMBS - 1):
             limbs[which, limb + 1] += limbs[which, limb] >> LIMB_BITS
+            limbs[which, limb] &= 2**LIMB_BITS - 1
     return dropped

@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import Literal, get_args
 
 from linreg.columns import Column
-from linreg.sums import column_sums
 from linreg.variants import mirroring, precise
 
 Variant = Literal["precise", "manual", "scipy", "unicode"]
@@ -21,7 +20,7 @@ def require_variant(variant: str) -> None:
 def quantities(variant: Variant, x: Column, y: Column) -> dict[str, float]:
     require_variant(variant)
     if variant == "precise":
-        return precise.quantities(column_sums(x, y), x_is_dates=x.is_dates)
+        return precise.of_columns(x, y)
     # Imported on demand, because scipy.stats takes a second to load.
     mirror = import_module(f"{__name__}.{_MIRROR_MODULES[variant]}")
     return mirroring.run(mirror.quantities, x, y)

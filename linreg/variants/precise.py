@@ -1,33 +1,49 @@
-"""Every quantity as one ratio of exact integers, or its root, rounded once."""
+"""Every quantity as one ratio of integers, or its root, rounded once."""
 
-from linreg.columns import FINEST_TICKS_A_DAY
+from collections.abc import Callable
+from contextlib import suppress
+
+from linreg.columns import FINEST_TICKS_A_DAY, Column
 from linreg.inputs import require_line
-from linreg.rounding import ratio, root
-from linreg.sums import Sums
+from linreg.rounding import UndecidedError, Whole, bounded_ratio, bounded_root, middle, ratio, root
+from linreg.sums import Sums, column_sums, estimate
+from linreg.sums.exact import Centred
+
+
+def of_columns(x: Column, y: Column) -> dict[str, float]:
+    """From bounded sums if they settle every rounding, and else from exact ones: the same bits."""
+    if close := estimate(x, y):
+        with suppress(UndecidedError):
+            return _quantities(close.centred(), x.exact.divisor, bounded_ratio, bounded_root)
+    return quantities(column_sums(x, y), x_is_dates=x.is_dates)
 
 
 def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
-    ticks = FINEST_TICKS_A_DAY if x_is_dates else 1
-    if x_is_dates:
-        sums = sums.scaled(1, ticks)  # so that x and y have one denominator
-    n, df, one = sums.n, sums.n - 2, ticks << sums.scale
-    # n · one² times the sums about the means.
-    xx = n * sums.xx - sums.x * sums.x
-    yy = n * sums.yy - sums.y * sums.y
-    xy = n * sums.xy - sums.x * sums.y
-    require_line(n, sums.n_dropped, constant_x=xx == 0)
+    centred = sums.centred()
+    require_line(sums.n, sums.n_dropped, constant_x=centred.xx == 0)
+    return _quantities(centred, FINEST_TICKS_A_DAY if x_is_dates else 1, ratio, root)
 
+
+def _quantities(
+    sums: Centred, ticks: int, ratio: Callable[..., float], root: Callable[..., float]
+) -> dict[str, float]:
+    """x is counted in `ticks` to its unit."""
+    n, n_dropped, scale, x, y, xx, yy, xy = sums
+    if ticks > 1:  # so that x and y have one denominator
+        y, yy, xy = y * ticks, yy * ticks**2, xy * ticks
+    df, one = n - 2, ticks << scale
     per_sum = n * one * one
     per_variance = per_sum * (n - 1)
     explained, total = xy * xy, xx * yy
     unexplained = total - explained
-    height = sums.y * sums.xx - sums.x * sums.xy  # intercept · xx · one
-    x_mean, y_mean = ratio(sums.x, n * one), ratio(sums.y, n * one)
+    height = y * xx - x * xy  # intercept · xx · n · one
+    spread = unexplained * (xx + x * x)  # the second factor is n · Σx² · one²
+    x_mean, y_mean = ratio(x, n * one), ratio(y, n * one)
     return {
         "n": n,
-        "n_dropped": sums.n_dropped,
-        "x_sum": ratio(sums.x, one),
-        "y_sum": ratio(sums.y, one),
+        "n_dropped": n_dropped,
+        "x_sum": ratio(x, one),
+        "y_sum": ratio(y, one),
         "x_mean": x_mean,
         "y_mean": y_mean,
         "sxx": ratio(xx, per_sum),
@@ -40,20 +56,20 @@ def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
         "y_std": root(yy, per_variance),
         "r": root(explained, total, sign=xy),
         "r_squared": ratio(explained, total),
-        "adj_r_squared": ratio(total * df - unexplained * (n - 1), total * df),
+        "adj_r_squared": ratio(explained * (n - 1) - total, total * df),
         "slope": ratio(xy, xx),
-        "intercept": ratio(height, xx * one),
+        "intercept": ratio(height, xx * (n * one)),
         "ssr": ratio(unexplained, xx * per_sum),
-        "mse": ratio(unexplained, xx * per_sum * df),
+        "mse": ratio(unexplained, xx * (per_sum * df)),
         "slope_se": root(unexplained, xx * xx * df),
-        "intercept_se": root(unexplained * sums.xx, xx * xx * per_sum * df),
+        "intercept_se": root(spread, xx * xx * (per_sum * n * df)),
         "slope_t": root(explained * df, unexplained, sign=xy),
-        "intercept_t": root(height * height * n * df, unexplained * sums.xx, sign=height),
-        "x_mean_remainder": _remainder(sums.x, n * one, x_mean),
-        "y_mean_remainder": _remainder(sums.y, n * one, y_mean),
+        "intercept_t": root(height * height * df, spread, sign=height),
+        "x_mean_remainder": _remainder(x, n * one, x_mean),
+        "y_mean_remainder": _remainder(y, n * one, y_mean),
     }
 
 
-def _remainder(top: int, bottom: int, rounded: float) -> float:
+def _remainder(top: Whole, bottom: int, rounded: float) -> float:
     rounded_top, rounded_bottom = rounded.as_integer_ratio()
-    return (top * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom)
+    return (middle(top) * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom)

@@ -1,0 +1,89 @@
+"""The quick sums give the bits of the exact ones, or say that they can't."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import linreg
+from linreg.inputs import as_pair
+from linreg.rounding import Bounded, UndecidedError, bounded_ratio, bounded_root
+from linreg.sums import column_sums, estimate
+from linreg.variants import precise
+
+ROWS = 50_000
+
+
+def exactly(x, y):
+    return linreg.Moments(x, y).fit()
+
+
+@st.composite
+def datasets(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    x = draw(st.sampled_from([rng.normal, rng.exponential, rng.standard_cauchy]))(size=ROWS)
+    y = draw(st.sampled_from([0, 3])) * x + rng.normal(size=ROWS) * draw(st.sampled_from([1, 0.01]))
+    x, y = (
+        (each + draw(st.sampled_from([0, 5, 1e3, -1e9]))) * draw(st.sampled_from([1, 1e-60, 1e90]))
+        for each in (x, y)
+    )
+    for odd in draw(st.lists(st.sampled_from([np.nan, 1e300, 1e-300, 0.0]), max_size=2)):
+        x[rng.integers(ROWS)] = odd
+    return np.sort(x) if draw(st.booleans()) else x, y
+
+
+@settings(max_examples=150)
+@given(datasets())
+def test_the_bounds_hold_the_exact_sums_and_the_bits_are_the_same(dataset):
+    assert linreg.fit(*dataset) == exactly(*dataset)
+    if close := estimate(*as_pair(*dataset)):
+        bounded, exact = close.centred(), column_sums(*as_pair(*dataset)).centred()
+        scale = max(bounded.scale, exact.scale)
+        for name in ("x", "y", "xx", "yy", "xy"):
+            ours, theirs = ((scale - each.scale) * len(name) for each in (bounded, exact))
+            ball = getattr(bounded, name)
+            assert (
+                abs((ball.value << ours) - (getattr(exact, name) << theirs)) <= ball.error << ours
+            )
+
+
+@pytest.mark.parametrize("offset", [0, 50, 1e9])
+def test_ordinary_data_needs_no_exact_sums(monkeypatch, offset):
+    x, noise = np.random.default_rng(0).normal(size=(2, 600_000))
+    expected = exactly(x + offset, 3 * x + noise / 10)
+    monkeypatch.setattr(precise, "column_sums", None)
+    assert linreg.fit(x + offset, 3 * x + noise / 10) == expected
+
+
+@pytest.mark.parametrize("nudge", [0, 2.0**-70, -(2.0**-70), 2.0**-300, -(2.0**-300)])
+@pytest.mark.parametrize("last_bit", [0, 2.0**-32])
+def test_a_sum_beside_a_rounding_boundary_rounds_the_right_way(nudge, last_bit):
+    x, y = np.random.default_rng(1).integers(1, 60, (2, ROWS)).astype(float)
+    x[1:4] = 2.0**-33, nudge, last_bit  # the sum lies in [2^20, 2^21), so 2^-33 is half an ulp
+    below = x[4:].sum() + x[0] + last_bit
+    rounds_up = nudge > 0 or (nudge == 0 and last_bit)
+    assert estimate(*as_pair(x, y))
+    assert linreg.fit(x, y).x_sum == below + bool(rounds_up) * 2.0**-32
+    assert linreg.fit(x, y) == exactly(x, y)
+
+
+@pytest.mark.parametrize(
+    "rounding",
+    [
+        lambda: bounded_ratio(Bounded(2**200 + 2**147, 1), 1),
+        lambda: bounded_ratio(Bounded(0, 1), 2**2000),
+        lambda: bounded_ratio(1, Bounded(1, 1)),
+        lambda: bounded_root(Bounded((2**53 + 1) ** 2, 1), 1),
+        lambda: bounded_root(4, 1, sign=Bounded(1, 2)),
+    ],
+)
+def test_a_bound_across_a_boundary_decides_nothing(rounding):
+    with pytest.raises(UndecidedError):
+        rounding()
+
+
+def test_an_infinity_is_named():
+    x, y = np.random.default_rng(2).normal(size=(2, ROWS))
+    y[12_345] = np.inf
+    with pytest.raises(linreg.DataError, match="y holds an infinity at index 12345"):
+        linreg.fit(x, y)
