@@ -59,6 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands.add_file_options(check)
 
     add("record", _record, "write the GLM.jl recordings from live Julia")
+    add("warm", _warm, "keep Julia running for the pytest runs in this folder, until Ctrl-C")
 
     hunt = add("hunt", _hunt, "search for data on which a regression is not right")
     target = hunt.add_mutually_exclusive_group()
@@ -145,6 +146,13 @@ def _record(args: argparse.Namespace) -> int:
 
     with Julia(lambda: hosts.juliacall("min")) as julia:
         return run_record(julia)
+
+
+def _warm(args: argparse.Namespace) -> int:
+    from parity.julia import warm
+
+    warm.serve(Path.cwd())
+    return 0
 
 
 def _hunt(args: argparse.Namespace) -> int:

@@ -38,6 +38,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--julia-project", metavar="DIR", help="the Julia project with your packages")
     group.addoption("--parity-html", metavar="OUT", help="write a page for a reviewer")
     group.addoption("--parity-json", metavar="OUT", help="write the same report as JSON")
+    group.addoption(
+        "--parity-time", action="store_true", help="time Julia and the port in each live check"
+    )
     parser.addini("julia_project", "the default for --julia-project, relative to this file")
 
 
@@ -93,11 +96,11 @@ class JuliaParity:
             hunting = replace(call, is_hunt=True)
             return Hunt(checker, hunting, strategies, examples, scope, path).run()
 
-        self._judge(reference, port, (), options, search)
+        self._judge(reference, port, (), options, search, is_hunt=True)
 
     def _judge(
         self, reference: str, port: Callable[..., Any], args: tuple[Any, ...], options: Options,
-        judge: Callable[[Checker, Call, Path], Checked],
+        judge: Callable[[Checker, Call, Path], Checked], *, is_hunt: bool = False,
     ) -> None:  # fmt: skip
         __tracebackhide__ = True
         from parity.porting.calls import Call
@@ -113,6 +116,14 @@ class JuliaParity:
         try:
             call = Call.of(str(reference), port, args, **options)
             checked = judge(checker, call, naming.path_of(test.path, name_of(test), number))
+            if (
+                settings.parity_time
+                and checked.source.startswith("live")
+                and not (call.raises or is_hunt)
+            ):
+                from parity.porting.timing import timed
+
+                run.pending.times.append(f"{label}: {timed(checker, call)}")
         except (ParityError, OSError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         run.pending.left_out += [f"{label}: {each}" for each in checked.left_out]

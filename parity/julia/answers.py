@@ -37,6 +37,7 @@ class Answer:
     origin: Origin
     # The arguments that a function changed, or the files that a script wrote, by name.
     effects: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0  # in the function itself
 
 
 def origin_of(

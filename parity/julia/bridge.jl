@@ -37,6 +37,7 @@ function call(request, inputs, other_forms)
     kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
     arguments = Any[args..., values(kwargs)...]
     before = map_any(snapshot, arguments)
+    started = time_ns()
     result = try
         isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
     catch error
@@ -47,6 +48,7 @@ function call(request, inputs, other_forms)
         is_final = other_forms !== nothing || thrown["is_refusal"] && !contains(thrown["error"], "invalid index")
         return is_final ? thrown : in_other_forms(request, inputs, reading, thrown)
     end
+    seconds = (time_ns() - started) / 1e9
     changed = Any[]
     for position in eachindex(arguments)
         before[position] === nothing && continue
@@ -54,7 +56,7 @@ function call(request, inputs, other_forms)
         packed(after) == packed(before[position]) && continue
         push!(changed, Any[position - 1, is_wide ? invokelatest(to_tree, arguments[position], true, 0) : after])
     end
-    return node("value", invokelatest(to_tree, result, is_wide, 0), "changed", changed)
+    return node("value", invokelatest(to_tree, result, is_wide, 0), "changed", changed, "seconds", seconds)
 end
 
 "Another form's exception counts only where the function has no method for the first form."

@@ -33,7 +33,10 @@ class Channel:
         self.shared: Digests = {}  # of packages and of code in Main
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
         self._is_ready = False
-        pipe, variables = subprocess.PIPE, os.environ | host.variables
+        pipe, variables = (
+            subprocess.PIPE,
+            os.environ | host.variables if host.inherits else host.variables,
+        )
         self._child = processes.Child(
             host.command, stdin=pipe, stdout=pipe, stderr=self._log, env=variables
         )

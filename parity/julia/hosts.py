@@ -18,6 +18,7 @@ class Host(NamedTuple):
     command: list[str]
     variables: dict[str, str]
     options: dict[str, str]  # those that can move a result, for the recording
+    inherits: bool = True  # our own environment, beside `variables`
 
 
 def julia_program(julia: Installation) -> Host:

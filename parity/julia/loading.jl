@@ -37,7 +37,7 @@ end
 function enter(request)
     source, is_file = request["source"], request["is_file"]
     is_file && task_local_storage(:SOURCE_PATH, source)  # for an include inside a function
-    if request["reload"] || is_file && invokelatest(has_state, LOADED[source].scope)
+    if request["reload"] || is_file && !request["is_timed"] && invokelatest(has_state, LOADED[source].scope)
         request["reload"] = false
         delete!(LOADED, source)
         scope = Core.eval(Main, :(module $(gensym("Reference")) end))

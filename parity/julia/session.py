@@ -24,18 +24,24 @@ class Options(TypedDict, total=False):
     bits: int  # of a BigFloat
     seconds: float
     is_quiet: bool
+    is_timed: bool  # then a file with state is not loaded afresh, which would compile again
+    folder: Path  # to run in
 
 
 class Julia:
     """Starts at the first call, and again after a crash. Close it, or use it in `with`."""
 
-    def __init__(self, find_host: Callable[[], Host]) -> None:
+    def __init__(
+        self, find_host: Callable[[], Host], show: Callable[[str], object] | None = None
+    ) -> None:
+        """`show` gets what Julia prints, in place of stderr."""
+        self._show = show
+        self.origin: Origin | None = None  # of the last exchange
         self._find_host = find_host
         self._host: Host | JuliaError | None = None
         self._bridge: Channel | None = None
 
-    def start(self) -> Channel:
-        """Begin the start-up without waiting for it."""
+    def host(self) -> Host:
         if self._host is None:
             try:
                 self._host = self._find_host()
@@ -43,8 +49,21 @@ class Julia:
                 self._host = error  # don't try an install for every test
         if isinstance(self._host, JuliaError):
             raise self._host
-        self._bridge = self._bridge or Channel(self._host)
+        return self._host
+
+    def start(self) -> Channel:
+        """Begin the start-up without waiting for it."""
+        self._bridge = self._bridge or Channel(self.host())
         return self._bridge
+
+    @property
+    def shared_files(self) -> set[Path]:
+        """Those of packages, and those that were loaded into Main."""
+        return set(self._bridge.shared if self._bridge else ())
+
+    def forget_modules(self) -> None:
+        if self._bridge:
+            self._bridge.loaded.clear()
 
     def call(
         self, source: Path | str, function: str, args: Sequence[Any] = (),
@@ -74,6 +93,7 @@ class Julia:
                 for args, kwargs in calls
             ],
             "widen": options.get("widen", "nothing"),
+            "is_timed": options.get("is_timed", False),
             "bits": options.get("bits", 256),
         }
         reply, origin = self._ask(source, request, options)
@@ -97,7 +117,10 @@ class Julia:
         bridge = self.start()
         # A file may read its data when it loads.
         data = {file: digest(file) for file in options.get("depends", ()) if file.is_file()}
-        old, now = bridge.loaded.pop(key, None), Loaded({}, Path.cwd(), data)
+        old, now = (
+            bridge.loaded.pop(key, None),
+            Loaded({}, options.get("folder") or Path.cwd(), data),
+        )
         is_fresh = old and are_current(old.sources) and old._replace(sources={}) == now
         request |= {"source": key, "is_file": isinstance(source, Path)}
         request |= {"folder": str(now.folder), "reload": not is_fresh}
@@ -112,7 +135,8 @@ class Julia:
             self.close()
             raise
         if not options.get("is_quiet"):
-            sys.stderr.write(printed)
+            (self._show or sys.stderr.write)(printed)
+        self.origin = origin
         shared = set(map(Path, reply["provenance"]["shared"]))
         bridge.shared = {file: known for file, known in origin.sources.items() if file in shared}
         if "error" not in reply:
@@ -135,7 +159,7 @@ def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str])
     if "error" in reply:
         return Answer(Thrown(reply["kind"], reply["is_refusal"], _message(label, reply)), origin)
     changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
-    return Answer(codec.decode(reply["value"]), origin, changed)
+    return Answer(codec.decode(reply["value"]), origin, changed, reply["seconds"])
 
 
 def _message(label: str, reply: dict[str, Any]) -> str:

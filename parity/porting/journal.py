@@ -25,6 +25,7 @@ class Journal:
     left_out: list[str] = field(default_factory=list)  # of the checks that were made
     not_run: list[str] = field(default_factory=list)
     recorded: list[str] = field(default_factory=list)
+    times: list[str] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
 
     def extend(self, other: dict[str, list[Any]]) -> None:

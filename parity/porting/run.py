@@ -51,11 +51,11 @@ class Run:
     def julia_for(self, folder: Path) -> Julia:
         from parity.julia import hosts
         from parity.julia.installation import Setup, nearest_requirements
-        from parity.julia.session import Julia
+        from parity.julia.warm import WarmJulia
 
         requirements = nearest_requirements(folder, [self._config.rootpath, self.start])
         setup = Setup(self.project, requirements)
-        return self._julias.setdefault(setup, Julia(lambda: hosts.plain(setup)))
+        return self._julias.setdefault(setup, WarmJulia(lambda: hosts.plain(setup), self.start))
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if hasattr(item, "path"):  # since pytest 7
@@ -120,7 +120,9 @@ class Run:
                 session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        untimed = ["no check was live; add --julia=live"] * self._config.option.parity_time
         sections = {
+            "Time in Julia and in the port": self._journal.times or untimed,
             "Recorded from Julia": self._journal.recorded,
             "Not compared with Julia": self._journal.left_out,
             "Julia recordings that no test uses; delete them": self._journal.unused,

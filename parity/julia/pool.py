@@ -1,0 +1,123 @@
+"""The Julias that `parity warm` keeps, and when one may no longer stand in for a fresh one."""
+
+import contextlib
+import os
+import re
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+from parity.errors import ParityError
+from parity.julia.answers import Answer, Digests, Origin, digest
+from parity.julia.hosts import Host
+from parity.julia.session import Arguments, Julia, Options
+from parity.values.kinds import Source
+
+# Code that may leave something outside its own module: a method of another's function, a setting.
+_REACHES_OUT = re.compile(
+    rb"""\b(?: import | Main | LOAD_PATH | DEPOT_PATH | ENV | Pkg | eval | seed
+        | setprecision | setrounding | set_\w+ )\b
+    | \bfunction \s+ \(? \w+ \.
+    | (?: ^ | ; ) \s* (?: @\w+ \s+ )* \w+ \. [^\s=]* \( .* \) [^=\n]* = (?!=)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Kept:
+    def __init__(self, host: Host) -> None:
+        self.host, self._program = host, _program_of(host)
+        self._printed: list[str] = []
+        self._julia = Julia(lambda: host, self._printed.append)
+        self._projects: dict[Path, Digests] = {}
+        self.is_reusable = True
+
+    def answer(
+        self, source: Path | str, function: str, calls: Sequence[Arguments], options: Options
+    ) -> tuple[list[Answer] | Exception, str]:
+        """Or the error; and what Julia printed."""
+        outcome: list[Answer] | Exception
+        try:
+            outcome = self._julia.call_each(source, function, calls, **options)
+        except Exception as error:
+            outcome = (
+                error if isinstance(error, ParityError | OSError) else ParityError(repr(error))
+            )
+        if self._julia.origin:
+            self._note(self._julia.origin, " ".join([function, *_sources_in(calls)]))
+        printed, self._printed[:] = "".join(self._printed), []
+        return outcome, printed
+
+    def begin_run(self) -> None:
+        """A package that changed is seen by the session. The rest is seen here."""
+        program = _program_of(self.host)
+        if program != self._program or any(
+            _settings_in(each) != self._projects[each] for each in self._projects
+        ):
+            self._julia.close()
+            self._program, self._projects = program, {}
+        self._julia.forget_modules()
+
+    def abandon(self) -> None:
+        self.is_reusable = False
+        self._julia.close()
+
+    def _note(self, origin: Origin, code: str) -> None:
+        if origin.project and origin.project not in self._projects:
+            self._projects[origin.project] = _settings_in(origin.project)
+        # A package is loaded once by a fresh Julia too, and an edit to it starts Julia again.
+        loose = filter(Path.is_file, origin.sources.keys() - self._julia.shared_files)
+        if any(map(_REACHES_OUT.search, (code.encode(), *map(Path.read_bytes, loose)))):
+            self.is_reusable = False
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._idle: list[Kept] = []
+        self._every: set[Kept] = set()
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def lent(self, host: Host) -> Iterator[Kept]:
+        with self._lock:
+            kept = next((each for each in reversed(self._idle) if each.host == host), None)
+            if kept:
+                self._idle.remove(kept)
+            self._every.add(kept := kept or Kept(host))
+        kept.begin_run()
+        try:
+            yield kept
+        finally:
+            with self._lock:
+                self._idle += [kept] * kept.is_reusable
+                spent = self._idle[: -(os.cpu_count() or 1)] + [kept] * (not kept.is_reusable)
+                self._idle = [each for each in self._idle if each not in spent]
+                self._every -= set(spent)
+            for each in spent:
+                each.abandon()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for each in list(self._every):
+            each.abandon()
+
+
+def _sources_in(value: object) -> Iterator[str]:
+    if isinstance(value, Source):
+        yield value.text
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _sources_in(item)
+
+
+def _program_of(host: Host) -> tuple[Path, int, int]:
+    program = Path(shutil.which(host.command[0]) or host.command[0]).resolve()
+    return program, program.stat().st_mtime_ns, program.stat().st_size
+
+
+def _settings_in(project: Path) -> Digests:
+    return {file: digest(file) for file in project.glob("*.toml")}

@@ -1,0 +1,136 @@
+"""Keep Julia running between pytest runs: `parity warm`, and the client that finds it."""
+
+import contextlib
+import hashlib
+import os
+import stat
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
+from typing import Any, Unpack
+
+from parity.errors import ParityError
+from parity.julia import processes
+from parity.julia.answers import Answer
+from parity.julia.hosts import Host
+from parity.julia.pool import Pool
+from parity.julia.session import Arguments, Julia, Options
+
+# They differ from test to test or from shell to shell, and would start Julia again for nothing.
+_PASSING_VARIABLES = ("PYTEST_", "_", "OLDPWD", "SHLVL", processes.TIMEOUT_VARIABLE)
+
+
+def serve(folder: Path) -> None:
+    """Until Ctrl-C. The socket is a file in a folder that only this user can open."""
+    if sys.platform == "win32":
+        raise ParityError("parity warm needs Unix sockets, which Windows lacks")
+    address = _address(folder)
+    address.parent.mkdir(0o700, exist_ok=True)
+    if not _is_private(address.parent):
+        raise ParityError(f"{address.parent} must belong to you alone; remove it")
+    if running := _connect(folder):
+        running.close()
+        raise ParityError(f"parity warm is running for {folder} already")
+    address.unlink(missing_ok=True)
+    with Listener(str(address), backlog=64) as listener, Pool() as pool:
+        print(f"Keeping Julia warm for pytest in {folder} (Ctrl-C stops it)", flush=True)
+        with contextlib.suppress(KeyboardInterrupt):
+            while True:
+                threading.Thread(
+                    target=_attend, args=(listener.accept(), pool), daemon=True
+                ).start()
+
+
+class WarmJulia(Julia):
+    """Asks `parity warm` if it runs in `folder` or above, and else a Julia of its own."""
+
+    def __init__(self, find_host: Callable[[], Host], folder: Path) -> None:
+        super().__init__(find_host)
+        self._folders = [folder, *folder.parents]
+        self._connection: Connection | None = None
+
+    def call_each(
+        self, source: Path | str, function: str, calls: Sequence[Arguments],
+        **options: Unpack[Options],
+    ) -> list[Answer]:  # fmt: skip
+        given = Options(seconds=processes.timeout(), folder=Path.cwd()) | options
+        try:
+            if connection := self._connected():
+                connection.send((source, function, calls, given))
+                outcome, printed = connection.recv()
+                sys.stderr.write(printed)
+                if isinstance(outcome, Exception):
+                    raise outcome
+                return list(outcome)
+        except (EOFError, ConnectionError):  # it was stopped
+            self._connection = None
+        return super().call_each(source, function, calls, **options)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+        super().close()
+
+    def _connected(self) -> Connection | None:
+        while self._folders and not self._connection:
+            if connection := _connect(self._folders.pop(0)):
+                host, self._folders, self._connection = self.host(), [], connection
+                variables = {
+                    name: value
+                    for name, value in (os.environ | host.variables).items()
+                    if not name.startswith(_PASSING_VARIABLES)
+                }
+                connection.send(host._replace(variables=variables, inherits=False))
+        return self._connection
+
+
+def _attend(connection: Connection, pool: Pool) -> None:
+    """One connection is one pytest process."""
+    with contextlib.suppress(EOFError, OSError), connection, pool.lent(connection.recv()) as lent:
+        while True:
+            source, function, calls, options = connection.recv()
+            replies: list[Any] = []
+
+            def work() -> None:
+                replies.append(lent.answer(source, function, calls, options))  # noqa: B023
+
+            worker = threading.Thread(target=work, daemon=True)
+            worker.start()
+            worker.join(0.1)
+            while worker.is_alive():
+                if connection.poll():  # only its end can come now: the run was stopped
+                    lent.abandon()
+                    worker.join()
+                    return
+                worker.join(0.1)
+            connection.send(replies[0])
+
+
+def _connect(folder: Path) -> Connection | None:
+    if sys.platform == "win32" or not _is_private((address := _address(folder)).parent):
+        return None
+    try:
+        return Client(str(address))
+    except OSError:
+        return None
+
+
+def _address(folder: Path) -> Path:
+    """Another copy of this package, or another Python, has another address."""
+    bridge = [(file, file.stat().st_mtime_ns) for file in sorted(Path(__file__).parent.glob("*.*"))]
+    name = hashlib.sha256(repr((folder.resolve(), sys.prefix, bridge)).encode()).hexdigest()[:16]
+    home = os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir()
+    return Path(home, f"julia-parity-{os.getuid()}", name)
+
+
+def _is_private(folder: Path) -> bool:
+    try:
+        status = folder.lstat()
+    except OSError:
+        return False
+    is_own = stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid()
+    return is_own and not status.st_mode & 0o077
