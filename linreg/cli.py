@@ -2,38 +2,35 @@
 
 import argparse
 import contextlib
-import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from linreg import commands
-from linreg.columns import Column
+from linreg import commands, fit_command
 from linreg.descriptive import describe_column
 from linreg.display import article, strict_json, summary
-from linreg.errors import DataError, require
-from linreg.files import write_atomically
-from linreg.fitting import fit_read_columns, fit_table
-from linreg.shown import Fit
-from linreg.variants import VARIANTS, Variant
+from linreg.errors import require
+from linreg.variants import VARIANTS
 
 _PICTURE_FORMATS = (".png", ".svg", ".pdf")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="linreg", description="Simple linear regression.")
+    parser = argparse.ArgumentParser(prog="linreg", description="Linear regression.")
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(name: str, run: Any, text: str) -> argparse.ArgumentParser:
+    def add(name: str, run: Any, text: str, *, many_x: bool = False) -> argparse.ArgumentParser:
         command = subcommands.add_parser(name, help=text, description=text)
         command.set_defaults(run=run)
-        command.add_argument(
+        file = command.add_argument(
             "file", metavar="FILE", help="CSV, .gz, .xlsx, Parquet, or - for standard input"
         )
-        commands.add_file_options(command)
+        file.required = not many_x  # after -x, it is taken for one more column
+        commands.add_file_options(command, many_x=many_x)
         return command
 
-    fit = add("fit", _fit, "fit a line to two columns")
+    fit = add("fit", fit_command.run, "fit a line or a linear model", many_x=True)
     describe = add("describe", _describe, "describe the numeric columns")
     for command in (fit, describe):
         layout = command.add_mutually_exclusive_group()
@@ -45,59 +42,30 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--variant", choices=VARIANTS, help="default: precise, or manual with --article"
     )
     fit.add_argument(
-        "--predict", nargs="+", action="extend", default=[], metavar="X", help="predict y here"
+        "--predict",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="X",
+        help="predict y here; for several predictors, at name=value,name=value",
     )
     fit.add_argument("--level", type=_level, default=0.95, help="of the intervals (default: 0.95)")
     fit.add_argument("--plot", type=_picture_path, metavar="OUT", help="write a .png, .svg or .pdf")
+    _add_model_options(fit)
     serve = add("serve", _serve, "explore the file in a browser")
     serve.add_argument("--port", type=_port, default=0, help="default: any free one")
     return commands.run(parser, argv)
 
 
-def _fit(args: argparse.Namespace) -> None:
-    from linreg.tables import open_table
-
-    variant: Variant = args.variant or ("manual" if args.article else "precise")
-    if args.article and variant not in article.LAYOUTS:
-        raise DataError("the article has no script for the precise variant; choose another")
-    if args.plot:
-        require("matplotlib", "--plot")
-    with open_table(args.file, (args.x, args.y), commands.read_options(args)) as table:
-        if args.article or args.plot:
-            x, y = table.read_pair(args.x, args.y)
-            fit = fit_read_columns(x, y, variant)
-        else:
-            fit = fit_table(table, args.x, args.y, variant)
-    new_x = [table.typed_x(text, fit.source.x_name) for text in args.predict]
-    if args.plot:
-        from linreg.display import plots
-
-        write_atomically(
-            args.plot, plots.render(fit, x, y, args.plot.suffix[1:].lower(), args.level)
-        )
-    if args.json:
-        print(strict_json.dumps(_fit_as_json(fit, new_x, args.level)))
-        return
-    if args.article:
-        print(article.of_fit(fit, x.values, y.values), end="")
-        for note in fit.source.notes:  # beside the article's layout, which stays as it is
-            print(summary.printable(note), file=sys.stderr)
-    else:
-        print(fit.summary(args.level))
-    if new_x:
-        print("\n" + summary.of_predictions(fit, new_x, args.level).as_text())
-
-
-def _fit_as_json(fit: Fit, new_x: list[Column], level: float) -> dict[str, Any]:
-    found: dict[str, Any] = {"x": fit.source.x_name, "y": fit.source.y_name, "variant": fit.variant}
-    if fit.source.x_is_dates:
-        found["x_unit"] = "days since 1970-01-01 UTC"
-    found |= {**fit.as_dict(), "level": level, **fit.confint(level).as_dict()}
-    if fit.source.notes:
-        found["notes"] = list(fit.source.notes)
-    if new_x:
-        found["predictions"] = summary.predictions(fit, new_x, level)
-    return found
+def _add_model_options(fit: argparse.ArgumentParser) -> None:
+    group = fit.add_argument_group("for a model")
+    add = partial(group.add_argument, action=commands.Once)
+    add("--formula", metavar="F", help="such as 'y ~ a * b + log(`c d`)'; it is run as Python")
+    add("--degree", type=int, metavar="N", help="fit the powers of each x up to N")
+    group.add_argument("--no-intercept", action="store_true", help="fit through the origin")
+    add = partial(group.add_mutually_exclusive_group().add_argument, action=commands.Once)
+    add("--weights", metavar="COL", help="the column of precisions")
+    add("--counts", metavar="COL", help="the column of frequencies")
 
 
 def _describe(args: argparse.Namespace) -> None:

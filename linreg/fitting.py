@@ -4,8 +4,6 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from linreg import variants
 from linreg.columns import Column
 from linreg.inputs import as_pair
@@ -16,6 +14,7 @@ from linreg.variants import Variant, precise
 
 if TYPE_CHECKING:
     from linreg.tables import ReadOptions, Table
+    from linreg.tables.extremes import Survey
 
 # Python's integers sum this many rows in less time than numba takes to load.
 _COMPILE_FROM_FILE_ROWS = 400_000
@@ -53,36 +52,28 @@ def fit_file(
 
 
 def fit_table(table: "Table", x: str | None, y: str | None, variant: Variant = "precise") -> Fit:
+    from linreg.tables.extremes import Survey
+
     if variant != "precise":
         return fit_read_columns(*table.read_pair(x, y), variant)
-    sums, survey = Sums(), _Survey()
+    sums, survey = Sums(), Survey(2)
     for xs, ys in table.pairs(x, y):
         sums += column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
-        survey.add(xs, ys)
-    return Fit.of(precise.quantities(sums, x_is_dates=xs.is_dates), variant, survey.source(xs, ys))
+        survey.add((xs, ys))
+    return Fit.of(
+        precise.quantities(sums, x_is_dates=xs.is_dates), variant, _source(survey, xs, ys)
+    )
 
 
 def fit_read_columns(x: Column, y: Column, variant: Variant = "precise") -> Fit:
     """Fit a file's columns as `fit_file` would, for a caller that needs the rows too."""
-    fitted, survey = fit_columns(x, y, variant), _Survey()
-    survey.add(x, y)
-    return replace(fitted, source=survey.source(x, y))
+    from linreg.tables.extremes import Survey
+
+    fitted, survey = fit_columns(x, y, variant), Survey(2)
+    survey.add((x, y))
+    return replace(fitted, source=_source(survey, x, y))
 
 
-class _Survey:
-    """What a fit tells about a file's complete rows, since its caller never sees them."""
-
-    def __init__(self) -> None:
-        from linreg.tables.extremes import Extremes
-
-        self._x, self._y = Extremes(), Extremes()
-
-    def add(self, x: Column, y: Column) -> None:
-        missing = np.isnan(x.values) | np.isnan(y.values)
-        used = ~missing if missing.any() else slice(None)  # a slice makes no copy
-        self._x.add(x.values[used])
-        self._y.add(y.values[used])
-
-    def source(self, x: Column, y: Column) -> Source:
-        notes = self._x.notes(x.name, is_dates=x.is_dates) + self._y.notes(y.name, is_dates=False)
-        return Source.of(x, y)._replace(x_range=Bounds(*self._x.bounds), notes=tuple(notes))
+def _source(survey: "Survey", x: Column, y: Column) -> Source:
+    x_range = Bounds(*survey.extremes[0].bounds)
+    return Source.of(x, y)._replace(x_range=x_range, notes=survey.notes((x, y)))

@@ -1,6 +1,8 @@
 """The picture of a fit: points, line and bands above, residuals below."""
 
 import io
+import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -12,79 +14,134 @@ from matplotlib.figure import Figure
 
 from linreg import columns
 from linreg.columns import EPOCH, TICKS_A_DAY, Column, Floats
-from linreg.display.summary import equation, percent, printable, shortened, x_text
+from linreg.display.summary import Predict, equation, percent, printable, shortened, x_text
 from linreg.errors import DataError
-from linreg.inputs import complete_rows
+from linreg.inputs import refuse_infinity
 from linreg.result import Line
 
 MOST_MARKERS = 5_000  # more hide each other, so they are drawn as a density
 _SIZE = (7.5, 6)
-_LONGEST_NAME, _LONGEST_TITLE_LINE = 32, 50
+LONGEST_NAME, _LONGEST_TITLE_LINE = 32, 50
+_WHOLE_TERMS = re.compile(r"(.{1,70}|.+?)(?: (?=[-+] )|$)", re.M)  # a line of a long title
 _FIRST_DAY, _LAST_DAY, _DAYS_A_YEAR = -718_000, 2_932_000, 365.2425
 _POINTS, _LINE = "#1f5fa8", "#c2410c"
 _DENSITY = LinearSegmentedColormap.from_list("density", ["#8fb8e6", "#0b2a52"])
+# Column names are text, even with dollar signs in them.
+_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def render(fit: Line, x: Column, y: Column, file_format: str, level: float = 0.95) -> bytes:
+class Curve(NamedTuple):
+    """A fit to one predictor, with its complete rows."""
+
+    x: Column
+    y: Column
+    residuals: Floats
+    predict: Predict
+    title: str
+    label: str = "fitted line"
+    new_row: str = ""  # what the prediction band assumes of it
+
+
+def render(drawing: Callable[[Axes], object], file_format: str) -> bytes:
     """The picture as a file's bytes. It needs no display and leaves pyplot's state alone."""
     figure = Figure(figsize=_SIZE, layout="constrained")
-    draw(fit, x, y, figure.add_subplot(), level)
+    drawing(figure.add_subplot())
     picture = io.BytesIO()
     figure.savefig(picture, format=file_format, dpi=130)
     return picture.getvalue()
 
 
 def draw(fit: Line, x: Column, y: Column, ax: Axes | None, level: float) -> Axes:
-    if len(complete_rows(x.values, y.values)[0]) == 0:
-        raise DataError("there is no complete row to plot")
-    complete = ~(np.isnan(x.values) | np.isnan(y.values))
-    x, y = (x, y) if complete.all() else (x.rows(complete), y.rows(complete))
-    if ax is None:
-        from matplotlib import pyplot
+    x, y = complete(x, y)
+    residuals, source = fit.residuals(x, y), fit.source
+    x = x._replace(
+        name=x.name if source.x_name == "x" else source.x_name, is_dates=source.x_is_dates
+    )
+    y = y._replace(name=y.name if source.y_name == "y" else source.y_name)
+    return draw_curve(Curve(x, y, residuals, fit.predict, equation(fit, LONGEST_NAME)), ax, level)
 
-        ax = pyplot.figure(figsize=_SIZE, layout="constrained").add_subplot()
-    below = _panel_below(ax)
+
+def complete(*given: Column) -> list[Column]:
+    for column in given:
+        refuse_infinity(column.values, column.name)
+    kept = ~np.any([np.isnan(column.values) for column in given], axis=0)
+    if not kept.any():
+        raise DataError("there is no complete row to plot")
+    return [column if kept.all() else column.rows(kept) for column in given]
+
+
+def draw_curve(curve: Curve, ax: Axes | None, level: float) -> Axes:
+    x, y = curve.x, curve.y
     origin = x.nearest_zero()
     offsets = x.minus(origin)
-    axis = _x_axis(origin, offsets, is_dates=fit.source.x_is_dates)
+    steps = np.linspace(offsets.min(), offsets.max(), 200)
+    grid = columns.beside(origin, steps)
+    # A spline refuses a value that rounding has put past the data.
+    grid = grid._replace(values=grid.values.clip(x.values.min(), x.values.max()))
+    mean, single = (
+        curve.predict(grid, "confidence", level),
+        curve.predict(grid, "prediction", level),
+    )
+
+    ax = ax or _new_axes()
+    below = _panel_below(ax)
+    axis = _x_axis(origin, offsets, is_dates=x.is_dates)
     if axis.is_calendar:
         below.xaxis_date()
         locator = below.xaxis.get_major_locator()
         below.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
-    steps = np.linspace(offsets.min(), offsets.max(), 200)
-    grid, xs, places = columns.beside(origin, steps), axis.place(offsets), axis.place(steps)
+    xs, places = axis.place(offsets), axis.place(steps)
     _points(ax, xs, y.values)
-    ax.plot(places, fit.predict(grid), color=_LINE, label="fitted line", zorder=3)
+    ax.plot(places, mean.value, color=_LINE, label=curve.label, zorder=3)
     for band, kind, opacity in (
-        (fit.predict(grid, "confidence", level), "confidence", 0.3),
-        (fit.predict(grid, "prediction", level), "prediction", 0.12),
+        (mean, "confidence band", 0.3),
+        (single, "prediction band" + curve.new_row, 0.12),
     ):
-        label = f"{percent(level)} {kind} band"
+        label = f"{percent(level)} {kind}"
         ax.fill_between(
             places, band.lower, band.upper, color=_LINE, alpha=opacity, lw=0, label=label
         )
-    # A fixed corner away from the line: "best" would test every point.
-    ax.legend(
-        loc="upper left" if fit.slope >= 0 else "upper right", frameon=False, fontsize="small"
-    )
+    # Above the curve's lowest third: "best" would test every point.
+    lowest = np.argmin([third.max() for third in np.array_split(mean.value, 3)])
+    place: Any = ("upper left", "upper center", "upper right")[lowest]
+    ax.legend(loc=place, frameon=False, fontsize="small")
     ax.tick_params(labelbottom=False)
-
-    _points(below, xs, fit.residuals(x, y))
-    below.axhline(0, color=_LINE, linewidth=1)
-
-    # Column names are text, even with dollar signs in them.
-    plain: dict[str, Any] = {"parse_math": False, "usetex": False}
-    title = printable(equation(fit, _LONGEST_NAME))
-    if len(title) > _LONGEST_TITLE_LINE:
-        title = "\n= ".join(title.split(" = ", 1))
-    ax.set_title(title, fontsize="medium", **plain)
-    x_name = x.name if fit.source.x_name == "x" else fit.source.x_name
-    y_name = y.name if fit.source.y_name == "y" else fit.source.y_name
-    ax.set_ylabel(shortened(printable(y_name), _LONGEST_NAME), **plain)
-    below.set_xlabel(shortened(printable(x_name), _LONGEST_NAME) + axis.unit, **plain)
-    below.set_ylabel("residual")
+    _set_title(ax, curve.title)
+    ax.set_ylabel(_label(y.name), **_PLAIN)
+    _residuals(below, xs, curve.residuals, _label(x.name) + axis.unit)
     return ax
+
+
+def draw_residuals(fitted: Column, residuals: Floats, title: str, ax: Axes | None) -> Axes:
+    ax = ax or _new_axes()
+    _residuals(ax, fitted.values, residuals, "fitted " + _label(fitted.name))
+    _set_title(ax, title)
+    return ax
+
+
+def _new_axes() -> Axes:
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=_SIZE, layout="constrained").add_subplot()
+
+
+def _residuals(ax: Axes, places: Floats, residuals: Floats, x_label: str) -> None:
+    _points(ax, places, residuals)
+    ax.axhline(0, color=_LINE, linewidth=1)
+    ax.set_xlabel(x_label, **_PLAIN)
+    ax.set_ylabel("residual")
+
+
+def _label(name: str) -> str:
+    return shortened(printable(name), LONGEST_NAME)
+
+
+def _set_title(ax: Axes, title: str) -> None:
+    title = printable(title)
+    if len(title) > _LONGEST_TITLE_LINE:
+        title = "\n".join(_WHOLE_TERMS.findall(title.replace(" = ", "\n= ", 1)))
+    ax.set_title(title, fontsize="medium", **_PLAIN)
 
 
 class _Axis(NamedTuple):

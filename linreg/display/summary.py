@@ -2,15 +2,17 @@
 
 import html
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linreg.columns import EPOCH, TICKS_A_DAY, Column
 from linreg.inputs import as_column
 from linreg.measures import Measures
-from linreg.result import Line
+from linreg.result import Bounds, Interval, Line, Prediction
+
+Predict = Callable[[Any, Interval, float], Prediction[Any]]
 
 
 class Summary(NamedTuple):
@@ -74,9 +76,18 @@ def x_text(x: Column) -> str:
 
 
 def equation(fit: Line, longest_name: int | None = None) -> str:
-    sign = "-" if fit.slope < 0 else "+"
-    x, y = (shortened(name, longest_name) for name in (fit.source.x_name, fit.source.y_name))
-    return f"{y} = {number(fit.intercept)} {sign} {number(abs(fit.slope))} * {x}"
+    slopes = {fit.source.x_name: fit.slope}
+    return equation_of(fit.source.y_name, fit.intercept, slopes, longest_name)
+
+
+def equation_of(
+    y_name: str, intercept: float | None, slopes: Mapping[str, float], longest_name: int | None
+) -> str:
+    parts = [] if intercept is None else [number(intercept)]
+    for name, slope in slopes.items():
+        factor = f"{'-' if slope < 0 else '+'} {number(abs(slope))}" if parts else number(slope)
+        parts.append(f"{factor} * {shortened(name, longest_name)}")
+    return f"{shortened(y_name, longest_name)} = {' '.join(parts)}"
 
 
 def shortened(name: str, longest: int | None) -> str:
@@ -84,77 +95,99 @@ def shortened(name: str, longest: int | None) -> str:
 
 
 def of_fit(fit: Line, level: float = 0.95) -> Summary:
-    dropped = f", {fit.n_dropped} dropped for a missing value" if fit.n_dropped else ""
-    above = [equation(fit), f"{fit.n} rows{dropped}; {fit.variant} variant"]
+    above = [equation(fit), f"{rows_used(fit.n, fit.n_dropped)}; {fit.variant} variant"]
     if fit.source.x_is_dates:
-        above.append(f"{fit.source.x_name} counts days from {EPOCH} UTC: the slope is per day")
-    rows = [
-        [
-            "",
-            "estimate",
-            "std error",
-            "t",
-            "p",
-            f"{percent(level)} lower",
-            f"{percent(level)} upper",
-        ]
-    ]
-    for name, bounds in fit.confint(level)._asdict().items():
-        estimate, se, t, p = (getattr(fit, name + suffix) for suffix in ("", "_se", "_t", "_p"))
-        rows.append([name, *map(number, (estimate, se, t)), number(p, 4), *map(number, bounds)])
+        above.append(f"{counts_days(fit.source.x_name)}: the slope is per day")
+    terms = {
+        name: (*(getattr(fit, name + suffix) for suffix in ("", "_se", "_t", "_p")), *bounds)
+        for name, bounds in fit.confint(level)._asdict().items()
+    }
     below = [
-        f"r {number(fit.r)}, R-squared {number(fit.r_squared)}, "
-        f"adjusted {number(fit.adj_r_squared)}",
-        f"SSR {number(fit.ssr)}, MSE {number(fit.mse)} on {fit.df_resid} degrees of freedom",
+        f"r {number(fit.r)}, {explained(fit.r_squared, fit.adj_r_squared)}",
+        unexplained(fit.ssr, fit.mse, fit.df_resid),
     ]
-    return Summary([*above, *fit.source.notes], rows, below)
+    return Summary([*above, *fit.source.notes], coefficients(terms, level), below)
+
+
+def rows_used(n: int, n_dropped: int) -> str:
+    return f"{n} rows" + (f", {n_dropped} dropped for a missing value" if n_dropped else "")
+
+
+def counts_days(name: str) -> str:
+    return f"{name} counts days from {EPOCH} UTC"
+
+
+def explained(r_squared: float, adjusted: float) -> str:
+    return f"R-squared {number(r_squared)}, adjusted {number(adjusted)}"
+
+
+def unexplained(ssr: float, mse: float, df: int) -> str:
+    return f"SSR {number(ssr)}, MSE {number(mse)} on {df} degrees of freedom"
+
+
+def coefficients(terms: Mapping[str, Sequence[float]], level: float) -> list[list[str]]:
+    """Each term has its figures in the order of the header."""
+    ends = (f"{percent(level)} {end}" for end in Bounds._fields)
+    rows = [["", "estimate", "std error", "t", "p", *ends]]
+    for name, (estimate, se, t, p, *bounds) in terms.items():
+        rows.append([name, *map(number, (estimate, se, t)), number(p, 4), *map(number, bounds)])
+    return rows
 
 
 def predictions(fit: Line, new_x: Sequence[Column], level: float) -> list[dict[str, float]]:
-    extent = fit.source.x_range
-    rows = []
-    for at in new_x:
-        line, row = fit.predict(at, "confidence", level), fit.predict(at, "prediction", level)
-        x = float(at.values[0])
-        rows.append(
-            {
-                "x": x,
-                "predicted": float(row.value[0]),
-                "confidence_lower": float(line.lower[0]),
-                "confidence_upper": float(line.upper[0]),
-                "prediction_lower": float(row.lower[0]),
-                "prediction_upper": float(row.upper[0]),
-                "extrapolated": extent is not None and not extent.lower <= x <= extent.upper,
-            }
-        )
-    return rows
+    return [
+        {
+            "x": float(at.values[0]),
+            **predicted(fit.predict, at, level),
+            "extrapolated": bool(extrapolation(fit.source.x_name, at, fit.source.x_range)),
+        }
+        for at in new_x
+    ]
 
 
 def of_predictions(fit: Line, new_x: Sequence[Column], level: float) -> Summary:
     x_name, y_name, extent = fit.source.x_name, fit.source.y_name, fit.source.x_range
-    rows = [
-        [
-            x_name,
-            y_name,
-            "margin",
-            f"{percent(level)} for a new row",
-            f"{percent(level)} for the line",
-        ]
+    rows = [[x_name, *prediction_header(y_name, level, "line")]]
+    rows += [[x_text(at), *prediction_cells(predicted(fit.predict, at, level))] for at in new_x]
+    return Summary((), rows, [text for at in new_x if (text := extrapolation(x_name, at, extent))])
+
+
+def predicted(predict: Predict, row: Any, level: float) -> dict[str, float]:
+    mean, single = predict(row, "confidence", level), predict(row, "prediction", level)
+    return {
+        "predicted": float(single.value[0]),
+        "confidence_lower": float(mean.lower[0]),
+        "confidence_upper": float(mean.upper[0]),
+        "prediction_lower": float(single.lower[0]),
+        "prediction_upper": float(single.upper[0]),
+    }
+
+
+def prediction_header(y_name: str, level: float, fitted: str) -> list[str]:
+    return [
+        y_name,
+        "margin",
+        *(f"{percent(level)} for {of}" for of in ("a new row", f"the {fitted}")),
     ]
-    warnings = []
-    for at, each in zip(new_x, predictions(fit, new_x, level), strict=True):
-        x, value = x_text(at), each["predicted"]
-        margin = each["prediction_upper"] - value
-        digits = _digits_that_show(margin, value)
-        spans = (
-            f"{number(each[kind + '_lower'], digits)} to {number(each[kind + '_upper'], digits)}"
-            for kind in ("prediction", "confidence")
-        )
-        rows.append([x, number(value, digits), number(margin, 4), *spans])
-        if extent and each["extrapolated"]:
-            low, high = (_end_text(end, is_date=at.is_dates) for end in extent)
-            warnings.append(f"{x} is an extrapolation: {x_name} runs from {low} to {high}")
-    return Summary((), rows, warnings)
+
+
+def prediction_cells(figures: Mapping[str, float]) -> list[str]:
+    value = figures["predicted"]
+    margin = figures["prediction_upper"] - value
+    digits = _digits_that_show(margin, value)
+    spans = (
+        " to ".join(number(figures[f"{kind}_{end}"], digits) for end in Bounds._fields)
+        for kind in ("prediction", "confidence")
+    )
+    return [number(value, digits), number(margin, 4), *spans]
+
+
+def extrapolation(name: str, at: Column, extent: Bounds | None) -> str | None:
+    """The warning, if one is due."""
+    if extent is None or extent.lower <= at.values[0] <= extent.upper:
+        return None
+    low, high = (_end_text(end, is_date=at.is_dates) for end in extent)
+    return f"{x_text(at)} is an extrapolation: {name} runs from {low} to {high}"
 
 
 def _end_text(end: float, *, is_date: bool) -> str:

@@ -12,10 +12,12 @@ import polars as pl
 from linreg.columns import LARGEST_EXACT_INTEGER, Column, of_integers
 from linreg.tables.cells import Missing, Numbers
 from linreg.tables.dates import Dates
+from linreg.tables.labels import Labels
 from linreg.tables.rows import SPACES
 from linreg.tables.table import Heading, Reader
 
 _MARKED_LINE = re.compile(rb'\n[ \t"]*[#%](?!N/A)')
+Wanted = Sequence[tuple[Heading, Reader | Labels]]
 
 
 class Parsed(NamedTuple):
@@ -35,8 +37,9 @@ class BlockParser:
             rb'(?:[^"]++|(?<![^\n%b])(?:"[^"]*+")++(?=[\n%b]))*+' % (mark, mark)
         )
 
-    def parse(self, block: bytes, wanted: Sequence[tuple[Heading, Reader]]) -> Parsed | None:
-        is_first_read = any(heading.position == 0 for heading, _ in wanted)  # then it would fail
+    def parse(self, block: bytes, wanted: Wanted) -> Parsed | None:
+        # A comment fails as a number or a date, but would pass as a label.
+        is_first_read = any(h.position == 0 and not isinstance(r, Labels) for h, r in wanted)
         may_have_comments = not is_first_read and (b"#" in block or b"%" in block)
         if may_have_comments and _MARKED_LINE.search(b"\n" + block):
             return None
@@ -72,7 +75,7 @@ class BlockParser:
             columns.append(cells.filter(shapes.is_first_distinct()).to_list())
         return columns
 
-    def _parse(self, block: bytes, wanted: Sequence[tuple[Heading, Reader]]) -> Parsed | None:
+    def _parse(self, block: bytes, wanted: Wanted) -> Parsed | None:
         """Plain numbers are parsed at once. If that fails, they are checked as text like others."""
         plain = {h.position: r for h, r in wanted if isinstance(r, Numbers) and _is_plain(r, block)}
         has_quotes = b'"' in block
@@ -162,7 +165,9 @@ def _with_single_spaces(block: bytes) -> bytes:
     return bytes(codes[~is_spare].data).replace(b" \n", b"\n")
 
 
-def _column(cells: pl.Series, name: str, reader: Reader) -> Column | None:
+def _column(cells: pl.Series, name: str, reader: Reader | Labels) -> Column | None:
+    if isinstance(reader, Labels):
+        return reader.read(name, cells.fill_null("").to_list())
     texts = None
     if cells.dtype == pl.String:
         texts = cells.str.strip_chars()

@@ -2,10 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
-from linreg.columns import EPOCH, Floats
+from linreg.columns import EPOCH, Column, Floats
 from linreg.tables.cells import na_option
 
 
@@ -55,3 +58,26 @@ class Extremes:
                     f"If that means missing, pass {na_option(text)}"
                 )
         return notes
+
+
+class Survey:
+    """What a fit tells about a file's complete rows, since its caller never sees them."""
+
+    def __init__(self, columns: int) -> None:
+        self.extremes = [Extremes() for _ in range(columns)]
+
+    def add(self, columns: Sequence[Column], used: NDArray[np.bool_] | None = None) -> None:
+        used = are_complete(columns) if used is None else used
+        rows = slice(None) if used.all() else used  # a slice makes no copy
+        for extremes, column in zip(self.extremes, columns, strict=True):
+            extremes.add(column.values[rows])
+
+    def notes(self, columns: Sequence[Column]) -> tuple[str, ...]:
+        pairs = zip(self.extremes, columns, strict=True)
+        return tuple(
+            note for ends, each in pairs for note in ends.notes(each.name, is_dates=each.is_dates)
+        )
+
+
+def are_complete(columns: Sequence[Column]) -> NDArray[np.bool_]:
+    return ~reduce(np.logical_or, (np.isnan(each.values) for each in columns))

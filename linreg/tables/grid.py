@@ -8,9 +8,10 @@ import numpy as np
 
 from linreg.columns import Column
 from linreg.errors import DataError
-from linreg.tables.cells import Numbers, proven_decimal
+from linreg.tables.cells import Missing, Numbers, proven_decimal
 from linreg.tables.dates import Dates, day_part
 from linreg.tables.kinds import Kinds, is_value
+from linreg.tables.labels import Labels
 from linreg.tables.layout import Layout
 from linreg.tables.options import ReadOptions, lines_option
 from linreg.tables.rows import SPACES, Row, Stored, aligned_starts, column_of, is_marked, is_shifted
@@ -26,7 +27,7 @@ Rows = Callable[[], list[Row]]  # split only when needed
 
 class Grid(Table):
     def __init__(self, layout: Layout, options: ReadOptions) -> None:
-        super().__init__(layout.headings)
+        super().__init__(layout.headings, Missing(options))
         self._layout, self._options, self._kinds = layout, options, Kinds(options)
         self._value_positions = [each.position for each in self.of_kind("numbers", "dates")]
         self._faults: dict[int, DataError] = {}  # by position
@@ -36,7 +37,8 @@ class Grid(Table):
     def _settle(self, chosen: Sequence[Heading], look_ahead: LookAhead) -> None:
         """Make each column's reader. What the first rows leave open, later ones may settle."""
         self._chosen = list(dict.fromkeys(chosen))
-        evidence = {h.position: column_of(self._layout.sample, h.position) for h in self._chosen}
+        valued = [h for h in self._chosen if h.position not in self._labels]
+        evidence = {h.position: column_of(self._layout.sample, h.position) for h in valued}
         nearby = self._decimal_of(self._chosen)
         # Between commas, a point is a decimal mark whatever other columns hold.
         if not nearby and self._layout.sep != ",":
@@ -62,7 +64,7 @@ class Grid(Table):
                 break
         for heading in self._chosen:
             self._refuse_split_time(heading)
-        numeric = [h for h in self._chosen if isinstance(self._readers[h.position], Numbers)]
+        numeric = [h for h in valued if isinstance(self._readers[h.position], Numbers)]
         self._summed = numeric[:MOST_COLUMNS]
         self._totals = Totals(len(self._summed), self._options)
 
@@ -82,10 +84,10 @@ class Grid(Table):
         cells = (cell for position in numeric for cell in column_of(rows, position))
         return proven_decimal(cell for cell in cells if cell not in missing)
 
-    def _sound(self) -> list[tuple[Heading, Reader]]:
+    def _sound(self) -> list[tuple[Heading, Reader | Labels]]:
         """The chosen columns that have had no fault so far."""
         sound = (heading for heading in self._chosen if heading.position not in self._faults)
-        return [(heading, self._readers[heading.position]) for heading in sound]
+        return [(h, self._labels.get(h.position) or self._readers[h.position]) for h in sound]
 
     def _by_cell(self, rows: Iterable[Row]) -> dict[int, Column]:
         """The sound columns by position. It records the faults that it meets."""
@@ -100,6 +102,9 @@ class Grid(Table):
         columns = {}
         for heading, reader in self._sound():
             cells = column_of(data, heading.position)
+            if isinstance(reader, Labels):
+                columns[heading.position] = reader.read(heading.name, cells)
+                continue
             columns[heading.position], unread = reader.read(heading.name, cells)
             if unread is not None:
                 self._faults[heading.position] = self._cell_error(data[unread], heading, reader)

@@ -30,7 +30,12 @@ class ParquetTable(Table):
         with _explained():
             self._schema = dict(self._scan().collect_schema())
         fields = enumerate(self._schema.items())
-        super().__init__([Heading(at, name, _kind(name, dtype)) for at, (name, dtype) in fields])
+        headings = [Heading(at, name, _kind(name, dtype)) for at, (name, dtype) in fields]
+        super().__init__(headings, self._numbers.missing)
+
+    def holds_text(self, heading: Heading) -> bool:
+        """Booleans and a pandas index are never chosen unasked, but they read as numbers."""
+        return self._schema[heading.name] in (pl.String, pl.Categorical, pl.Enum)
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
         for heading in chosen:
@@ -51,6 +56,8 @@ class ParquetTable(Table):
 
     def _piece(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
         cells = cells.alias("")  # as above
+        if labels := self._labels.get(heading.position):
+            return labels.read(heading.name, cells.cast(pl.String).fill_null("").to_list())
         if heading.kind == "dates":
             return self._dates(cells, heading, start)
         if isinstance(cells.dtype, pl.Decimal):  # polars' own cast to float rounds twice

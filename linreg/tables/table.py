@@ -10,8 +10,9 @@ import numpy as np
 from linreg.columns import Column, concatenated
 from linreg.errors import DataError
 from linreg.names import find_name, listed, loosely
-from linreg.tables.cells import Numbers
+from linreg.tables.cells import Missing, Numbers
 from linreg.tables.dates import Dates
+from linreg.tables.labels import Labels
 from linreg.tables.typed import typed_date, typed_number
 
 Kind = Literal["numbers", "dates", "text", "empty"]  # empty in the first rows
@@ -32,8 +33,9 @@ class Heading(NamedTuple):
 
 
 class Table(ABC):
-    def __init__(self, headings: list[Heading]) -> None:
-        self.headings = headings
+    def __init__(self, headings: list[Heading], missing: Missing) -> None:
+        self.headings, self._missing = headings, missing
+        self._labels: dict[int, Labels] = {}  # by position, for the columns to read as text
         self._readers: dict[int, Reader] = {}  # by position, for the columns that were read
 
     @abstractmethod
@@ -47,6 +49,13 @@ class Table(ABC):
                 if isinstance(piece, DataError):
                     raise piece
             yield [piece for piece in pieces if isinstance(piece, Column)]
+
+    def holds_text(self, heading: Heading) -> bool:
+        return heading.kind == "text"
+
+    def as_labels(self, heading: Heading) -> Labels:
+        """Have a column of text read as codes, which the result turns back. Call it first."""
+        return self._labels.setdefault(heading.position, Labels(self._missing))
 
     def read(self, chosen: Sequence[Heading]) -> list[Column]:
         return list(map(concatenated, zip(*self.chunks(chosen), strict=True)))
@@ -118,7 +127,9 @@ class Table(ABC):
         is_title = name not in names and loosely(name) in map(loosely, titles)
         return self.headings[find_name(name, titles if is_title else names)]
 
-    def choose_pair(self, x: str | None, y: str | None) -> tuple[Heading, Heading]:
+    def choose_pair(
+        self, x: str | None, y: str | None, taken: Sequence[Heading] = ()
+    ) -> tuple[Heading, Heading]:
         """The named columns; else those named x and y; else the only ones there are to take."""
         names = {loosely(heading.title) for heading in self.headings}
         if {"x", "y"} <= names:
@@ -126,7 +137,7 @@ class Table(ABC):
             x = x or (None if loosely(y or "") == "x" else "x")
         given_x, given_y = (self.find(name) if name else None for name in (x, y))
         needed = [given_x, given_y].count(None)
-        free = [each for each in self.of_kind("numbers") if each not in (given_x, given_y)]
+        free = [each for each in self.of_kind("numbers") if each not in (given_x, given_y, *taken)]
         if given_x is None and len(free) == needed - 1:
             free = self.of_kind("dates") + free
         if needed and len(free) != needed:

@@ -3,15 +3,18 @@
 import logging
 import socket
 import threading
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import flask
 from werkzeug.serving import make_server
 
+from linreg import file_models
 from linreg.columns import Column
 from linreg.descriptive import describe_column
-from linreg.display import plots, summary
+from linreg.display import model_summary, plots, summary
 from linreg.errors import DataError
 from linreg.fitting import fit_read_columns
 from linreg.names import loosely
@@ -19,6 +22,7 @@ from linreg.tables import ReadOptions, open_table
 
 HOST = "127.0.0.1"
 LEVELS = ("0.8", "0.9", "0.95", "0.99")
+DEGREES = tuple(map(str, range(1, 11)))
 _POLICY = (
     "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; "
     "form-action 'self'; frame-ancestors 'none'"
@@ -35,47 +39,68 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
     described = summary.of_descriptions(
         {name: describe_column(each) for name, each in numeric.items()}
     )
-    drawing = threading.Lock()  # matplotlib is not thread-safe
+    working = threading.Lock()  # matplotlib and flint's precision are not thread-safe
 
     app = flask.Flask(__name__, static_folder=None)
     # Another site must not read the page by pointing its own name at this address.
     app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]
 
     def choice() -> dict[str, str]:
-        defaults = {"x": first_x, "y": first_y, "level": "0.95"}
+        defaults = {"x": first_x, "y": first_y, "degree": "1", "origin": "", "level": "0.95"}
         return {key: flask.request.args.get(key, default) for key, default in defaults.items()}
 
-    def chosen() -> tuple[Column, Column, float]:
-        x_name, y_name, level = choice().values()
-        if x_name not in columns or y_name not in numeric or level not in LEVELS:
-            raise DataError("choose x, y and the level from the lists")
-        return columns[x_name], numeric[y_name], float(level)
+    def chosen() -> tuple[Column, Column, file_models.FileModel | None, float]:
+        """The model is None for a plain line."""
+        x_name, y_name, degree, origin, level = choice().values()
+        is_listed = degree in DEGREES and origin in ("", "on") and level in LEVELS
+        if x_name not in columns or y_name not in numeric or not is_listed:
+            raise DataError("choose x, y, the degree and the level from the lists")
+        xs, ys, fitted = columns[x_name], numeric[y_name], None
+        if degree != "1" or origin:
+            request = file_models.Request([x_name], y_name, None, int(degree), not origin)
+            used = file_models.choose(table, request)
+            fitted = file_models.fit_chunks([(xs, ys)], request, used, {}, keeps_rows=False)
+        return xs, ys, fitted, float(level)
+
+    def sections(new_x: str) -> Iterator[tuple[str, summary.Summary]]:
+        xs, ys, fitted, level = chosen()
+        if fitted:
+            yield "fit", model_summary.of_model(fitted.model, level, fitted.notes)
+            if new_x.strip():
+                point = file_models.typed_point(new_x, fitted, table)
+                yield "prediction", model_summary.of_predictions(fitted.model, [point], level)
+        else:
+            fit = fit_read_columns(xs, ys)
+            yield "fit", summary.of_fit(fit, level)
+            if new_x.strip():
+                at = table.typed_x(new_x, xs.name)
+                yield "prediction", summary.of_predictions(fit, [at], level)
 
     @app.get("/")
     def page() -> tuple[str, int]:
         new_x = flask.request.args.get("new_x", "")
         shown: dict[str, Any] = {}
         try:
-            xs, ys, level = chosen()
-            fit = fit_read_columns(xs, ys)
-            shown["fit"] = summary.of_fit(fit, level)
-            if new_x.strip():
-                at = table.typed_x(new_x, xs.name)
-                shown["prediction"] = summary.of_predictions(fit, [at], level)
+            with working:
+                for section, content in sections(new_x):  # a bad new_x leaves the fit shown
+                    shown[section] = content
         except DataError as error:
             shown["error"] = str(error)
         text = flask.render_template(
             "page.html", title=Path(path).name, x_names=columns, y_names=numeric, levels=LEVELS,
-            choice=choice(), new_x=new_x, described=described, left_out=left_out, **shown,
+            degrees=DEGREES, choice=choice(), new_x=new_x, described=described, left_out=left_out,
+            **shown,
         )  # fmt: skip
         return text, 400 if "error" in shown else 200
 
     @app.get("/plot.png")
-    def plot() -> flask.Response:
-        xs, ys, level = chosen()
-        with drawing:
-            picture = plots.render(fit_read_columns(xs, ys), xs, ys, "png", level)
-        return flask.Response(picture, mimetype="image/png")
+    def picture() -> flask.Response:
+        with working:
+            xs, ys, fitted, level = chosen()
+            plot = fitted.model.plot if fitted else fit_read_columns(xs, ys).plot
+            x = {xs.name: xs} if fitted else xs
+            png = plots.render(partial(plot, x, ys, level=level), "png")
+        return flask.Response(png, mimetype="image/png")
 
     @app.errorhandler(DataError)
     def refuse(error: DataError) -> flask.Response:

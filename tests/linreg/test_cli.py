@@ -69,7 +69,7 @@ def test_reads_standard_input_under_an_ascii_locale():
         (["absent.csv"], "absent.csv: No such file"),
         ([CASES], "Is a directory"),
         ([IRIS, "-x", "petal_lenght", "-y", "petal_width"], "Did you mean 'petal_length'?"),
-        ([IRIS, "-x", "species", "-y", "petal_width"], "line 2, column 'species': 'setosa'"),
+        ([IRIS, "-x", "petal_width", "-y", "species"], "line 2, column 'species': 'setosa'"),
         ([ARTICLE, "--article", "--variant", "precise"], "no script for the precise variant"),
         ([ARTICLE, "--predict", "soon"], "can't predict at 'soon'"),
         ([ARTICLE, "--level", "95"], "between 0 and 1"),

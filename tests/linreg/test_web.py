@@ -117,7 +117,7 @@ def test_a_phone_shows_every_figure_and_each_label_beside_its_picker(serve, writ
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(serve(write(IRIS.read_text().replace("petal_width", "width" * 30))) + "?new_x=4")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    for name in ("x", "y", "level", "new_x"):
+    for name in ("x", "y", "degree", "level", "new_x"):
         label, control = (
             page.locator(each).bounding_box() for each in (f"[for={name}]", f"#{name}")
         )
@@ -125,6 +125,39 @@ def test_a_phone_shows_every_figure_and_each_label_beside_its_picker(serve, writ
     for cell in page.locator("main th, main td").all():
         box = cell.bounding_box()
         assert box["x"] + box["width"] <= 360
+
+
+def test_a_degree_and_the_origin_show_and_survive_back(serve, browser_page):
+    page = browser_page
+    page.goto(serve(ARTICLE))
+    show(page, "15", degree="2")
+    assert "y = 5 + 4 * x + 3 * x^2" in page.inner_text("#fit")
+    assert re.search(r"740.*15 is an extrapolation", page.inner_text("#prediction"), re.S)
+    assert "degree=2" in page.get_attribute("img", "src")
+    page.get_by_label("through the origin").check()
+    show(page, degree="1")
+    assert re.search(r"y = 32.68 \* x.*uncentred", page.inner_text("#fit"), re.S)
+    assert page.evaluate("document.querySelector('img').naturalWidth") > 500
+    page.go_back()
+    assert (page.input_value("#degree"), page.is_checked("#origin")) == ("2", False)
+
+
+def test_a_phone_scrolls_a_long_table_and_not_the_page(serve, write, browser_page):
+    page = browser_page
+    page.set_viewport_size({"width": 360, "height": 740})
+    address = serve(write(IRIS.read_text().replace("sepal_length", NASTY)))
+    page.goto(address + "?degree=6&origin=on&new_x=5")
+    assert f"{NASTY}^6" in page.inner_text("#fit")
+    assert page.locator("script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_page_takes_no_formula_and_only_listed_degrees():
+    client = web.create_app(str(ARTICLE), None, None, {}).test_client()
+    assert client.get("/?formula=y~I(x**2)").text == client.get("/").text
+    for query in ("degree=0", "degree=99", "origin=maybe", "x=I(x**2)&degree=2", "x=y&degree=2"):
+        assert client.get(f"/?{query}").status_code == 400
+        assert client.get(f"/plot.png?{query}").status_code == 400
 
 
 def test_serves_only_this_files_results():

@@ -1,0 +1,85 @@
+"""A model's summary and predictions, in the layout of the line's."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from linreg.columns import Column
+from linreg.display import summary
+from linreg.display.summary import Summary, number
+from linreg.model.result import Estimates
+from linreg.model.terms import INTERCEPT
+
+_MOST_TERMS_SPELLED_OUT = 4
+_WEIGHTINGS = {
+    None: "",
+    "weights": "; weighted by precisions",
+    "counts": "; weighted by counts, which add up to that number",
+}
+
+
+class Point(NamedTuple):
+    """Where to predict."""
+
+    values: Mapping[str, Column | str]  # by column, with text for a factor's level
+    row: Any  # the same, as the model takes it
+    warnings: Sequence[str]
+
+
+def headline(model: Estimates, longest_name: int | None = None) -> str:
+    terms, slopes = model.state.terms, dict(model.coef)
+    if len(slopes) > _MOST_TERMS_SPELLED_OUT:
+        return f"{summary.shortened(terms.response, longest_name)} on {len(slopes)} terms"
+    intercept = slopes.pop(INTERCEPT) if terms.has_intercept else None
+    return summary.equation_of(terms.response, intercept, slopes, longest_name)
+
+
+def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -> Summary:
+    terms = model.state.terms
+    above = [
+        headline(model),
+        summary.rows_used(model.n, model.n_dropped) + _WEIGHTINGS[model.state.weighting],
+        *(summary.counts_days(each.name) for each in terms.predictors if each.is_dates),
+    ]
+    figures = {
+        name: (model.coef[name], model.se[name], model.t[name], model.p[name], *bounds)
+        for name, bounds in model.confint(level).items()
+    }
+    uncentred = "" if terms.has_intercept else " (uncentred, as there is no intercept)"
+    below = [
+        summary.explained(model.r_squared, model.adj_r_squared) + uncentred,
+        summary.unexplained(model.ssr, model.mse, model.df_resid),
+    ]
+    if df_model := len(figures) - terms.has_intercept:
+        degrees = f"{df_model} and {model.df_resid} degrees of freedom"
+        below.append(f"F {number(model.f)} on {degrees}, p {number(model.f_p, 4)}")
+    return Summary([*above, *notes], summary.coefficients(figures, level), below)
+
+
+def predictions(model: Estimates, points: Sequence[Point], level: float) -> list[dict[str, Any]]:
+    return [
+        {
+            "x": {
+                name: each if isinstance(each, str) else float(each.values[0])
+                for name, each in point.values.items()
+            },
+            **summary.predicted(model.predict, point.row, level),
+            "extrapolated": bool(point.warnings),
+        }
+        for point in points
+    ]
+
+
+def of_predictions(model: Estimates, points: Sequence[Point], level: float) -> Summary:
+    header = summary.prediction_header(model.state.terms.response, level, "model")
+    rows = [[*points[0].values, *header]]
+    for values, row, _ in points:
+        given = (
+            each if isinstance(each, str) else summary.x_text(each) for each in values.values()
+        )
+        rows.append(
+            [*given, *summary.prediction_cells(summary.predicted(model.predict, row, level))]
+        )
+    below = list(dict.fromkeys(warning for point in points for warning in point.warnings))
+    if model.state.weighting == "weights":
+        below.append("A new row is taken to have weight 1")
+    return Summary((), rows, below)

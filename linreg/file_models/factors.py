@@ -1,0 +1,47 @@
+"""Columns of text as terms. They are named as a formula's, but no name or cell is parsed."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from linreg.columns import Column
+from linreg.errors import DataError
+from linreg.model.terms import require_few_terms
+from linreg.names import listed
+from linreg.tables.labels import Texts
+
+Cells = Mapping[str, Column | Texts]
+Levels = Mapping[str, Sequence[str]]
+
+
+def levels_of(name: str, texts: Texts) -> list[str]:
+    """`texts` are those of the complete rows."""
+    levels = sorted(set(texts))
+    if not levels:
+        raise DataError("no row is complete, so there is nothing to fit")
+    if len(levels) == 1:
+        raise DataError(f"{name!r} is {levels[0]!r:.60} in every complete row; leave it out")
+    try:
+        require_few_terms(len(levels))
+    except DataError as error:
+        raise DataError(f"{name!r} holds text such as {listed(levels, 3)}: {error}") from None
+    return levels
+
+
+def with_indicators(cells: Cells, levels: Levels, *, intercept: bool) -> dict[str, Column]:
+    """A factor's first level is its base, unless its levels stand in for the intercept."""
+    require_few_terms(sum(len(each) - 1 for each in levels.values()))
+    terms, has_base = [], intercept
+    for name, each in cells.items():
+        if isinstance(each, Column):
+            terms.append(each._replace(name=name))
+            continue
+        index = {level: float(number) for number, level in enumerate(levels[name])}
+        codes = np.array([index.get(text, np.nan) for text in each], np.float64)
+        for level in levels[name][has_base:]:
+            values = np.where(np.isnan(codes), np.nan, codes == index[level])
+            terms.append(Column(f"{name}[{'T.' * has_base}{level}]", values))
+        has_base = True
+    if len(by_name := {term.name: term for term in terms}) < len(terms):
+        raise DataError("a column has the name of a factor's term; rename it")
+    return by_name
