@@ -9,7 +9,7 @@ from linreg.columns import Column
 from linreg.display import plots
 from linreg.display.model_summary import headline
 from linreg.errors import DataError
-from linreg.holders import NumericColumn
+from linreg.holders import for_formula
 from linreg.inputs import as_column, collected, frame_names
 from linreg.model.result import Estimates
 from linreg.model.terms import as_response
@@ -27,7 +27,7 @@ def draw(model: Estimates, data: Any, y: Any, ax: Axes | None, level: float) -> 
         x_name = x.name
 
         def predict(grid: Column, interval: Interval, level: float) -> Any:
-            return model.predict({x_name: NumericColumn(*grid)}, interval, level)
+            return model.predict({x_name: for_formula(grid)}, interval, level)
 
         new_row = " at weight 1" if model.state.weighting == "weights" else ""
         curve = plots.Curve(x, response, residuals.values, predict, title, "fitted model", new_row)

@@ -9,7 +9,7 @@ from linreg.columns import Column
 from linreg.errors import DataError
 from linreg.file_models.choice import Choice, Request, choose
 from linreg.file_models.factors import Cells, Levels, levels_of, with_indicators
-from linreg.holders import NumericColumn
+from linreg.holders import for_formula
 from linreg.model.result import State
 from linreg.modelling import joined, state_of
 from linreg.names import listed
@@ -100,7 +100,7 @@ def _arguments(
     """A formula's data and None, or X and y."""
     if request.formula is not None:
         return {
-            name: NumericColumn(*each) if isinstance(each, Column) else each
+            name: for_formula(each) if isinstance(each, Column) else each
             for name, each in cells.items()
         }, None
     predictors = {name: cells[name] for name in choice.predictors}

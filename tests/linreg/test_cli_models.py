@@ -122,16 +122,16 @@ def test_a_formula_keeps_timestamps_exact(write):
 
 
 @pytest.mark.parametrize("form", ["{}", "`+{}+`", "{{{}}}"])
-def test_no_name_or_cell_is_run(write, tmp_path, monkeypatch, form):
-    monkeypatch.chdir(tmp_path)
-    code = form.format("np.savez('ran')")
+def test_no_name_or_cell_is_run(write, form):
+    code = form.format("print('ran')")  # which would spoil the JSON
     path = write(f"{code},y\n{code},1\nb,2\n{code},4\nb,7\n")
     for options in (["-x", code], ["--formula", "y ~ ."]):
         assert [abs(each) for each in fitted(path, *options)["coef"].values()][1:] == [2]
-    assert not list(tmp_path.glob("ran*"))
 
 
-@pytest.mark.parametrize("options", ["-x a -y y --degree 2", "-x a g -y y", "--formula y~g+a"])
+@pytest.mark.parametrize(
+    "options", ["-x a -y y --degree 2", "--formula y~1", "-x a g -y y", "--formula y~g+a"]
+)
 def test_plots_only_the_rows_that_it_used(write, tmp_path, options):
     fitted(write(ROWS), *options.split(), "--weights", "w", "--plot", tmp_path / "out.svg")
     assert ("fitted model" if "degree" in options else "fitted y") in (
