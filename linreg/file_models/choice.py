@@ -7,8 +7,12 @@ from typing import Any, NamedTuple
 from linreg.errors import DataError
 from linreg.tables.table import Heading, Table
 
-# A quoted name, a string, a function that is called, a keyword, or a plain name.
-_TOKEN = re.compile(r"""`([^`]*)`|'[^']*'|"[^"]*"|\w+ *\(|\w+ *=(?!=)|([^\W\d]\w*)""")
+_TOKEN = re.compile(
+    r"""`([^`]*)` | Q\(['"](.*?)['"]\)           # a quoted name
+    | '[^']*' | "[^"]*" | \w+\ *\( | \w+\ *=(?!=)  # a string, a call or a keyword
+    | ([^\W\d]\w*)""",
+    re.X,
+)
 
 
 class Request(NamedTuple):
@@ -87,4 +91,4 @@ def _columns_in(side: Any, offered: Sequence[str]) -> list[str]:
 
 def names_in(text: str) -> list[str]:
     """What may be a column in a formula, or in one of its factors."""
-    return [quoted or plain for quoted, plain in _TOKEN.findall(text) if quoted or plain]
+    return ["".join(groups) for groups in _TOKEN.findall(text) if any(groups)]

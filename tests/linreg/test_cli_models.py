@@ -108,7 +108,12 @@ def test_notes_a_far_off_value_in_any_predictor(write, small_blocks):
 
 
 @pytest.mark.parametrize(
-    "formula", ["`price ($)` ~ log(`floor area`)", "price ~ . - `floor area` + log(`floor area`)"]
+    "formula",
+    [
+        "`price ($)` ~ log(`floor area`)",
+        "price ~ log(Q('floor area'))",
+        "price ~ . - `floor area` + log(`floor area`)",
+    ],
 )
 def test_a_formula_takes_names_with_units_and_spaces(write, formula):
     figures = fitted(write("floor area,price\n1,$3\n2,$5\n4,$9\n7,$8\n"), "--formula", formula)
