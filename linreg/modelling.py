@@ -92,6 +92,8 @@ def joined(first: State, second: State) -> State:
         if not empty.gram.n:
             dropped = other.gram.n_dropped + empty.gram.n_dropped
             return other._replace(gram=type(other.gram)(other.gram.n, dropped, other.gram.matrix))
+    first.terms.require_row_by_row()
+    second.terms.require_row_by_row()
     if first.terms.meaning != second.terms.meaning or first.weighting != second.weighting:
         raise DataError(
             "the parts have different terms. Give each factor its levels, as a category or by "

@@ -32,7 +32,7 @@ def draw(model: Estimates, data: Any, y: Any, ax: Axes | None, level: float) -> 
         new_row = " at weight 1" if model.state.weighting == "weights" else ""
         curve = plots.Curve(x, response, residuals.values, predict, title, "fitted model", new_row)
         return plots.draw_curve(curve, ax, level)
-    fitted, residuals = plots.complete(Column(name, model.predict(data)), residuals)
+    fitted, residuals = plots.complete(Column(name, response.values - residuals.values), residuals)
     return plots.draw_residuals(fitted, residuals.values, title, ax)
 
 

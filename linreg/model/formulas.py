@@ -18,9 +18,10 @@ import pandas as pd
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.transforms import TRANSFORMS
 
-from linreg.columns import Column
+from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.inputs import as_column, collected, frame_names, require_same_rows
+from linreg.model.pooling import pooling_term
 from linreg.model.terms import ROUNDING, Design, Predictor, Terms, require_few_terms, rounding_of
 from linreg.names import find_name
 
@@ -30,7 +31,8 @@ Context = Mapping[str, Any]
 def functions_in(scope: Mapping[str, Any], formula: str) -> Context:
     """A formula may call the caller's functions, but a misspelt column must not find a variable."""
     named = {name: scope[name] for name in re.findall(r"(\w+) *[.(]", formula) if name in scope}
-    return {name: each for name, each in named.items() if callable(each) or inspect.ismodule(each)}
+    code = {name: each for name, each in named.items() if callable(each) or inspect.ismodule(each)}
+    return {"sqrt": np.sqrt} | code  # formulaic has log and exp, but not this
 
 
 class _Portable(dict[str, Any]):
@@ -83,6 +85,10 @@ def from_formula(
         and str(formula.lhs[0]) in complete
     ):
         raise DataError(f"the response {formula.lhs[0]} must be one column of numbers")
+    for side in sides:
+        _require_defined(side)
+    with _explained(text):
+        pooling = [pooling_term(side, complete, context) for side in sides]
     left, right = (each.model_spec for each in sides)
     (response,), predictors = frame.columns(sides[0], left), frame.columns(sides[1], right)
     if response.is_dates:
@@ -105,7 +111,7 @@ def from_formula(
             for name, (_, state) in right.encoder_state.items()
         ),
     )
-    terms = Terms(response.name, described, has_intercept, levels=learnt)
+    terms = Terms(response.name, described, has_intercept, 1, learnt, pooling[1] or pooling[0])
     recipe = _FormulaRecipe(
         text,
         left,
@@ -184,13 +190,13 @@ class _FormulaRecipe:
     numeric: frozenset[str]
     dates: frozenset[str]
 
-    def predictors(self, data: Any) -> list[Column]:
-        return self._columns(self.right, data)
+    def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
+        return self._columns(self.right, data, response)
 
     def response(self, data: Any) -> Column:
         return self._columns(self.left, data)[0]
 
-    def _columns(self, spec: Any, data: Any) -> list[Column]:
+    def _columns(self, spec: Any, data: Any, response: Floats | None = None) -> list[Column]:
         if (names := frame_names(data)) is None:
             raise DataError(
                 "the model has a formula, so new data must be a data frame or a dict, not a "
@@ -201,7 +207,7 @@ class _FormulaRecipe:
                 key: each if np.iterable(each) and not isinstance(each, str) else [each]
                 for key, each in data.items()
             }
-        frame = _Frame(data, _variables(spec.formula, names, self.context), self.labels)
+        frame = _Frame(data, _variables(spec.formula, names, self.context), self.labels, response)
         for name in frame.table:
             if (
                 (name in frame.exact) != (name in self.numeric)
@@ -219,6 +225,15 @@ class _FormulaRecipe:
                 _without_unused_levels(frame.table), context=dict(self.context)
             )
         return frame.columns(matrix, spec)
+
+
+def _require_defined(matrix: Any) -> None:
+    """A row that has every value must not be dropped as if one were missing."""
+    cells = np.asarray(matrix, np.float64)
+    for term, columns in matrix.model_spec.term_indices.items():
+        is_computed = any(each.eval_method.value == "python" for each in term.factors)
+        if is_computed and (count := np.isnan(cells[:, columns]).any(axis=1).sum()):
+            raise DataError(f"{term} is undefined in {count} of the rows; leave them out")
 
 
 def _as_categories(holder: Any, name: str) -> Any:

@@ -121,7 +121,7 @@ class Estimates:
     def residuals(self, data: Any, y: Any = None) -> Floats:
         """Of a formula's data, or of X and y. Unweighted, and NaN where a value is missing."""
         response = self.state.recipe.response(data) if y is None else as_response(y, "y")
-        value = self._at(data, with_leverage=False)[0]
+        value = self._at(data, response.values, with_leverage=False)[0]
         require_same_rows([Column("X", value), response], [data, y])
         return response.values - value
 
@@ -183,8 +183,11 @@ class Estimates:
             self._equations, terms, [nearest(sums[0, each], sums[0, 0]) for each in firsts]
         )
 
-    def _at(self, data: Any, *, with_leverage: bool) -> tuple[Floats, Floats]:
-        columns = self.state.recipe.predictors(data)
+    def _at(
+        self, data: Any, response: Floats | None = None, *, with_leverage: bool
+    ) -> tuple[Floats, Floats]:
+        self.state.terms.require_row_by_row()
+        columns = self.state.recipe.predictors(data, response)
         for column, known in zip(columns, self.state.terms.predictors, strict=True):
             refuse_infinity(column.values, known.name)
             if column.is_dates and not known.is_dates:

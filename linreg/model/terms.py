@@ -27,7 +27,9 @@ class Predictor(NamedTuple):
 class Recipe(Protocol):
     """Makes a model's predictors from new data."""
 
-    def predictors(self, data: Any) -> list[Column]: ...
+    def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
+        """A row that lacks its `response` need not be made."""
+
     def response(self, data: Any) -> Column: ...
 
 
@@ -38,6 +40,7 @@ class Terms:
     has_intercept: bool
     degree: int = 1
     levels: tuple[Any, ...] = ()  # what else a formula learnt from the data
+    pooling: str | None = None  # a term whose cells depend on other rows
 
     def __post_init__(self) -> None:
         if (
@@ -54,6 +57,13 @@ class Terms:
         if len(set(self.names)) < len(self.names):
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise DataError(f"two terms are named {twice!r}; rename a column")
+
+    def require_row_by_row(self) -> None:
+        if self.pooling:
+            raise DataError(
+                f"{self.pooling} depends on other rows, so it would mean something else for "
+                "these. Make it a column first, or use center() or scale()"
+            )
 
     @property
     def meaning(self) -> tuple[Any, ...]:
@@ -138,7 +148,7 @@ class _MatrixRecipe:
     names: tuple[str, ...]
     has_names: bool
 
-    def predictors(self, data: Any) -> list[Column]:
+    def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
         if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:
             data = [list(data)]  # one row
         holders = _holders(data)

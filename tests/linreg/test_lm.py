@@ -90,11 +90,7 @@ def test_counts_repeat_rows_and_a_weight_of_zero_leaves_one_out():
 def test_missing_rows_are_dropped_and_counted_with_their_levels():
     data = FLOWERS.astype({"species": "category"})
     data.loc[:49, "petal_length"] = None  # every setosa
-    data.loc[60, "species"], data.loc[70, "sepal_width"], data.loc[80, "sepal_length"] = (
-        None,
-        -1,
-        None,
-    )
+    data.loc[60, "species"] = data.loc[70, "sepal_width"] = data.loc[80, "sepal_length"] = None
     model = linreg.lm(FORMULA, data, weights="sepal_length")
     complete = FLOWERS.drop([*range(50), 60, 70, 80])
     assert model.n_dropped == 53
@@ -283,3 +279,43 @@ def test_parts_of_a_formula_must_know_the_same_levels():
 def test_a_small_model_loads_no_compiler_and_no_pandas():
     code = "import linreg, sys; linreg.lm([1, 2, 4], [1, 3, 2]); print(*sys.modules)"
     assert not set(python("-c", code).out.split()) & {"numba", "pandas", "formulaic"}
+
+
+def ranks(x):
+    return np.argsort(np.argsort(x))
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["I(a - a.mean())", "I(a / np.max(a))", "I(1.0 * (a > np.median(a)))", "np.cumsum(a)",
+     "ranks(a)", "I(a - a[0])", "I(a / len(a))", "center(a - min(a)):y"],
+)  # fmt: skip
+def test_a_term_that_depends_on_other_rows_is_fitted_but_never_made_from_other_rows(term):
+    data, formula = {"a": A, "y": NOISE, "b": B}, f"b ~ {term}"
+    model = linreg.lm(formula, data)
+    assert model.r_squared == pytest.approx(smf.ols(formula, pd.DataFrame(data)).fit().rsquared)
+    with pytest.raises(linreg.DataError, match="depends on other rows"):
+        model.predict({"a": [1, 2], "y": [1, 2]})
+    with pytest.raises(linreg.DataError, match="depends on other rows"):
+        linreg.ModelMoments(formula, data) + linreg.ModelMoments(formula, data)
+
+
+@pytest.mark.parametrize(
+    "term", ["center(a)", "np.where(a > 0, a, 0)", "sqrt(abs(a))", "a.clip(0)"]
+)
+def test_a_term_made_row_by_row_predicts_the_same_from_any_rows(term):
+    model = linreg.lm(f"b ~ {term}", {"a": A, "b": B})
+    assert model.predict({"a": A[:2]}) == pytest.approx(model.predict({"a": A})[:2], rel=1e-14)
+
+
+@pytest.mark.parametrize("formula", ["b ~ log(a)", "sqrt(a) ~ b"])
+def test_a_row_where_a_term_is_undefined_is_not_dropped_as_missing(formula):
+    with pytest.raises(linreg.DataError, match=f"undefined in {(A < 0).sum()} of the rows"):
+        linreg.lm(formula, {"a": A, "b": B})
+
+
+def test_residuals_skip_a_level_that_only_a_dropped_row_has():
+    data = {"g": list("aabbc"), "y": [1, 3, 5, 9, np.nan]}
+    model = linreg.lm("y ~ g", data)
+    np.testing.assert_array_equal(model.residuals(data), [-1, 1, -2, 2, np.nan])
+    assert model.plot(data).has_data()
