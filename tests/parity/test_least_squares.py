@@ -37,8 +37,8 @@ def test_its_t_distribution_is_mpmaths(df, t):
 
 def test_roots_round_correctly_at_and_beside_a_tie():
     tie = Fraction(2**53 + 1) ** 2
-    assert least_squares._root(tie).nearest == 2**53
-    assert least_squares._root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
+    assert least_squares.exact_root(tie).nearest == 2**53
+    assert least_squares.exact_root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
 
 
 @pytest.mark.parametrize(
