@@ -38,9 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         "metavar": "MODULE:FUNCTION",
         "help": "judge this function of x and y, not our variants",
     }
+    models = "judge linear models with many predictors; x is then the model matrix"
     check = add(
         "check", partial(_show, _check), "judge regressions against exact arithmetic and GLM.jl"
     )
+    check.add_argument("--models", action="store_true", help=models)
     check.add_argument("--live", action="store_true", help="ask Julia, not the recordings")
     check.add_argument("--candidate", **candidate)
     source = check.add_mutually_exclusive_group()
@@ -56,11 +58,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="an earlier --json report",
     )
     _add_report_options(check)
-    commands.add_file_options(check)
+    commands.add_file_options(check, many_x=True)
 
     add("record", _record, "write the GLM.jl recordings from live Julia")
 
     hunt = add("hunt", _hunt, "search for data on which a regression is not right")
+    hunt.add_argument("--models", action="store_true", help=models)
     target = hunt.add_mutually_exclusive_group()
     target.add_argument("--candidate", **candidate)
     target.add_argument("--live", action="store_true", help="hunt in GLM.jl")

@@ -24,7 +24,8 @@ def fixtures_copy(tmp_path, monkeypatch):
     from parity.suite import cases, glm, goldens
 
     folder = shutil.copytree(cases.FIXTURES, tmp_path / "fixtures")
-    shutil.copy(glm.SOURCE, folder)
+    for source in glm.SOURCE.parent.glob("*.jl"):
+        shutil.copy(source, folder)
     monkeypatch.setattr(cases, "FIXTURES", folder)
     monkeypatch.setattr(goldens, "FIXTURES", folder)
     monkeypatch.setattr(glm, "RECORDINGS", folder / "recordings")

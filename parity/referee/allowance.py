@@ -4,13 +4,15 @@ Capitals are intervals. docs/verdicts.md gives the formulas and the reasons.
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from mpmath.ctx_iv import MPIntervalContext
 
 from parity.referee.least_squares import LEVEL, Sample
-from parity.referee.student import Real, critical_t, mp, two_sided_p
+from parity.referee.linear import ExactModel, by_term
+from parity.referee.student import Real, critical_t, mp, two_sided_p, upper_tail_of_f
 
 Interval = Any
 
@@ -19,6 +21,7 @@ iv.prec = mp.prec
 _PLUS_MINUS = iv.mpf([-1, 1])
 _LIBRARY_ERROR = 1 + _PLUS_MINUS * 2.0**-26  # scipy's own p and t quantile err by up to 4e-9
 _UNDERFLOW = _PLUS_MINUS * 2.0**-1022
+_FIRST_ORDER = 0.1  # the largest relative move of the inverse for which its bounds hold
 
 
 def allowances(sample: Sample) -> dict[str, tuple[Real, Real]]:
@@ -60,6 +63,71 @@ def allowances(sample: Sample) -> dict[str, tuple[Real, Real]]:
         intervals |= _ends("confidence", intervals["predicted"], T * standard_error(LEVERAGE))
         intervals |= _ends("prediction", intervals["predicted"], T * standard_error(1 + LEVERAGE))
     return {name: _bounds(interval + _UNDERFLOW) for name, interval in intervals.items()}
+
+
+def is_determined(model: ExactModel, *, by_normal_equations: bool = False) -> bool:
+    """Whether float64 can tell the columns apart. If not, any value is allowed."""
+    condition = _condition(model) ** (1 + by_normal_equations)
+    return bool(_bounds(_backward_error(model) * condition)[1] < _FIRST_ORDER)
+
+
+def model_allowances(
+    model: ExactModel, terms: Sequence[str], *, by_normal_equations: bool = False
+) -> dict[str, tuple[Real, Real]]:
+    """`by_normal_equations` gives the wider intervals of a solver that forms AᵀA in float64."""
+    e, df = _backward_error(model) * _PLUS_MINUS, model.df_resid
+    beta = list(map(_point, model.estimates))
+    inverse = [list(map(_point, row)) for row in model.inverse]
+    norms, r = list(map(_root, model.column_squares)), _root(model.residual_squares)
+    s = [iv.sqrt(row[i]) for i, row in enumerate(inverse)]
+    k = [_weighted_size(row, norms) for row in inverse]
+    d = _root(model.y_squares) + _weighted_size(beta, norms)
+    reach, FIT_ERROR = (k, e * d * _condition(model)) if by_normal_equations else (s, e * d)
+
+    B = [each + e * (reach[i] * d + k[i] * r) for i, each in enumerate(beta)]
+    SSR = _not_negative(r + FIT_ERROR) ** 2
+    TOTAL = _not_negative(_root(model.total_squares) + e * _root(model.y_squares)) ** 2
+    FITTED = _not_negative(_root(model.total_squares - model.residual_squares) + FIT_ERROR) ** 2
+    R2 = _hull(FITTED / TOTAL, 1 - SSR / TOTAL)
+    intervals = by_term(terms, coef=B) | dict(ssr=SSR, r_squared=R2)
+    if df:
+        MSE, T = SSR / df, iv.mpf(critical_t(LEVEL, df)) * _LIBRARY_ERROR
+        C = [
+            [cell + e * (reach[i] * k[j] + reach[j] * k[i]) for j, cell in enumerate(row)]
+            for i, row in enumerate(inverse)
+        ]
+        SE = [iv.sqrt(_not_negative(MSE * row[i])) for i, row in enumerate(C)]
+        pairs = list(zip(B, SE, strict=True))
+        intervals |= by_term(
+            terms,
+            se=SE,
+            t=[each / error for each, error in pairs],
+            p=[_p(each / error, df) for each, error in pairs],
+            lower=[each - T * error for each, error in pairs],
+            upper=[each + T * error for each, error in pairs],
+            vcov=[[MSE * cell for cell in row] for row in C],
+        )
+        intervals |= dict(mse=MSE, adj_r_squared=1 - (1 - R2) * (df + model.df_model) / df)
+        if model.df_model:
+            F = _hull(FITTED, TOTAL - SSR) / model.df_model / MSE
+            tails = [upper_tail_of_f(end, model.df_model, df) for end in _bounds(_not_negative(F))]
+            intervals |= dict(f=F, f_p=iv.mpf(sorted(tails)) * _LIBRARY_ERROR)
+    if not is_determined(model, by_normal_equations=by_normal_equations):
+        return dict.fromkeys(intervals, (-mp.inf, mp.inf))
+    return {name: _bounds(interval + _UNDERFLOW) for name, interval in intervals.items()}
+
+
+def _backward_error(model: ExactModel) -> Interval:
+    return (iv.sqrt(model.rows * len(model.estimates)) + 32) * 2.0**-53
+
+
+def _condition(model: ExactModel) -> Interval:
+    """Of the model matrix with its columns scaled alike."""
+    return sum(_root(row[i] * model.column_squares[i]) for i, row in enumerate(model.inverse))
+
+
+def _weighted_size(values: Sequence[Interval], norms: Sequence[Interval]) -> Interval:
+    return sum(abs(value) * norm for value, norm in zip(values, norms, strict=True))
 
 
 def _point(value: Fraction) -> Interval:

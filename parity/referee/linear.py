@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from operator import mul
+from typing import Any
 
 from parity.errors import ParityError
 from parity.referee.least_squares import (
@@ -172,6 +173,20 @@ def exact_model(
         total_squares=y_squares - (y_sum**2 / weight_sum if has_intercept else 0),
         residual_squares=y_squares - _dot(estimates, y_sums),
     )
+
+
+def by_term(terms: Sequence[str], **kinds: Sequence[Any]) -> dict[str, Any]:
+    """Name each value as a report does, such as `se[x]`. `vcov` is a matrix: `vcov[x, z]`."""
+    matrix = kinds.pop("vcov", ())
+    return {
+        f"{kind}[{term}]": value
+        for kind, values in kinds.items()
+        for term, value in zip(terms, values, strict=True)
+    } | {
+        f"vcov[{terms[i]}, {terms[j]}]": row[j]
+        for i, row in enumerate(matrix)
+        for j in range(i, len(terms))
+    }
 
 
 def _dot(left: Sequence[Fraction], right: Sequence[Fraction]) -> Fraction:

@@ -1,6 +1,9 @@
 """For each quantity that can cancel to nothing, the size below which it is zero on this data."""
 
+from collections.abc import Sequence
+
 from parity.referee.least_squares import Exact, Sample, as_real
+from parity.referee.linear import ExactModel, by_term
 from parity.referee.student import Real, mp
 
 _ZERO = 1e-12  # of a quantity's natural size: below it, float64 keeps hardly 3 digits
@@ -50,3 +53,28 @@ def zero_sizes(sample: Sample, exact: dict[str, Exact]) -> dict[str, Real]:
         if (standard_error := exact[f"{name}_se"].value) > 0:
             sizes[f"{name}_t"] = min(sizes[name] / standard_error, _LARGEST_SHARE)
     return sizes
+
+
+def model_zero_sizes(model: ExactModel, terms: Sequence[str]) -> dict[str, Real]:
+    df = max(model.df_resid, 1)
+    y_size, y_spread = (mp.sqrt(as_real(each)) for each in (model.y_squares, model.total_squares))
+    parts = zip(model.estimates, model.column_squares, strict=True)
+    fit_size = y_size + sum(mp.sqrt(as_real(each**2 * squares)) for each, squares in parts)
+    share = min(_ZERO + (_ROUNDING * fit_size / y_spread if y_spread else 0), _LARGEST_SHARE)
+    residual = share * (y_spread or y_size)
+    coef = [residual * mp.sqrt(as_real(row[i])) for i, row in enumerate(model.inverse)]
+    se = [each.value if model.df_resid else mp.zero for each in model.se]
+    sizes = by_term(
+        terms,
+        coef=coef,
+        lower=coef,
+        upper=coef,
+        se=[each / mp.sqrt(df) for each in coef],
+        t=[min(a / b, _LARGEST_SHARE) if b else 0 for a, b in zip(coef, se, strict=True)],
+        vcov=[
+            [max(coef[i] * coef[j] / df, share * a * b) for j, b in enumerate(se)]
+            for i, a in enumerate(se)
+        ],
+    )
+    sizes |= {"ssr": residual**2, "mse": residual**2 / df, "f": share * df}
+    return sizes | {"r_squared": share, "adj_r_squared": share}

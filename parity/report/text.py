@@ -76,6 +76,6 @@ def _who_is_wrong(row: Row, julia: str) -> str:
     wrong = [
         name
         for name, outcome in row.outcomes.items()
-        if outcome.failures or (name == julia and outcome.faults)
+        if outcome.failures or (name.partition(" ")[0] == julia and outcome.faults)
     ]
     return "all" if len(wrong) == len(row.outcomes) > 2 else ", ".join(wrong)

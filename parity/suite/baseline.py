@@ -11,9 +11,9 @@ from parity.errors import ParityError
 from parity.referee.student import mp
 from parity.report.json_form import FORMAT
 from parity.report.results import Outcome, Report
-from parity.suite.cases import Case
+from parity.suite.cases import BaseCase
 from parity.suite.conventions import without_a_value
-from parity.suite.glm import NAME as GLM
+from parity.suite.glm import SUBJECTS as GLM
 from parity.suite.subjects import Subject
 
 LARGEST_BYTES = 2**26
@@ -46,7 +46,7 @@ def read(path: Path) -> dict[str, OldCase]:
 
 
 def compare_with(
-    old: dict[str, OldCase], report: Report, cases: Sequence[Case], subjects: Sequence[Subject]
+    old: dict[str, OldCase], report: Report, cases: Sequence[BaseCase], subjects: Sequence[Subject]
 ) -> None:
     """Note each value that moved in the report, and fail it for each worse verdict."""
     compared, moves, skipped = 0, [], []
@@ -55,7 +55,7 @@ def compare_with(
         if before is None or before.data != case.fingerprint:
             skipped.append(case.name)
             continue
-        earlier = {name: values for name, values in before.subjects.items() if name != GLM}
+        earlier = {name: values for name, values in before.subjects.items() if name not in GLM}
         if len(earlier) == len(subjects) == 1:  # a candidate may have been renamed
             earlier = dict(zip([subjects[0].name], earlier.values(), strict=True))
         for subject in (each for each in subjects if each.name in earlier):
@@ -73,7 +73,7 @@ def compare_with(
 
 
 def _moves(
-    case: Case, subject: Subject, earlier: dict[str, float], now: Outcome
+    case: BaseCase, subject: Subject, earlier: dict[str, float], now: Outcome
 ) -> Iterator[tuple[str, bool]]:
     for name, value in earlier.items():
         if name not in case.truth.exact:

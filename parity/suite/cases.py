@@ -6,11 +6,12 @@ import enum
 import hashlib
 import math
 import tomllib
-from collections.abc import Mapping, Sequence, Set
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from parity.errors import ParityError
 from parity.referee.least_squares import require_rows
-from parity.referee.truth import Truth
+from parity.referee.truth import COEFFICIENTS, BaseTruth, Truth, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.rules import Differs
 from parity.suite.recipe import Recipe
@@ -48,26 +49,37 @@ class Fault(NamedTuple):
     blurs: Sequence[str] = ()  # may lose digits
     raises: str | None = None
     withholds: Sequence[str] = ()  # may be absent, once that is raised
+    only_if: Literal["dropped", "rounding"] | None = None  # what a model's answer must also show
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class BaseCase(ABC):
     name: str
     x: Floats
     y: Floats
     about: str = ""
-    glm_fault: Fault | None = None
+    glm_faults: Sequence[Fault] = ()
     origin: Origin = Origin.GENERATED
     recipe: Recipe | None = None
 
     @cached_property
-    def truth(self) -> Truth:
-        return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
+    @abstractmethod
+    def truth(self) -> BaseTruth: ...
+
+    @property
+    @abstractmethod
+    def fewest_rows(self) -> int:
+        """That leave a degree of freedom."""
+
+    @property
+    def keywords(self) -> dict[str, Floats]:
+        """Further columns, which a subject gets by name."""
+        return {}
 
     @cached_property
     def fingerprint(self) -> str:
-        rows = np.concatenate([self.x, self.y]).astype("<f8")
-        return hashlib.sha256(rows.data).hexdigest()[:16]
+        rows = np.concatenate([self.x.ravel(), self.y, *self.keywords.values()]).astype("<f8")
+        return hashlib.sha256(rows.tobytes() + "".join(self.keywords).encode()).hexdigest()[:16]
 
     def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Finding:
         far_off_fails = self.origin != Origin.GENERATED
@@ -78,9 +90,10 @@ class Case:
         if raised is not None:
             findings[RAISED] = Finding(math.nan, Verdict.RAISED, text=raised)
         for name in self.truth.exact:
-            if name in owed and name not in given:
+            if kind_of(name) in owed and name not in given:
+                priority = kind_of(name) not in COEFFICIENTS
                 findings[name] = Finding(
-                    math.nan, Verdict.ABSENT, priority=name != "slope", text="not given"
+                    math.nan, Verdict.ABSENT, priority=priority, text="not given"
                 )
         return Outcome(findings)
 
@@ -88,20 +101,38 @@ class Case:
         exact = {name: each.nearest for name, each in self.truth.exact.items()}
         keys = {
             "data": self.fingerprint,
-            "glm_fault": self.glm_fault and self.glm_fault.rule.reason,
+            "glm_fault": " ".join(fault.rule.reason for fault in self.glm_faults) or None,
         }
         return Row(self.name, self.about, outcomes, exact, json_keys=keys)
 
-    def with_rows(self, x: Floats, y: Floats) -> "Case":
+    def with_rows(self, x: Floats, y: Floats) -> Self:
         return replace(self, x=x, y=y, recipe=None)
 
-    def with_recipe(self, recipe: Recipe) -> "Case":
+    def without_rows(self, rows: slice) -> Self:
+        return self.with_rows(np.delete(self.x, rows, axis=0), np.delete(self.y, rows))
+
+    def with_recipe(self, recipe: Recipe) -> Self:
         x, y = recipe.columns()
         return replace(self, x=x, y=y, recipe=recipe)
 
 
-def stored_cases(only: Sequence[str] = ()) -> list[Case]:
-    index = tomllib.loads((FIXTURES / "cases.toml").read_text("utf-8"))
+class Case(BaseCase):
+    """A line through x and y."""
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
+
+    @property
+    def fewest_rows(self) -> int:
+        return 3
+
+
+def stored_entries(
+    file: str, only: Sequence[str]
+) -> Iterator[tuple[str, dict[str, Any], list[Fault]]]:
+    """Each case of an index: its name, its entry and GLM.jl's declared faults."""
+    index = tomllib.loads((FIXTURES / file).read_text("utf-8"))
     for name in set(only) - index["cases"].keys():
         close = difflib.get_close_matches(name, index["cases"]) or index["cases"]
         raise ParityError(f"there is no case {name!r}; try {', '.join(close)}")
@@ -109,18 +140,21 @@ def stored_cases(only: Sequence[str] = ()) -> list[Case]:
         name: Fault(Differs(entry.pop("reason")), **entry)
         for name, entry in index["glm_faults"].items()
     }
-    cases = []
     for name, entry in index["cases"].items():
-        if only and name not in only:
-            continue
+        if not only or name in only:
+            yield name, entry, [faults[each] for each in entry.get("glm_fault", "").split()]
+
+
+def stored_cases(only: Sequence[str] = ()) -> list[Case]:
+    cases = []
+    for name, entry, faults in stored_entries("cases.toml", only):
         recipe = Recipe(**entry["recipe"]) if "recipe" in entry else None
         x, y = (
             recipe.columns()
             if recipe
             else _stored_columns(name, entry.get("x", "x"), entry.get("y", "y"))
         )
-        fault = faults[entry["glm_fault"]] if "glm_fault" in entry else None
-        cases.append(Case(name, x, y, entry["about"], fault, Origin.STORED, recipe))
+        cases.append(Case(name, x, y, entry["about"], faults, Origin.STORED, recipe))
     return cases
 
 
@@ -140,8 +174,12 @@ def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOption
     return Case(Path(path).name, all_x, all_y, about, origin=Origin.USER)
 
 
+def stored_table(file: str) -> dict[str, list[str]]:
+    with (FIXTURES / file).open(encoding="utf-8", newline="") as lines:
+        return {name: cells for name, *cells in zip(*csv.reader(lines), strict=True)}
+
+
 def _stored_columns(name: str, x: str, y: str) -> tuple[Floats, Floats]:
-    with (FIXTURES / "cases" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    xs, ys = (np.array([float(row[column] or "nan") for row in rows]) for column in (x, y))
+    table = stored_table(f"cases/{name}.csv")
+    xs, ys = (np.array([float(cell or "nan") for cell in table[column]]) for column in (x, y))
     return xs, ys

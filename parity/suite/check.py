@@ -12,7 +12,7 @@ from parity.paths import command_line
 from parity.report.results import Report, Row, Verdict
 from parity.report.text import printable
 from parity.suite import explain, glm, goldens
-from parity.suite.cases import Case
+from parity.suite.cases import BaseCase, Case
 from parity.suite.coverage import Coverage
 from parity.suite.subjects import Subject
 
@@ -20,14 +20,15 @@ _TOLERANCES = (
     "Each value may lie where a backward-stable algorithm could put it on that data.",
     "It is right only with 6 correct digits, and fails if it is off by over 1e-3.",
 )
+_TO_THE_BIT = "must be correctly rounded, with 11 digits in p-values and intervals."
 _OUR_TOLERANCES = (
-    "precise must be correctly rounded, with 11 digits in p-values and intervals.",
+    f"precise {_TO_THE_BIT}",
     *(f"describe, {name}: 9 digits or {rule}" for name, rule in goldens.DESCRIPTION_RULES.items()),
 )
 
 
 def check(
-    cases: Sequence[Case],
+    cases: Sequence[BaseCase],
     subjects: Sequence[Subject],
     julia: Julia | None,
     command: str,
@@ -46,27 +47,31 @@ def check(
     report = Report(command, list(rows.values()), julia_subject=glm.NAME)
     held: list[str] = []  # further checks that passed
     results, source = _add_glm(report, rows, julia, held, is_stored=is_stored)
+    lines = [case for case in cases if isinstance(case, Case)]
     if is_stored and subjects[0].is_ours:
-        _add_goldens(report, cases, results, held)
+        _add_goldens(report, lines, results, held)
     for row in report.rows:
         _explain_failures(row, command, is_stored=is_stored)
     _add_coverage(report, [_coverage(report, cases, each) for each in subjects])
     report.facts = [printable(cases[0].about)] * (not is_stored) + [f"{glm.NAME}: {source}"]
     report.json_keys = {"glm": source}
-    report.tolerances = [*_TOLERANCES, *_OUR_TOLERANCES * subjects[0].is_ours]
+    ours = _OUR_TOLERANCES if lines else (f"{subjects[0].name} {_TO_THE_BIT}",)
+    report.tolerances = [*_TOLERANCES, *ours * subjects[0].is_ours]
     report.known_faults = _known_faults(rows)
     report.summary = _summary(report, held)
     return report
 
 
-def require_evidence(report: Report, cases: Sequence[Case], subjects: Sequence[Subject]) -> None:
+def require_evidence(
+    report: Report, cases: Sequence[BaseCase], subjects: Sequence[Subject]
+) -> None:
     """Refuse to hold merely because nothing could fail."""
-    for subject in subjects:
-        if report.holds and not subject.is_ours:
-            _coverage(report, cases, subject).require_evidence(subject.name)
+    coverages = [_coverage(report, cases, subject) for subject in subjects]
+    if report.holds and not any(each.deciding_cases for each in coverages):
+        coverages[0].require_evidence(subjects[0].name)
 
 
-def _coverage(report: Report, cases: Sequence[Case], subject: Subject) -> Coverage:
+def _coverage(report: Report, cases: Sequence[BaseCase], subject: Subject) -> Coverage:
     outcomes = (row.outcomes[subject.name] for row in report.rows)
     return Coverage.of(dict(zip(cases, outcomes, strict=True)))
 
@@ -82,17 +87,17 @@ def _add_coverage(report: Report, coverages: Sequence[Coverage]) -> None:
 
 def _add_glm(
     report: Report,
-    rows: Mapping[Case, Row],
+    rows: Mapping[BaseCase, Row],
     julia: Julia | None,
     held: list[str],
     *,
     is_stored: bool,
-) -> tuple[dict[Case, Any], str]:
+) -> tuple[dict[BaseCase, Any], str]:
     """Its answers, and where they came from."""
     results, recorded_from, source = {}, set(), "not compared; add --live"
     cases = list(filter(glm.takes_part, rows))
     if not cases:
-        return {}, "not asked on the long cases"
+        return {}, "not asked on long cases, or with precision weights"
     for case in cases:
         if julia:
             answer = glm.ask(julia, case)
@@ -105,13 +110,15 @@ def _add_glm(
             else:
                 recorded_from.add(str(recording.versions))
                 results.setdefault(case, recording.result)
-                if julia and (failures := glm.outcome(case, recording.result).failures):
+                stored = (glm.outcome(case, recording.result, each) for each in glm.subjects(case))
+                if julia and (failures := [name for each in stored for name in each.failures]):
                     report.problems.append(
                         f"the recording of {case.name} is not right in {failures[0]}\n"
                         "Fix it with: parity record"
                     )
         if case in results:
-            rows[case].outcomes[glm.NAME] = glm.outcome(case, results[case])
+            for name in glm.subjects(case):
+                rows[case].outcomes[name] = glm.outcome(case, results[case], name)
             rows[case].agreement = _agreement(rows[case])
     versions = "; ".join(sorted(recorded_from))
     if not julia and is_stored:
@@ -128,7 +135,9 @@ def _agreement(row: Row) -> float | None:
         (each.value, theirs[name].value)
         for subject, outcome in row.outcomes.items()
         for name, each in outcome.given.items()
-        if subject != glm.NAME and name in theirs and None not in (each.digits, theirs[name].digits)
+        if subject not in glm.SUBJECTS
+        and name in theirs
+        and None not in (each.digits, theirs[name].digits)
     ]
     return shared_digits(*zip(*pairs, strict=True)) if pairs else None
 
@@ -137,7 +146,7 @@ def _explain_failures(row: Row, command: str, *, is_stored: bool) -> None:
     only = f" --case {command_line([row.name])}" if is_stored else ""
     for name in [name for name, each in row.outcomes.items() if each.failures]:
         row.outcomes[name] = explain.with_rulings(row, name)
-        cure = f"\n  {glm.CURE}" if name == glm.NAME and not is_stored else ""
+        cure = f"\n  {glm.CURE}" if name in glm.SUBJECTS and not is_stored else ""
         message = (
             f"{name} on {printable(row.name)}: {explain.evidence(row, name)}{cure}\n"
             f"  repeat: {command}{only}"
@@ -145,12 +154,13 @@ def _explain_failures(row: Row, command: str, *, is_stored: bool) -> None:
         row.outcomes[name] = replace(row.outcomes[name], message=message)
 
 
-def _known_faults(rows: Mapping[Case, Row]) -> list[str]:
+def _known_faults(rows: Mapping[BaseCase, Row]) -> list[str]:
     cases = defaultdict(list)
     for case, row in rows.items():
-        if case.glm_fault and glm.NAME in row.outcomes:
-            shows = "" if row.outcomes[glm.NAME].faults else " (not this time)"
-            cases[case.glm_fault.rule].append(case.name + shows)
+        theirs = [each for name, each in row.outcomes.items() if name in glm.SUBJECTS]
+        for fault in case.glm_faults if theirs else ():
+            shows = any(fault.rule in each.excused.values() for each in theirs)
+            cases[fault.rule].append(case.name + " (not this time)" * (not shows))
     return [
         f"Known fault of {glm.NAME} on {', '.join(names)}: {rule.reason}"
         for rule, names in cases.items()
@@ -168,16 +178,16 @@ def _summary(report: Report, held: Sequence[str]) -> str:
 
 
 def _add_goldens(
-    report: Report, cases: Sequence[Case], results: dict[Case, Any], held: list[str]
+    report: Report, cases: Sequence[Case], results: dict[BaseCase, Any], held: list[str]
 ) -> None:
     checks = {
         "the article's 4 printed summaries": [
             goldens.printed_differences(case) for case in cases if case.name == "article"
         ],
         "describe against StatsBase.jl": [
-            goldens.description_differences(case, result)
-            for case, result in results.items()
-            if goldens.describes_alike(case)
+            goldens.description_differences(case, results[case])
+            for case in cases
+            if case in results and goldens.describes_alike(case)
         ],
     }
     for name, by_case in checks.items():

@@ -5,10 +5,11 @@ from collections.abc import Set
 
 import numpy as np
 
-from parity.referee.truth import COUNTS, T_AND_P, Truth
+from parity.referee.truth import COUNTS, BaseTruth, Truth, kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
-from parity.suite.cases import RAISED, Case, Origin
+from parity.suite.cases import RAISED, BaseCase, Case, Origin
+from parity.suite.model_cases import ModelCase
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
 _WITHOUT_SQUARES = COUNTS | {"x_sum", "y_sum", "x_mean", "y_mean"}
@@ -18,10 +19,37 @@ OUT_OF_RANGE = Differs("the squares of this data leave float64's range")
 _UNDEFINED = Differs("this data leaves a quantity undefined, and conventions differ on it")
 _PERFECT_FIT = Differs("on a perfect fit, t and p divide by a standard error of zero")
 _MISSING = Differs("a function may refuse missing values, or keep their rows")
+_COLLINEAR = Differs("the columns are so nearly collinear that a function may refuse them")
 
 
-def excuse_for(case: Case, outcome: Outcome, usual: Set[str], name: str) -> Differs | None:
+def excuse_for(case: BaseCase, outcome: Outcome, usual: Set[str], name: str) -> Differs | None:
     """The convention behind this fault of a candidate that usually gives `usual`, if any."""
+    if isinstance(case, ModelCase):
+        applies = _for_a_model(case, outcome, usual, name)
+    else:
+        assert isinstance(case, Case)
+        applies = _for_a_line(case, outcome, usual, name)
+    return next((excuse for excuse in applies if applies[excuse]), None)
+
+
+def _for_a_model(
+    case: ModelCase, outcome: Outcome, usual: Set[str], name: str
+) -> dict[Differs, bool]:
+    truth = case.truth
+    if name == RAISED:
+        has_no_inference = not (truth.model.df_resid and truth.model.total_squares)
+        return {
+            _UNDEFINED: has_no_inference and bool(usual & set(map(kind_of, truth.undefined))),
+            _COLLINEAR: not truth.is_determined,
+        }
+    value = outcome.findings[name].value  # NaN if it is absent
+    return {
+        _UNDEFINED: name in truth.undefined,
+        _PERFECT_FIT: truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value),
+    }
+
+
+def _for_a_line(case: Case, outcome: Outcome, usual: Set[str], name: str) -> dict[Differs, bool]:
     truth, sample = case.truth, case.truth.sample
     # On the user's own data, an overflow is the very thing that they need to hear of.
     is_out_of_range = truth.has_extreme_squares and case.origin != Origin.USER
@@ -46,15 +74,15 @@ def excuse_for(case: Case, outcome: Outcome, usual: Set[str], name: str) -> Diff
             _MISSING: sample.n_dropped > 0 and _keeps_missing_rows(case, outcome, name),
             OUT_OF_RANGE: is_out_of_range and _follows_from_lost_squares(truth, name, value),
         }
-    return next((excuse for excuse in applies if applies[excuse]), None)
+    return applies
 
 
-def without_a_value(truth: Truth) -> frozenset[str]:
+def without_a_value(truth: BaseTruth) -> frozenset[str]:
     """What is undefined, or divides by a standard error of zero."""
-    return truth.undefined | (frozenset() if truth.sample.ssr else T_AND_P)
+    return truth.undefined | frozenset(truth.tests if truth.is_perfect_fit else ())
 
 
-def shown_right(case: Case, outcome: Outcome) -> set[str]:
+def shown_right(case: BaseCase, outcome: Outcome) -> set[str]:
     """The evidence for a pass. There is none where the line itself had to be excused."""
     if outcome.excused.keys() & _LINE:
         return set()

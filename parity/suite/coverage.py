@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from parity.errors import ParityError
-from parity.referee.truth import COUNTS
+from parity.referee.truth import COUNTS, kind_of
 from parity.report.results import Outcome
-from parity.suite.cases import Case
+from parity.suite.cases import BaseCase
 from parity.suite.conventions import shown_right
 
 
@@ -17,11 +17,12 @@ class Coverage(NamedTuple):
     refusal: str | None  # an exception that was excused
 
     @classmethod
-    def of(cls, outcomes: Mapping[Case, Outcome]) -> "Coverage":
-        names = next(iter(outcomes)).truth.exact
+    def of(cls, outcomes: Mapping[BaseCase, Outcome]) -> "Coverage":
+        names = next(iter(outcomes)).truth.kinds
         right = [shown_right(case, outcome) for case, outcome in outcomes.items()]
-        given = {name for each in outcomes.values() for name in each.given}
+        given = {kind_of(name) for each in outcomes.values() for name in each.given}
         decided = set().union(*right, *(each.failures for each in outcomes.values()))
+        decided = set(map(kind_of, decided))
         return cls(
             [name for name in names if name not in given],
             [name for name in names if name in given - decided],

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from parity.referee.rulings import Blame, Ruling
+from parity.referee.truth import COEFFICIENTS, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.suite import glm
 from parity.suite.cases import RAISED
@@ -52,13 +53,13 @@ def with_rulings(row: Row, subject: str) -> Outcome:
 
 
 def _ruling(row: Row, subject: str, name: str) -> Ruling:
-    is_julia, own = subject == glm.NAME, row.outcomes[subject].findings[name]
-    if name == RAISED:  # it withheld the line, so the other side is judged by its own
-        name = "slope"
+    is_julia, own = subject in glm.SUBJECTS, row.outcomes[subject].findings[name]
+    if name == RAISED:  # it withheld the fit, so the other side is judged by its own
+        name = next(each for each in row.exact if kind_of(each) in COEFFICIENTS)
     opposite = [
         (who, outcome.given[name])
         for who, outcome in row.outcomes.items()
-        if (who == glm.NAME) != is_julia and name in outcome.given
+        if (who not in glm.SUBJECTS if is_julia else who == glm.NAME) and name in outcome.given
     ]
     if not opposite:
         side = "Python" if is_julia else "Julia"

@@ -1,5 +1,7 @@
 """Search for data on which a regression is not right."""
 
+import contextlib
+import random
 import tempfile
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -9,17 +11,20 @@ import numpy as np
 from hypothesis import configuration
 from hypothesis import strategies as st
 
+from parity.errors import ParityError
 from parity.report.results import Outcome
-from parity.suite.cases import Case, Origin, stored_cases
-from parity.suite.recipe import Recipe
+from parity.suite.cases import BaseCase, Case, Origin, stored_cases
+from parity.suite.model_cases import ModelCase, stored_models
+from parity.suite.recipe import ModelRecipe, Recipe
 from parity.suite.shrink import Failure, Judge, shrink
 
 _ENOUGH_FAILURES = 25
 _LONGEST = Recipe(rows=200_003)
+_LONGEST_MODEL = ModelRecipe(rows=70_001)
 _SMALL = st.integers(-9, 9)
 _SIGNS = st.sampled_from([1, -1])
-_OFFSETS = st.sampled_from([0, 0, 0, *(10**power for power in (2, 3, 4, 6, 8, 9, 12))])
-_SCALES = st.sampled_from([0, 0, 0, -1, 1, -3, 3, -9, 9, -30, 30])
+_OFFSETS = [0, 0, 0, *(10**power for power in (2, 3, 4, 6, 8, 9, 12))]
+_SCALES = [0, 0, 0, -1, 1, -3, 3, -9, 9, -30, 30]
 
 
 @st.composite
@@ -27,16 +32,16 @@ def _datasets(draw: st.DrawFn) -> Case:
     """A line with noise, in short decimals: offsets, scales and tight fits are what break code."""
     rows = draw(st.lists(st.tuples(_SMALL, _SMALL), min_size=3, max_size=30))
     slope, noise = draw(_SMALL), Decimal(10) ** -draw(st.integers(0, 12))
-    x_offset, y_offset = (draw(_SIGNS) * draw(_OFFSETS) for _ in "xy")
-    x_scale, y_scale = draw(_SCALES), draw(_SCALES)
+    x_offset, y_offset = (draw(_SIGNS) * draw(st.sampled_from(_OFFSETS)) for _ in "xy")
+    x_scale, y_scale = (draw(st.sampled_from(_SCALES)) for _ in "xy")
     x = [Decimal(x_offset + step).scaleb(x_scale) for step, _ in rows]
     y = [(y_offset + slope * step + noise * error).scaleb(y_scale) for step, error in rows]
     return Case("generated", np.array(x, np.float64), np.array(y, np.float64))
 
 
-def generated_cases(seed: int, examples: int) -> list[Case]:
+def generated_cases(seed: int, examples: int) -> list[BaseCase]:
     """The same seed gives the same data."""
-    cases: list[Case] = []
+    cases: list[BaseCase] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -49,7 +54,7 @@ def generated_cases(seed: int, examples: int) -> list[Case]:
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     @hypothesis.given(_datasets())
-    def collect(case: Case) -> None:
+    def collect(case: BaseCase) -> None:
         hypothesis.assume(np.ptp(case.x) > 0 and np.ptp(case.y) > 0)
         cases.append(case)
 
@@ -62,15 +67,72 @@ def generated_cases(seed: int, examples: int) -> list[Case]:
     return cases
 
 
-def fixed_cases() -> list[Case]:
+def fixed_cases() -> list[BaseCase]:
     """What short random data never is: long, incomplete, constant or out of range."""
     longest = Case("longest", *_LONGEST.columns(), origin=Origin.STORED, recipe=_LONGEST)
     return [*stored_cases(), longest]
 
 
-def hunt(judge: Judge, groups: Iterable[Sequence[Case]]) -> Failure | dict[Case, Outcome]:
+def generated_models(seed: int, examples: int) -> list[BaseCase]:
+    """Not by Hypothesis, whose liking for zeros and repeats would make most of them singular."""
+    chance = random.Random(seed)
+    cases: list[BaseCase] = []
+    while len(cases) < examples:
+        case = _model(chance)
+        with contextlib.suppress(ParityError):  # it is singular
+            if case.truth.model.total_squares and case.truth.model.df_resid:
+                cases.append(case)
+    return cases
+
+
+def _model(chance: random.Random) -> ModelCase:
+    """Columns with offsets and scales, factors, powers and near copies, in short decimals."""
+    predictors = chance.randint(1, 6)
+    rows = predictors + chance.randint(2, 30)
+
+    def small(power: int = 0) -> list[Decimal]:
+        return [Decimal(chance.randint(-9, 9)).scaleb(power) for _ in range(rows)]
+
+    columns = [small()]
+    for _ in range(predictors - 1):
+        last, offset, gaps = columns[-1], chance.choice(_OFFSETS[:7]), small(-chance.randint(1, 7))
+        shapes = [
+            [offset + each for each in small()],
+            [Decimal(each > 2) for each in small()],
+            [a * b for a, b in zip(last, columns[0], strict=True)],
+            [a + b for a, b in zip(last, gaps, strict=True)],
+        ]
+        columns.append(chance.choice(shapes))
+    y, y_offset = small(-chance.randint(0, 9)), chance.choice(_OFFSETS[:7])
+    for column in columns:
+        slope = chance.randint(-9, 9)
+        y = [total + slope * each for total, each in zip(y, column, strict=True)]
+
+    def scaled(column: list[Decimal]) -> list[float]:
+        power = chance.choice(_SCALES)
+        return [float(each.scaleb(power)) for each in column]
+
+    x = np.column_stack([[1.0] * rows] * (chance.random() < 0.8) + list(map(scaled, columns)))
+    weights = {
+        "weights": np.array([chance.randint(1, 99) / 10 for _ in y]),
+        "counts": np.array([float(chance.randint(1, 9)) for _ in y]),
+    }
+    kind = chance.choice([*weights, None, None, None, None])
+    response = np.array(scaled([y_offset + each for each in y]))
+    return ModelCase("generated", x, response, row_weights={kind: weights[kind]} if kind else {})
+
+
+def fixed_models() -> list[BaseCase]:
+    x, y = _LONGEST_MODEL.columns()
+    return [
+        *stored_models(),
+        ModelCase("longest", x, y, origin=Origin.STORED, recipe=_LONGEST_MODEL),
+    ]
+
+
+def hunt(judge: Judge, groups: Iterable[Sequence[BaseCase]]) -> Failure | dict[BaseCase, Outcome]:
     """A shrunk failure from the first group that has one, or else every outcome."""
-    outcomes: dict[Case, Outcome] = {}
+    outcomes: dict[BaseCase, Outcome] = {}
     for cases in groups:
         failures = []
         for case in cases:
@@ -86,4 +148,4 @@ def hunt(judge: Judge, groups: Iterable[Sequence[Case]]) -> Failure | dict[Case,
 
 def _worst_then_shortest(failure: Failure) -> tuple[int, int, int]:
     case, outcome = failure
-    return -outcome.verdict, len(case.x), len(str([*case.x[:30].data, *case.y[:30].data]))
+    return -outcome.verdict, len(case.x), len(str([*case.x[:30].ravel().data, *case.y[:30].data]))

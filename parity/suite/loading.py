@@ -10,7 +10,7 @@ import importlib.util
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from functools import reduce, wraps
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -19,7 +19,7 @@ from typing import NamedTuple
 from linreg.columns import Floats
 from parity.errors import ParityError
 
-Regression = Callable[[Floats, Floats], object]
+Regression = Callable[..., object]  # of x and y, and for a model perhaps weights or counts
 
 
 class Loaded(NamedTuple):
@@ -47,9 +47,10 @@ def load(address: str) -> Loaded:
     if not callable(function):
         raise ParityError(f"{address} is not a function")
 
-    def call(x: Floats, y: Floats) -> object:
+    @wraps(function, assigned=(), updated=())  # for its signature
+    def call(x: Floats, y: Floats, **keywords: Floats) -> object:
         with folder.imports():  # it may import as it runs
-            return function(x, y)
+            return function(x, y, **keywords)
 
     is_local_file = not file and _file_of(module) == folder.path / f"{source}.py"
     return Loaded(call, f"{source}.py:{name}" if is_local_file else address)

@@ -9,22 +9,23 @@ import numpy as np
 
 from linreg.columns import Floats
 from parity.errors import ParityError
+from parity.referee.truth import kind_of
 from parity.report.results import Outcome
-from parity.suite.cases import RAISED, Case
+from parity.suite.cases import RAISED, BaseCase
 from parity.suite.explain import evidence
+from parity.suite.model_cases import ModelCase
 
-Judge = Callable[[Case], Outcome]
+Judge = Callable[[BaseCase], Outcome]
 
 MOST_TRIES = 400
 MOST_SECONDS = 20.0
 MOST_ROWS_SHOWN = 40
-_FEWEST_ROWS = 3
 
 
 class Failure(NamedTuple):
     """The outcome is kept, since a function with state or chance may not fail a second time."""
 
-    case: Case
+    case: BaseCase
     outcome: Outcome
 
 
@@ -34,10 +35,10 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
     symptom = _symptom(failure.outcome, quantity)
     tries, deadline = 0, time.monotonic() + MOST_SECONDS
 
-    def adopt(case: Case) -> bool:
+    def adopt(case: BaseCase) -> bool:
         nonlocal failure, tries
         tries += 1
-        if not (has_time() and len(case.x) >= _FEWEST_ROWS and _has_a_line(case)):
+        if not (has_time() and len(case.x) >= case.fewest_rows and _has_an_answer(case)):
             return False
         outcome = judge(case)
         if quantity not in outcome.failures or _symptom(outcome, quantity) != symptom:
@@ -52,7 +53,7 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
         return adopt(failure.case.with_rows(x, y))
 
     if recipe := failure.case.recipe:  # its first rows are a recipe too, which a test can hold
-        holding, failing = _FEWEST_ROWS - 1, recipe.rows
+        holding, failing = failure.case.fewest_rows - 1, recipe.rows
         while failing - holding > 1:
             rows = min((holding + failing) // 2, 2 * holding)  # short data is quick to judge
             if adopt(failure.case.with_recipe(recipe._replace(rows=rows))):
@@ -65,8 +66,7 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
     while size and has_time():
         start = 0
         while start < len(failure.case.x) and has_time():
-            cut, case = slice(start, start + size), failure.case
-            start += 0 if adopt_rows(np.delete(case.x, cut), np.delete(case.y, cut)) else size
+            start += 0 if adopt(failure.case.without_rows(slice(start, start + size))) else size
         size = min(size, len(failure.case.x)) // 2
     if len(failure.case.x) <= MOST_ROWS_SHOWN:
         lengths = range(1, 16)
@@ -80,15 +80,19 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     case, outcome = failure
     heading = f"{subject} on {len(case.x)} rows: {evidence(case.row({subject: outcome}), subject)}"
     if len(case.x) <= MOST_ROWS_SHOWN:
-        data = f"x = {case.x.tolist()}\ny = {case.y.tolist()}".replace("nan", "None")
+        columns = {"x": case.x, "y": case.y} | case.keywords
+        data = "\n".join(f"{name} = {each.tolist()}" for name, each in columns.items())
+        data = data.replace("nan", "None")
     elif case.recipe:
         data = case.recipe.as_code()
     else:
         return f"{heading}\n  No smaller failing part of the data was found."
     if not address:
         return f"{heading}\n\n{data}"
-    name = outcome.failures[0]
-    body = f"from parity import assert_right\n\n{data}\nassert_right({address!r}, x, y)"
+    name = kind_of(outcome.failures[0])
+    options = ", model=True" * isinstance(case, ModelCase)
+    options += "".join(f", {each}={each}" for each in case.keywords)
+    body = f"from parity import assert_right\n\n{data}\nassert_right({address!r}, x, y{options})"
     return (
         f"{heading}\n\n"
         f"def test_{'runs' if name == RAISED else name}():\n{textwrap.indent(body, '    ')}"
@@ -101,7 +105,7 @@ def _symptom(outcome: Outcome, quantity: str) -> object:
     return outcome.raised and outcome.raised.partition(":")[0]
 
 
-def _has_a_line(case: Case) -> bool:
+def _has_an_answer(case: BaseCase) -> bool:
     try:
         _ = case.truth
     except ParityError:
@@ -110,4 +114,4 @@ def _has_a_line(case: Case) -> bool:
 
 
 def _rounded(values: Floats, digits: int) -> Floats:
-    return np.array([float(f"{value:.{digits}g}") for value in values])
+    return np.array([float(f"{value:.{digits}g}") for value in values.flat]).reshape(values.shape)

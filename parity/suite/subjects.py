@@ -15,10 +15,11 @@ import linreg
 from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from linreg.variants import Variant
+from parity.referee.truth import kind_of
 from parity.report.results import Finding, Outcome
 from parity.rules import Differs
 from parity.suite import conventions
-from parity.suite.cases import RAISED, Case, stored_cases
+from parity.suite.cases import RAISED, BaseCase, Case, stored_cases
 from parity.suite.loading import Regression, load
 
 # By quantity, the value under its own name and under scipy's; or else what was raised.
@@ -44,33 +45,42 @@ class Subject:
         self.name, self.function = name, function
         self.address = address  # loads it again
 
-    def run(self, case: Case) -> Outcome:
+    def takes(self, case: BaseCase) -> bool:
+        return True
+
+    def run(self, case: BaseCase) -> Outcome:
         return self.run_all([case])[0]
 
-    def run_all(self, cases: Sequence[Case]) -> list[Outcome]:
+    def run_all(self, cases: Sequence[BaseCase]) -> list[Outcome]:
         usual = self._usual
         replies = [self._ask(case) for case in cases]
         usual |= _given_in(replies) - {"n_dropped"}  # it may come only with dropped rows
         return [self._outcome(case, reply) for case, reply in zip(cases, replies, strict=True)]
 
-    def judge(self, case: Case, name: str, value: float) -> Finding:
+    def judge(self, case: BaseCase, name: str, value: float) -> Finding:
         return case.judge(name, value)
 
     @cached_property
     def _usual(self) -> set[str]:
         """Asked on easy data, since one hard case alone can't show what was left out."""
-        return _given_in(map(self._ask, _easy_cases()))
+        return _given_in(map(self._ask, self._easy_cases()))
 
-    def _ask(self, case: Case) -> Reply:
-        names = case.truth.exact
+    def _easy_cases(self) -> Sequence[BaseCase]:
+        return _easy_lines()
+
+    def _values(self, case: BaseCase) -> dict[str, list[float]]:
+        return _quantities(self.function(case.x.copy(), case.y.copy()), case.truth.exact)
+
+    def _ask(self, case: BaseCase) -> Reply:
+        _ = case.truth  # a fault of the data must not pass for the subject's
         try:
             # What a candidate prints must not end up in our JSON.
             with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
-                return _quantities(self.function(case.x.copy(), case.y.copy()), names)
+                return self._values(case)
         except (Exception, SystemExit) as error:
             return error
 
-    def _outcome(self, case: Case, reply: Reply) -> Outcome:
+    def _outcome(self, case: BaseCase, reply: Reply) -> Outcome:
         if isinstance(reply, BaseException):
             raised = " ".join(f"{type(reply).__name__}: {reply}".split())[:160]
             outcome = case.outcome({}, set(), raised)
@@ -85,8 +95,8 @@ class Subject:
             outcome = case.outcome(given, self._usual, None)
         return outcome.excusing(partial(self._excuse, case, reply, outcome))
 
-    def _excuse(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
-        if isinstance(reply, _NotANumberError):
+    def _excuse(self, case: BaseCase, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+        if isinstance(reply, NotANumberError):
             return None
         return conventions.excuse_for(case, outcome, self._usual, name)
 
@@ -99,23 +109,24 @@ class OurVariant(Subject):
     def __init__(self, variant: Variant) -> None:
         super().__init__(variant, partial(_all_quantities, variant))
 
-    def judge(self, case: Case, name: str, value: float) -> Finding:
-        is_ruled = not case.truth.sample.syy and name in _EXACT_FOR_CONSTANT_Y
+    def judge(self, case: BaseCase, name: str, value: float) -> Finding:
+        is_ruled = not case.truth.exact["syy"].value and name in _EXACT_FOR_CONSTANT_Y
         return case.judge(name, value, to_the_bit=is_ruled or self.name == "precise")
 
     @cached_property
     def _usual(self) -> set[str]:
-        return set(_easy_cases()[0].truth.exact)
+        return set(self._easy_cases()[0].truth.kinds)
 
-    def _excuse(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+    def _excuse(self, case: BaseCase, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
         if name == RAISED:
             may_refuse = isinstance(reply, linreg.DataError) and self.name != "precise"
         else:
             may_refuse = name in outcome.absent and name.endswith(("predicted", "_lower", "_upper"))
-        return conventions.OUT_OF_RANGE if may_refuse and case.truth.has_extreme_squares else None
+        is_extreme = isinstance(case, Case) and case.truth.has_extreme_squares
+        return conventions.OUT_OF_RANGE if may_refuse and is_extreme else None
 
 
-class _NotANumberError(TypeError):
+class NotANumberError(TypeError):
     pass
 
 
@@ -123,17 +134,17 @@ def our_variants() -> list[Subject]:
     return [OurVariant(name) for name in linreg.VARIANTS]
 
 
-def load_candidate(address: str) -> Subject:
-    return Subject(address, *load(address))
+def load_candidate(address: str, kind: type[Subject] = Subject) -> Subject:
+    return kind(address, *load(address))
 
 
 @cache
-def _easy_cases() -> list[Case]:
+def _easy_lines() -> list[Case]:
     return stored_cases(["article", "iris"])
 
 
 def _given_in(replies: Iterable[Reply]) -> set[str]:
-    return {name for reply in replies if isinstance(reply, dict) for name in reply}
+    return {kind_of(name) for reply in replies if isinstance(reply, dict) for name in reply}
 
 
 def _all_quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
@@ -157,13 +168,13 @@ def _quantities(result: object, names: Iterable[str]) -> dict[str, list[float]]:
         for key in filter(None, (name, _ALIASES.get(name))):
             value = result.get(key) if isinstance(result, Mapping) else getattr(result, key, None)
             if value is not None and not callable(value):  # a method, such as a Series' cov
-                quantities.setdefault(name, []).append(_as_float(key, value))
+                quantities.setdefault(name, []).append(as_float(key, value))
     return quantities
 
 
-def _as_float(name: str, value: object) -> float:
+def as_float(name: str, value: object) -> float:
     array = np.asarray(value)
     is_number = isinstance(value, numbers.Real | Decimal) or array.dtype.kind in "fiu"
     if array.size != 1 or not is_number or isinstance(value, bool):
-        raise _NotANumberError(f"its {name} is {value!r:.40}, not a number")
+        raise NotANumberError(f"its {name} is {value!r:.40}, not a number")
     return math.nan if np.ma.is_masked(value) else float(array.item())
