@@ -49,7 +49,7 @@ class Fault(NamedTuple):
     blurs: Sequence[str] = ()  # may lose digits
     raises: str | None = None
     withholds: Sequence[str] = ()  # may be absent, once that is raised
-    only_if: Literal["dropped", "rounding"] | None = None  # what a model's answer must also show
+    only_if: Literal["dropped", "rounding", "large t"] | None = None  # the evidence, for a model
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,6 +28,7 @@ RECORDINGS = FIXTURES / "recordings"
 CURE = "Centring x and scaling it by a power of two cures most faults of `lm`."
 _MODELS_SOURCE = "glm_models.jl"
 _NOT_OFFERED = {"f", "f_p"}
+_LARGE_T = 1e4
 _FUNCTION = "summarise"
 _FIX = "parity record"
 
@@ -98,6 +99,9 @@ def _shows(fault: Fault, case: BaseCase, outcome: Outcome, name: str) -> bool:
         return True
     if fault.only_if == "rounding":
         return case.truth.suits_normal_equations(name, outcome.findings[name].value)
+    if fault.only_if == "large t":
+        test = case.truth.tests.get(name)
+        return test is not None and abs(case.truth.exact[test.statistic].nearest) > _LARGE_T
     df = outcome.given.get("df_resid")
     return df is not None and case.truth.model.df_resid < df.value < case.truth.model.n
 

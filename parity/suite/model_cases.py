@@ -107,7 +107,9 @@ def _stored_model(name: str, entry: dict[str, Any]) -> ModelCase:
     )
     columns = {title: np.array(list(map(float, cells))) for title, cells in table.items()}
     y = columns.pop("y")
-    weights = {title: columns.pop(title) for title in ("weights", "counts") if title in columns}
+    weights: dict[str, Floats] = {
+        title: columns.pop(title) for title in ("weights", "counts") if title in columns
+    }
     for power in range(2, entry.get("degree", 1) + 1):  # rounded once, so alike on all processors
         columns[f"x^{power}"] = np.array([float(Fraction(x) ** power) for x in columns["x"]])
     if entry.get("intercept", True):

@@ -107,7 +107,9 @@ def _field(result: object, key: str) -> object:
 
 
 def _numbers(key: str, value: Any, shape: tuple[int, ...]) -> Floats:
-    cells = np.ma.array(list(value.values()) if isinstance(value, Mapping) else value, dtype=object)
+    cells: Any = np.ma.array(
+        list(value.values()) if isinstance(value, Mapping) else value, dtype=object
+    )
     if cells.squeeze().shape != np.empty(shape).squeeze().shape:
         raise NotANumberError(f"its {key} has the shape {cells.shape}, not {shape}")
     return np.array([as_float(key, cell) for cell in cells.filled(np.nan).flat]).reshape(shape)
