@@ -47,6 +47,7 @@ class ExactModel:
     estimates: list[Fraction]
     inverse: Matrix  # of AᵀWA
     column_squares: list[Fraction]  # the diagonal of AᵀWA
+    column_spreads: list[Fraction]  # the same, centred as total_squares is
     y_squares: Fraction
     total_squares: Fraction  # about y's mean if there is an intercept, else about 0
     residual_squares: Fraction
@@ -169,6 +170,9 @@ def exact_model(
         estimates=estimates,
         inverse=inverse,
         column_squares=[row[index] for index, row in enumerate(sums)],
+        column_spreads=[
+            row[index] - has_intercept * row[-1] ** 2 / weight_sum for index, row in enumerate(sums)
+        ],
         y_squares=y_squares,
         total_squares=y_squares - (y_sum**2 / weight_sum if has_intercept else 0),
         residual_squares=y_squares - _dot(estimates, y_sums),

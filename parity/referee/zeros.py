@@ -62,17 +62,22 @@ def model_zero_sizes(model: ExactModel, terms: Sequence[str]) -> dict[str, Real]
     fit_size = y_size + sum(mp.sqrt(as_real(each**2 * squares)) for each, squares in parts)
     share = min(_ZERO + (_ROUNDING * fit_size / y_spread if y_spread else 0), _LARGEST_SHARE)
     residual = share * (y_spread or y_size)
-    coef = [residual * mp.sqrt(as_real(row[i])) for i, row in enumerate(model.inverse)]
+    # Not from the inverse: collinear columns must not turn a visible coefficient into zero.
+    coef = [
+        residual / mp.sqrt(as_real(spread)) if spread else _ZERO * y_size / mp.sqrt(as_real(squares))
+        for spread, squares in zip(model.column_spreads, model.column_squares, strict=True)
+    ]
+    zero_se = [residual * mp.sqrt(as_real(row[i]) / df) for i, row in enumerate(model.inverse)]
     se = [each.value if model.df_resid else mp.zero for each in model.se]
     sizes = by_term(
         terms,
         coef=coef,
         lower=coef,
         upper=coef,
-        se=[each / mp.sqrt(df) for each in coef],
+        se=zero_se,
         t=[min(a / b, _LARGEST_SHARE) if b else 0 for a, b in zip(coef, se, strict=True)],
         vcov=[
-            [max(coef[i] * coef[j] / df, share * a * b) for j, b in enumerate(se)]
+            [max(zero_se[i] * zero_se[j], share * a * b) for j, b in enumerate(se)]
             for i, a in enumerate(se)
         ],
     )
