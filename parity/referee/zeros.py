@@ -64,7 +64,9 @@ def model_zero_sizes(model: ExactModel, terms: Sequence[str]) -> dict[str, Real]
     residual = share * (y_spread or y_size)
     # Not from the inverse: collinear columns must not turn a visible coefficient into zero.
     coef = [
-        residual / mp.sqrt(as_real(spread)) if spread else _ZERO * y_size / mp.sqrt(as_real(squares))
+        residual / mp.sqrt(as_real(spread))
+        if spread
+        else _ZERO * y_size / mp.sqrt(as_real(squares))
         for spread, squares in zip(model.column_spreads, model.column_squares, strict=True)
     ]
     zero_se = [residual * mp.sqrt(as_real(row[i]) / df) for i, row in enumerate(model.inverse)]

@@ -1,6 +1,7 @@
 """What `--models` judges: `linreg.lm`, or anyone's function of the model matrix and y."""
 
 import inspect
+import numbers
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
@@ -83,9 +84,9 @@ def model_values(result: object, terms: Sequence[str]) -> dict[str, list[float]]
         if (value := _field(result, key)) is not None
     ]
     if not fields and (isinstance(result, list | tuple) or hasattr(result, "__array__")):
-        is_like_lstsq = isinstance(result, tuple) and result and np.ndim(result[0])
-        bare: Any = result
-        fields = [("coef", "result", (0,), bare[0] if is_like_lstsq else bare)]
+        fields = [("coef", "result", (0,), _bare_coefficients(result))]
+    if fields and fields[0][0] != "coef":  # or a right n or SSR would pass for a right fit
+        raise NotANumberError("its result has no coef or params")
     values: dict[str, list[float]] = {}
     for name, key, shape, value in fields:
         array = _numbers(key, value, tuple(size or len(terms) for size in shape))
@@ -99,6 +100,14 @@ def model_values(result: object, terms: Sequence[str]) -> dict[str, list[float]]
             for quantity, number in view.items():
                 values.setdefault(quantity, []).append(number)
     return values
+
+
+def _bare_coefficients(result: object) -> object:
+    """Only the tuple of `lstsq` is unpacked: of `(coef, se)`, se would go unjudged."""
+    match result:
+        case tuple((np.ndarray() as coefficients, _, numbers.Integral(), _)):
+            return coefficients
+    return result
 
 
 def _field(result: object, key: str) -> object:

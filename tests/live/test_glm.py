@@ -55,3 +55,19 @@ def test_hunt_finds_a_fault_in_glm():
     done = run("parity", "hunt", "--live", "--examples", 40)
     assert done.code == 1
     assert done.out.startswith("GLM.jl on 3 rows")
+
+
+def test_the_models_and_their_recordings_hold_against_live_glm():
+    done = run("parity", "check", "--models", "--live")
+    assert done.code == 0, done.out + done.err
+    assert "Also checked: the recordings" in done.out
+
+
+def test_both_of_glms_solvers_join_on_the_users_model():
+    data = CASES.with_name("models") / "mixed-scales.csv"
+    done = run(
+        "parity", "check", "--models", "--live", "--data", data, "-x", "nano", "giga", "-y", "y"
+    )
+    assert done.code == 1
+    assert "Shrunk: GLM.jl on 4 rows" in done.out
+    assert "FAIL GLM.jl dropcollinear=false" not in done.out

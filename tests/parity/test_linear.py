@@ -1,0 +1,136 @@
+"""The exact referee for models, and `linreg.lm` against it and against NIST."""
+
+import os
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+import linreg
+from parity import ParityError
+from parity.referee.linear import SingularError, exact_model
+from parity.referee.model_truth import ModelTruth
+from parity.referee.truth import Truth
+from parity.suite import nist
+from parity.suite.model_subjects import model_values
+
+from nist_digits import SETS, by_linreg, fewest_digits
+from samples import ROOT
+
+DESIGNS = int(os.environ.get("MODEL_DESIGNS", "100"))
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_on_nists_decimals_the_referee_gives_the_certified_values(name):
+    entry = SETS[name]
+    data, has_intercept = nist.read(entry["nist"]), entry.get("intercept", True)
+    y, *columns = ([Fraction(cell) for cell in cells] for cells in data.columns.values())
+    columns += [[x**power for x in columns[0]] for power in range(2, entry.get("degree", 1) + 1)]
+    model = exact_model([[1] * len(y)] * has_intercept + columns, y, has_intercept=has_intercept)
+    assert fewest_digits([each.nearest for each in model.coef], data.coef) > 14.25
+    assert fewest_digits([each.nearest for each in model.se], data.se) > 14.25
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_lm_has_13_digits_of_every_certified_value_as_the_docs_say(name):
+    title = SETS[name]["nist"]
+    (coef, se), data = by_linreg(name), nist.read(title)
+    digits = fewest_digits(coef, data.coef), fewest_digits(se, data.se)
+    assert min(digits) >= 13
+    cell = " / ".join(f"{int(10 * each) / 10:.1f}" for each in digits)
+    assert f"| {title} | {cell} |" in (ROOT / "docs/nist.md").read_text("utf-8")
+
+
+def test_with_one_predictor_both_referees_agree():
+    x, y = np.random.default_rng(0).normal(size=(2, 9)).tolist()
+    line, model = Truth(x, y).exact, exact_model([[1] * 9, x], y, has_intercept=True)
+    for kind in ("se", "t", "p"):
+        assert getattr(model, kind)[1].nearest == line[f"slope_{kind}"].nearest
+    assert model.adj_r_squared.nearest == line["adj_r_squared"].nearest
+    assert model.f_p.nearest == line["slope_p"].nearest
+
+
+@pytest.mark.parametrize("has_intercept", [True, False])
+def test_weights_are_those_of_statsmodels_and_counts_repeat_rows(has_intercept):
+    rng = np.random.default_rng(1)
+    x, y, counts = rng.normal(size=(20, 4)), rng.normal(size=20), rng.integers(0, 4, 20)
+    x[:, 0] = 1 if has_intercept else x[:, 0]
+    kept, terms = counts > 0, list("abcd")
+    peers = {
+        "weights": sm.WLS(y[kept], x[kept], counts[kept]),
+        "counts": sm.OLS(y.repeat(counts), x.repeat(counts, axis=0)),
+    }
+    for kind, peer in peers.items():
+        model = exact_model(list(x.T), y, has_intercept=has_intercept, **{kind: counts})
+        theirs = {name: each[0] for name, each in model_values(peer.fit(), terms).items()}
+        exact = {name: each.nearest for name, each in ModelTruth(model, terms).exact.items()}
+        assert theirs == pytest.approx(exact, rel=1e-7)
+
+
+def test_a_singular_matrix_names_its_column():
+    with pytest.raises(SingularError, match="column 2, counting from 0"):
+        exact_model(
+            [[1] * 4, [1, 2, 3, 5], [2, 3, 4, 6], [0, 1, 0, 0]], [1] * 4, has_intercept=True
+        )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": [1, -1, 1]}, "negative"),
+        ({"weights": [1, float("nan"), 1]}, "NaN"),
+        ({"counts": [1, 0.5, 1]}, "whole number"),
+        ({"counts": [0, 0, 0]}, "there are 0"),
+        ({"counts": [1, 1]}, "a column has 2"),
+        ({"counts": [1] * 3, "weights": [1] * 3}, "not both"),
+        ({"has_intercept": True}, "don't combine to a constant"),
+    ],
+)
+def test_bad_input_names_its_cause(options, message):
+    with pytest.raises(ParityError, match=message):
+        exact_model([[1, 2, 4]], [1, 3, 2], **{"has_intercept": False} | options)
+
+
+def design(seed):
+    """Offsets, scales, near copies, factors or powers; and for two in three, weights or counts."""
+    rng = np.random.default_rng(seed)
+    degree = int(rng.integers(2, 9)) if seed % 4 == 0 else 1
+    predictors = 1 if degree > 1 else rng.integers(1, 9)
+    rows = 14 + int(10 ** rng.uniform(0, 3.7 if seed % 25 < 2 else 2))
+    x = rng.normal(size=(rows, predictors))
+    for index in range(predictors):
+        shapes = [
+            x[:, index],
+            x[:, index] + 10 ** rng.uniform(0, 9 / degree),
+            x[:, index - 1] + x[:, index] * 10 ** rng.uniform(-6, 0),
+            x[:, index] * 2.0 ** rng.integers(-40, 1, rows) if degree == 1 else x[:, index],
+            np.arange(rows) // 2 % (index + 2) == 0 if degree == 1 else np.arange(rows),
+        ]
+        x[:, index] = shapes[rng.integers(len(shapes))]
+    y = x @ rng.normal(size=predictors) + rng.normal(size=rows) * 10 ** rng.uniform(-12, 2)
+    x, y = x * 10 ** rng.uniform(-9, 9, predictors), y * 10 ** rng.uniform(-20, 20)
+    is_kept = np.arange(rows) % 7 < 6
+    kinds = [
+        {},
+        {"weights": is_kept * 10 ** rng.uniform(-3, 3, rows)},
+        {"counts": is_kept * rng.integers(1, 50, rows)},
+    ]
+    return x, y, bool(rng.random() < 0.8), degree, kinds[seed % 3]
+
+
+def test_no_bit_of_lm_differs_from_the_referee():
+    for seed in range(DESIGNS):
+        x, y, has_intercept, degree, weights = design(seed)
+        powers = range(1, degree + 1)
+        columns = [[Fraction(cell) ** power for cell in each] for each in x.T for power in powers]
+        columns = [[1] * len(y)] * has_intercept + columns
+        ours = linreg.lm(x, y, intercept=has_intercept, degree=degree, **weights)
+        model = exact_model(columns, y, has_intercept=has_intercept, **weights)
+        truth = ModelTruth(model, list(ours.coef))
+        given = model_values(ours, truth.terms)
+        assert given.keys() == truth.exact.keys()
+        for name, values in given.items():
+            for value in values:
+                finding = truth.judge(name, value, to_the_bit=True)
+                assert not finding.verdict.fails, (seed, name, value, truth.exact[name].nearest)
