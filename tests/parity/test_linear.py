@@ -1,5 +1,6 @@
 """The exact referee for models, and `linreg.lm` against it and against NIST."""
 
+import itertools
 import os
 from fractions import Fraction
 
@@ -9,6 +10,7 @@ import statsmodels.api as sm
 
 import linreg
 from parity import ParityError
+from parity.referee.allowance import is_determined
 from parity.referee.linear import SingularError, exact_model
 from parity.referee.model_truth import ModelTruth
 from parity.referee.truth import Truth
@@ -119,14 +121,22 @@ def design(seed):
     return x, y, bool(rng.random() < 0.8), degree, kinds[seed % 3]
 
 
-def test_no_bit_of_lm_differs_from_the_referee():
-    for seed in range(DESIGNS):
+def fitted_designs():
+    """A chain of near copies may be refused, but only if float64 can't tell its columns apart."""
+    for seed in itertools.count():
         x, y, has_intercept, degree, weights = design(seed)
         powers = range(1, degree + 1)
         columns = [[Fraction(cell) ** power for cell in each] for each in x.T for power in powers]
         columns = [[1] * len(y)] * has_intercept + columns
-        ours = linreg.lm(x, y, intercept=has_intercept, degree=degree, **weights)
         model = exact_model(columns, y, has_intercept=has_intercept, **weights)
+        try:
+            yield seed, linreg.lm(x, y, intercept=has_intercept, degree=degree, **weights), model
+        except linreg.DataError:
+            assert not is_determined(model), seed
+
+
+def test_no_bit_of_lm_differs_from_the_referee():
+    for seed, ours, model in itertools.islice(fitted_designs(), DESIGNS):
         truth = ModelTruth(model, list(ours.coef))
         given = model_values(ours, truth.terms)
         assert given.keys() == truth.exact.keys()

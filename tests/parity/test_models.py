@@ -113,7 +113,7 @@ def test_lstsq_works_as_it_is_and_the_report_says_what_was_left_out():
     assert done.code == 1
     assert "FAIL numpy.linalg:lstsq on filip: coef[Intercept] is wrong" in done.out
     assert "Not compared: se, t, p," in done.out
-    assert "Not asked on 3 of 31 datasets" in done.out
+    assert "Not asked on 5 of 34 datasets" in done.out
 
 
 def test_a_result_of_statsmodels_is_read_whole(candidate):
@@ -195,7 +195,7 @@ def test_a_baseline_shows_what_moved(candidate, write):
 
 def test_hunt_finds_no_fault_in_lm():
     done = run("parity", "hunt", "--models", "--examples", 30)
-    assert (done.code, done.out) == (0, "linreg.lm: no fault in 62 datasets (seed 0)\n")
+    assert (done.code, done.out) == (0, "linreg.lm: no fault in 65 datasets (seed 0)\n")
 
 
 @pytest.mark.parametrize("fault", ["normal equations", "weights squared", "only 4,096 rows"])

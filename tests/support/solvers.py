@@ -160,6 +160,22 @@ FAULTY = {
     "weights as counts": lambda x, y, weights=None: fit(x, y, counts=weights),
     "counts as weights": lambda x, y, counts=None: fit(x, y, weights=counts),
     "rows of weight 0 counted": changing("n", lambda r, x, y: max(r["n"], len(y))),
+    "tiny weights dropped": lambda x, y, weights=None: fit(
+        x, y, None if weights is None else np.where(weights > 1e-18, weights, 0)
+    ),
+    "counts in 16 bits": lambda x, y, counts=None: fit(
+        x, y, counts=None if counts is None else counts % 2**16
+    ),
+    "no weights through the origin": lambda x, y, weights=None: fit(
+        x, y, weights if (x[:, 0] == 1).all() else None
+    ),
+    "tiny coefficients set to 0": changing(
+        "coef", lambda r, x, y: r["coef"] * (abs(r["coef"]) > 1e-16)
+    ),
+    "R² snapped to 1": changing(
+        "r_squared", lambda r, x, y: 1 if r["r_squared"] > 1 - 1e-10 else r["r_squared"]
+    ),
+    "p with a floor": changing("p", lambda r, x, y: np.maximum(r["p"], 1e-300)),
     "only 4,096 rows": on_rows(lambda x, y: slice(4096)),
     "repeated rows dropped": on_rows(
         lambda x, y: np.unique(np.column_stack([x, y]), axis=0, return_index=True)[1]
