@@ -81,32 +81,30 @@ def exact_values(sample: Sample) -> dict[str, Exact]:
         sxx=sxx, syy=syy, sxy=sxy, x_var=sxx / (n - 1), y_var=syy / (n - 1), cov=sxy / (n - 1),
         slope=slope, intercept=intercept, ssr=ssr,
     )  # fmt: skip
-    exact = {name: _rational(value) for name, value in rational.items()}
-    exact["x_std"], exact["y_std"] = _root(sxx / (n - 1)), _root(syy / (n - 1))
-    exact["r"] = _root(sxy**2 / (sxx * syy), sxy) if syy else _UNDEFINED
-    exact["r_squared"] = _rational(1 - ssr / syy) if syy else _UNDEFINED
-    exact["adj_r_squared"] = _rational(1 - ssr / df / (syy / (n - 1))) if syy and df else _UNDEFINED
-    exact["mse"] = _rational(ssr / df) if df else _UNDEFINED
+    exact = {name: exact_ratio(value) for name, value in rational.items()}
+    exact["x_std"], exact["y_std"] = exact_root(sxx / (n - 1)), exact_root(syy / (n - 1))
+    exact["r"] = exact_root(sxy**2 / (sxx * syy), sxy) if syy else UNDEFINED
+    exact["r_squared"] = exact_ratio(1 - ssr / syy) if syy else UNDEFINED
+    exact["adj_r_squared"] = (
+        exact_ratio(1 - ssr / df / (syy / (n - 1))) if syy and df else UNDEFINED
+    )
+    exact["mse"] = exact_ratio(ssr / df) if df else UNDEFINED
 
     t = critical_t(LEVEL, df) if df else mp.nan
     leverages = {"slope": 1 / sxx, "intercept": Fraction(1, n) + x_mean**2 / sxx}
     for name, leverage in leverages.items():
         estimate, variance = rational[name], ssr / max(df, 1) * leverage
-        exact[f"{name}_se"] = se = _root(variance) if df else _UNDEFINED
-        if variance:
-            exact[f"{name}_t"] = _root(estimate**2 / variance, estimate)
-        else:
-            infinity = Exact(mp.inf, math.inf) if estimate > 0 else Exact(-mp.inf, -math.inf)
-            exact[f"{name}_t"] = infinity if estimate and df else _UNDEFINED
-        exact[f"{name}_p"] = _approximate(two_sided_p(exact[f"{name}_t"].value, df))
-        exact |= _ends(name, as_real(estimate), t * se.value, 0)
+        exact[f"{name}_se"] = se = exact_root(variance) if df else UNDEFINED
+        exact[f"{name}_t"] = exact_t(estimate, variance) if df else UNDEFINED
+        exact[f"{name}_p"] = approximate(two_sided_p(exact[f"{name}_t"].value, df))
+        exact |= interval_ends(name, as_real(estimate), t * se.value, 0)
 
     offset = Fraction(sample.largest_x) - x_mean
     predicted, leverage = as_real(y_mean + slope * offset), Fraction(1, n) + offset**2 / sxx
-    exact["predicted"] = _approximate(predicted, as_real(abs(y_mean)))
+    exact["predicted"] = approximate(predicted, as_real(abs(y_mean)))
     for name, share in (("confidence", leverage), ("prediction", 1 + leverage)):
         margin = t * mp.sqrt(exact["mse"].value * as_real(share))
-        exact |= _ends(name, predicted, margin, as_real(abs(y_mean)))
+        exact |= interval_ends(name, predicted, margin, as_real(abs(y_mean)))
     return exact
 
 
@@ -114,11 +112,11 @@ def as_real(value: Fraction) -> Real:
     return mp.mpf(value.numerator) / value.denominator
 
 
-_UNDEFINED = Exact(mp.nan, math.nan)
+UNDEFINED = Exact(mp.nan, math.nan)
 
 
 def _raw_sums(x: Sequence[float], y: Sequence[float]) -> list[Fraction]:
-    (xs, x_unit), (ys, y_unit) = _over_one_denominator(x), _over_one_denominator(y)
+    (xs, x_unit), (ys, y_unit) = over_one_denominator(x), over_one_denominator(y)
     return [
         Fraction(sum(xs), x_unit),
         Fraction(sum(ys), y_unit),
@@ -128,16 +126,18 @@ def _raw_sums(x: Sequence[float], y: Sequence[float]) -> list[Fraction]:
     ]
 
 
-def _over_one_denominator(values: Sequence[float]) -> tuple[list[int], int]:
+def over_one_denominator(values: Sequence[float | Fraction]) -> tuple[list[int], int]:
     try:
         ratios = [value.as_integer_ratio() for value in values]
     except OverflowError:
         raise ParityError("the data holds an infinity") from None
-    common = max(bottom for _, bottom in ratios)
+    except ValueError:
+        raise ParityError("the data holds a NaN; leave out incomplete rows") from None
+    common = math.lcm(*{bottom for _, bottom in ratios})
     return [top * (common // bottom) for top, bottom in ratios], common
 
 
-def _rational(value: Fraction) -> Exact:
+def exact_ratio(value: Fraction) -> Exact:
     return Exact(as_real(value), _nearest(value))
 
 
@@ -148,7 +148,7 @@ def _nearest(value: Fraction) -> float:
         return math.inf if value > 0 else -math.inf
 
 
-def _root(square: Fraction, sign: Fraction | int = 1) -> Exact:
+def exact_root(square: Fraction, sign: Fraction | int = 1) -> Exact:
     """mpmath proposes a double; squaring the midpoints to its neighbours settles the rounding."""
     root = mp.sqrt(as_real(square))
     nearest = float(root)
@@ -164,13 +164,20 @@ def _root(square: Fraction, sign: Fraction | int = 1) -> Exact:
     return Exact(-root, -nearest) if sign < 0 else Exact(root, nearest)
 
 
-def _approximate(value: Real, other_terms: Real = 0) -> Exact:
+def exact_t(estimate: Fraction, variance: Fraction) -> Exact:
+    if variance:
+        return exact_root(estimate**2 / variance, estimate)
+    infinity = Exact(mp.inf, math.inf) if estimate > 0 else Exact(-mp.inf, -math.inf)
+    return infinity if estimate else UNDEFINED
+
+
+def approximate(value: Real, other_terms: Real = 0) -> Exact:
     return Exact(value, float(value), abs(value) + other_terms)
 
 
-def _ends(name: str, centre: Real, margin: Real, other_terms: Real) -> dict[str, Exact]:
+def interval_ends(name: str, centre: Real, margin: Real, other_terms: Real) -> dict[str, Exact]:
     """An end near zero is the difference of larger terms, and has only their absolute accuracy."""
     return {
-        f"{name}_lower": _approximate(centre - margin, margin + other_terms),
-        f"{name}_upper": _approximate(centre + margin, margin + other_terms),
+        f"{name}_lower": approximate(centre - margin, margin + other_terms),
+        f"{name}_upper": approximate(centre + margin, margin + other_terms),
     }

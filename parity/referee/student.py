@@ -1,4 +1,4 @@
-"""Student's t distribution in high precision, for the referee."""
+"""The t and F distributions in high precision, for the referee."""
 
 from functools import cache
 from itertools import count
@@ -22,6 +22,19 @@ def two_sided_p(t: Real, df: int) -> Real:
     x, rest = df / (df + square), square / (df + square)
     front = x**a * mp.sqrt(rest) / _beta(df)
     if square > min(9, df):  # each form converges quickly on its own side
+        return front * _beta_fraction(a, b, x) / a
+    return 1 - front * _beta_fraction(b, a, rest) / b
+
+
+def upper_tail_of_f(f: Real, df_model: int, df: int) -> Real:
+    if mp.isnan(f):
+        return mp.nan
+    if mp.isinf(f) or f == 0:
+        return mp.mpf(f == 0)
+    a, b = mp.mpf(df) / 2, mp.mpf(df_model) / 2
+    x, rest = df / (df + df_model * f), df_model * f / (df + df_model * f)
+    front = x**a * rest**b / mp.beta(a, b)
+    if x < (a + 1) / (a + b + 2):
         return front * _beta_fraction(a, b, x) / a
     return 1 - front * _beta_fraction(b, a, rest) / b
 
