@@ -6,21 +6,12 @@ import linreg
 
 
 def fit_lm(flowers):
-    model = smf.ols("petal_width ~ petal_length + sepal_width + species", flowers).fit()
-    # statsmodels puts the category's levels first; Julia keeps the formula's order.
-    order = [0, 3, 4, 1, 2]
-    return {
-        "coef": model.params.iloc[order],
-        "se": model.bse.iloc[order],
-        "r2": model.rsquared,
-        "rows": model.nobs,
-    }
+    return smf.ols("petal_width ~ petal_length * species + sepal_width", flowers).fit()
 
 
 def fit_logistic(flowers, tolerance=None):
     """Newton's method runs to full precision, so it needs no tolerance."""
-    model = smf.logit("is_virginica ~ sepal_length + petal_length", flowers).fit(disp=False)
-    return {"coef": model.params, "se": model.bse, "deviance": -2 * model.llf}
+    return smf.logit("is_virginica ~ sepal_length + petal_length", flowers).fit(disp=False)
 
 
 def shape(values):

@@ -4,7 +4,9 @@ import pandas as pd
 import port
 import pytest
 
-from parity import Tolerance
+from parity import Differs, Tolerance
+
+DF = {"df_resid": Differs("GLM.jl 1.9 gives n - p + 1 for a logistic model")}
 
 
 @pytest.fixture
@@ -24,7 +26,7 @@ def test_lm(julia_parity, flowers):
 def test_logistic_with_glms_defaults(julia_parity, flowers):
     early = "GLM.jl stops once the deviance moves by less than a millionth"
     fields = {"coef": Tolerance(digits=8, reason=early), "se": Tolerance(digits=4, reason=early)}
-    julia_parity.check("reference.jl:fit_logistic", port.fit_logistic, flowers, fields=fields)
+    julia_parity.check("reference.jl:fit_logistic", port.fit_logistic, flowers, fields=fields | DF)
 
 
 def test_logistic_run_to_convergence(julia_parity, flowers):
@@ -34,7 +36,7 @@ def test_logistic_run_to_convergence(julia_parity, flowers):
         port.fit_logistic,
         flowers,
         kwargs={"tolerance": 1e-12},
-        fields={"se": Tolerance(digits=8, reason=lag)},
+        fields={"se": Tolerance(digits=8, reason=lag)} | DF,
     )
 
 

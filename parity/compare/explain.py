@@ -1,6 +1,6 @@
 """Say in a few lines how a comparison failed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -14,9 +14,15 @@ MOST_FIELDS = 3
 
 
 def explain(
-    comparison: Comparison, inputs: Any = None, notes: Mapping[str, Sequence[str]] | None = None
+    comparison: Comparison,
+    inputs: Any = None,
+    notes: Mapping[str, Sequence[str]] | None = None,
+    explained: Container[str] = (),
 ) -> list[str]:
-    """`notes` has further lines by field. A field that has some fails, even if the sides agree."""
+    """`notes` has further lines by field. A field that has some fails, even if the sides agree.
+
+    The fields in `explained` have a known cause, and get no guess at one.
+    """
     notes, lines = notes or {}, []
     failures = comparison.failures
     differing = {each.name for each in failures}
@@ -27,7 +33,8 @@ def explain(
         lines.append(f"agree: {_some(agreeing)}")
     for field in failures[:MOST_FIELDS]:
         lines.append(describe(field))
-        if field.name in differing and (cause := hint(field.pair.left, field.pair.right, inputs)):
+        needs_hint = field.name in differing and field.name not in explained
+        if needs_hint and (cause := hint(field.pair.left, field.pair.right, inputs)):
             lines.append(f"  hint: {cause}")
         lines += [f"  {note}" for note in notes.get(field.name, ())]
     if more := [each.name for each in failures[MOST_FIELDS:]]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.values import times
-from parity.values.kinds import MISSING, Attributes, Categorical, Labelled, Record, Sparse
+from parity.values.kinds import MISSING, Attributes, Categorical, Fitted, Labelled, Record, Sparse
 from parity.values.plain import result_to_plain
 
 TYPE_NAME = "typeof"  # the field that the bridge adds to a struct whose name matters
@@ -37,7 +37,7 @@ def like(value: Any, opposite: Any) -> Any:
 
 
 def is_cells(value: Any) -> bool:
-    return not isinstance(value, dict | list | tuple | Sparse | Attributes)
+    return not isinstance(value, dict | list | tuple | Sparse | Attributes | Fitted)
 
 
 def as_cells(value: Any, opposite: Any) -> NDArray[Any]:
@@ -65,6 +65,8 @@ def kind_of(value: Any) -> str:
         return f"the fields {', '.join(map(str, value)):.60}"
     if isinstance(value, list | tuple):
         return f"{len(value)} items"
+    if isinstance(value, Fitted):
+        return repr(value)
     if isinstance(value, Attributes):
         return f"an object of type {type(value.holder).__name__}"
     if isinstance(value, np.ndarray | Sparse) and value.shape:

@@ -12,6 +12,11 @@ from parity.compare.numbers import as_inexact, errors
 from parity.compare.structure import is_text
 from parity.rules import UpTo
 
+_ONE_SIDED_NAN = (
+    "only one side is NaN or missing: do both drop missing rows? "
+    "Or did GLM.jl drop a column, which dropcollinear=false prevents?"
+)
+
 
 def hint(julia: Any, python: Any, inputs: Any = None) -> str | None:
     """Where the cause is a convention, it names the rule that would declare it."""
@@ -30,9 +35,7 @@ def hint(julia: Any, python: Any, inputs: Any = None) -> str | None:
             return arrangement
         if not np.array_equal(np.isnan(a), np.isnan(b)):
             is_none = np.ma.is_masked(python) and not python.ndim
-            return (
-                None if is_none else "only one side is NaN or missing: do both drop missing rows?"
-            )
+            return None if is_none else _ONE_SIDED_NAN
         if is_close(a, b) and np.ma.is_masked(julia) != np.ma.is_masked(python):
             return "one side has NaN where the other has missing"
         finite = np.isfinite(a) & np.isfinite(b)

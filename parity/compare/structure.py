@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.compare.forms import as_cells, is_cells, kind_of, like, sparse_cells
+from parity.compare.models import Models, models_of
 from parity.values.kinds import MISSING, Attributes, Categorical, Sparse
 
 ABSENT = object()  # stands opposite a key that only one side has
@@ -30,6 +31,7 @@ class Pair(NamedTuple):
     mismatch: str | None = None  # if None, both sides are arrays of one shape
     left_out: str | None = None  # what comparing those arrays doesn't show
     positions: NDArray[np.int64] | None = None  # of each cell, in a sparse matrix
+    models: Models | None = None  # the fitted models that it is a field of
 
 
 def name_of(place: Place) -> str:
@@ -44,6 +46,10 @@ def pairs(
         holder = sides[1] if left is ABSENT else sides[0]
         key = "" if isinstance(place[-1].key, str) else ", with a number as its key"
         yield Pair(place, left, right, f"only {holder} has it{key}")
+        return
+    if models := models_of(left, right, len(place)):
+        for pair in pairs(*models.records(), sides, place, adjust):
+            yield pair._replace(models=models)
         return
     if isinstance(left, Categorical) and isinstance(right, Categorical):
         yield from pairs(left.levels, right.levels, sides, _inside(place, "levels"), adjust)

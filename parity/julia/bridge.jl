@@ -8,6 +8,7 @@ Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 include("wire.jl")
 include("arguments.jl")
 include("results.jl")
+include("models.jl")
 include("times.jl")
 include("provenance.jl")
 include("loading.jl")

@@ -40,6 +40,7 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     (value === nothing || only_wide && value isa Inexact && !(value isa Wide)) && return nothing
     value === missing && return node("type", "missing")
     value isa Union{Bool,Int64,Float64} && return value
+    is_fitted_model(value) && return only_wide ? nothing : model_node(value)
     # It may pass for an array or a number, but those would show only part of it.
     nfields(value) > 1 && is_users_struct(value) && return struct_node(value, inner)
     value isa Integer && return BigInt(value)

@@ -15,7 +15,7 @@ from parity.errors import ParityError
 from parity.julia.recordings import Recording
 from parity.porting import arguments, evidence, oracles, refusals
 from parity.porting.calls import Call, Checked
-from parity.referee import rounding, third
+from parity.referee import fitted, rounding, third
 from parity.referee.rulings import Ruling
 from parity.values.kinds import Record
 from parity.values.source import brief
@@ -55,7 +55,15 @@ class Trial:
     def by_oracle(self) -> tuple[dict[str, Ruling], set[str]]:
         if not self.call.oracle or self.is_refusal:
             return {}, set()
+        if any(each.pair.models for each in self.comparison.fields):
+            raise ParityError(
+                "a fitted model has its own referee; to use an oracle, return the model's numbers"
+            )
         return oracles.rulings(self.call, self.given, self.recording, self.run, self.comparison)
+
+    @cached_property
+    def of_models(self) -> fitted.Findings:
+        return fitted.judge(self.comparison)
 
     @cached_property
     def in_bigfloat(self) -> dict[Place, Field]:
@@ -74,7 +82,8 @@ class Trial:
         """These fields fail, even if the two sides agree."""
         rulings, judged = self.by_oracle
         shared = third.shared_faults(self.comparison, self.in_bigfloat) if self.call.arbiter else {}
-        return {name: each for name, each in shared.items() if name not in judged} | rulings
+        shared = {name: each for name, each in shared.items() if name not in judged}
+        return shared | self.of_models.rulings | rulings
 
     @property
     def differs(self) -> bool:
@@ -111,7 +120,11 @@ class Trial:
             raise ParityError(f"nothing was compared: {why}")
         rulings = self.refereed | self._rounding_rulings()
         failure = self._failure(rulings, source) if self.differs or comparison.gone else None
-        left_out = [*coverage.left_out(comparison, self.by_oracle[1]), *left_out]
+        left_out = [
+            *coverage.left_out(comparison, self.by_oracle[1]),
+            *self.of_models.left_out,
+            *left_out,
+        ]
         if self.call.arbiter and not self.in_bigfloat and not self.is_refusal:
             left_out.append(f"no arbiter: {self._why_no_arbiter}")
         return Checked(comparison, source, failure, left_out, self._inputs(), rulings)
@@ -180,7 +193,8 @@ class Trial:
         lines = [f"{heading} at {call.digits:g} digits ({source})", inputs]
         if comparison.python is None and self.recording.result is not None:
             lines.append("the port returns None")
-        lines += explain(comparison, self.recording.inputs, notes)
+        lines += [f"cause: {each}" for each in self.of_models.causes]
+        lines += explain(comparison, self.recording.inputs, notes, self.of_models.explained)
         if call.arbiter and not self.in_bigfloat:
             lines.append(f"no arbiter: {self._why_no_arbiter}")
         return "\n".join(lines)

@@ -9,6 +9,7 @@ import datetime
 import hashlib
 import json
 import math
+import zlib
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ from parity.values.kinds import (
     NUMBER_DTYPES,
     Categorical,
     Digest,
+    Fitted,
+    Problem,
     Record,
     Source,
     Sparse,
@@ -93,6 +96,17 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
             # The order in which a Dict is filled can move the order in which Julia walks it.
             keys = sorted(value, key=repr) if for_julia else value
             return {"type": "dict", "items": [[inner(key), inner(value[key])] for key in keys]}
+        case Fitted():
+            return {
+                "type": "fitted",
+                "fields": {name: inner(item) for name, item in vars(value).items()},
+            }
+        case Problem():
+            parts = {
+                name: _deflated(item) if isinstance(item, np.ndarray) else inner(item)
+                for name, item in vars(value).items()
+            }
+            return {"type": "problem", "fields": parts}
         case Digest():
             return {"type": "digest", "sha256": value.sha256}
         case Categorical():
@@ -134,6 +148,9 @@ def decode(tree: Any, depth: int = 0) -> Any:
             return tuple(map(inner, items))
         case {"type": "record", "fields": dict(fields)}:
             return Record((name, inner(item)) for name, item in fields.items())
+        case {"type": "fitted" | "problem" as kind, "fields": dict(fields)}:
+            parts_by_name = {name: inner(item) for name, item in fields.items()}
+            return (Fitted if kind == "fitted" else Problem)(**parts_by_name)
         case {"type": "dict" | "record" as kind, "items": list(items)}:
             entries = {inner(key): inner(item) for key, item in items}
             if len(entries) < len(items):
@@ -187,6 +204,12 @@ def _encode_array(array: NDArray[Any], *, for_julia: bool) -> dict[str, Any]:
     return tree
 
 
+def _deflated(array: NDArray[Any]) -> dict[str, Any]:
+    """A model matrix can be far larger than its data, but then it is mostly zeros."""
+    data = base64.b64encode(zlib.compress(_little_endian(array).tobytes("F"))).decode()
+    return {"type": "array", "dtype": array.dtype.name, "shape": list(array.shape), "zlib": data}
+
+
 def _decode_array(tree: dict[str, Any], name: str, shape: list[int]) -> NDArray[Any]:
     is_text = name == "str"
     if not is_text and name not in NUMBER_DTYPES:
@@ -201,6 +224,9 @@ def _decode_array(tree: dict[str, Any], name: str, shape: list[int]) -> NDArray[
             absent = np.array([cell is None for cell in values], bool)
             read, filler = (str, "") if is_text else (decode, 0)
             cells = np.array([filler if cell is None else read(cell) for cell in values], dtype)
+        case {"zlib": str(text)}:
+            cells, order = np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype), "F"
+            absent = np.zeros(len(cells), bool)
         case {"base64": str(text)}:
             cells = np.frombuffer(base64.b64decode(text), dtype)
             bits = np.frombuffer(base64.b64decode(tree.get("missing", "AA==")), np.uint8)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 DEEPEST = 50
 NUMBER_DTYPES = frozenset(
     {"bool", "float16", "float32", "float64", "complex64", "complex128"}
@@ -90,6 +91,46 @@ class Attributes:
     """Any other object in a port's result. It offers the attributes that Julia's record has."""
 
     holder: object = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What a model was asked to fit. Each array has a cell for each row that was used."""
+
+    family: str
+    link: str
+    matrix: Floats
+    y: Floats
+    counts: Floats  # their sum is n
+    precisions: Floats
+    offset: Floats
+    is_centred: bool  # whether R² is about the mean
+    covariance: str | None = None  # the option that asks for other than the usual standard errors
+
+    @property
+    def weights(self) -> Floats:
+        return self.counts * self.precisions
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fitted:
+    """A fitted model of either language."""
+
+    terms: list[str]
+    is_named: bool  # if not, the names only number a matrix's columns
+    coef: Floats
+    se: Floats
+    totals: Record  # n and df_resid, and perhaps deviance and r2
+    problem: Problem | None  # if the model shows it
+
+    def as_record(self) -> Record:
+        coef, se = (
+            dict(zip(self.terms, each.tolist(), strict=True)) for each in (self.coef, self.se)
+        )
+        return Record(coef=coef, se=se, **self.totals)
+
+    def __repr__(self) -> str:
+        return f"a fitted model of {len(self.terms)} terms"
 
 
 def with_missing(array: NDArray[Any], absent: NDArray[np.bool_]) -> NDArray[Any]:

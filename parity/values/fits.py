@@ -1,0 +1,114 @@
+"""Read a port's fitted model by its attributes, so that no library of models is imported."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from parity.values.kinds import Attributes, Fitted, Floats, Problem, Record
+
+_DEFAULT_NAME = re.compile(r"Intercept|x\d*(\^\d+)?")
+_TOTALS = {"n": "n", "df_resid": "df_resid", "deviance": "ssr", "r2": "r_squared"}
+_FAMILIES = {
+    "OLS": ("Normal", "Identity"),
+    "WLS": ("Normal", "Identity"),
+    "Logit": ("Binomial", "Logit"),
+    "Probit": ("Binomial", "Probit"),
+    "Poisson": ("Poisson", "Log"),
+}
+
+
+def fitted_of(value: Any) -> Fitted | None:
+    """None if the plain value is no fitted model."""
+    if isinstance(value, Fitted):
+        return value
+    if isinstance(value, dict):
+        return _from_mappings(value)
+    if not isinstance(value, Attributes):
+        return None
+    holder = value.holder
+    if all(hasattr(holder, name) for name in ("model", "params", "bse", "nobs", "df_resid")):
+        return _from_statsmodels(holder)
+    names = ("coef", "se", *_TOTALS.values())
+    return _from_mappings({name: getattr(holder, name) for name in names if hasattr(holder, name)})
+
+
+def _from_mappings(parts: Mapping[str, Any]) -> Fitted | None:
+    coef, se = parts.get("coef"), parts.get("se")
+    if not (isinstance(coef, Mapping) and isinstance(se, Mapping) and coef.keys() == se.keys()):
+        return None
+    terms = list(map(str, coef))
+    return Fitted(
+        terms,
+        not all(map(_DEFAULT_NAME.fullmatch, terms)),
+        _floats(list(coef.values())),
+        _floats([se[term] for term in coef]),
+        Record((name, parts[own]) for name, own in _TOTALS.items() if parts.get(own) is not None),
+        None,
+    )
+
+
+def _from_statsmodels(result: Any) -> Fitted | None:
+    coef, problem = _floats(result.params), _problem(result)
+    if coef.ndim != 1:
+        return None
+    labels = list(getattr(result.params, "index", ()))
+    is_named = any(isinstance(label, str) for label in labels)
+    # A GLM's `nobs` counts rows, and its `wnobs` sums their counts, as GLM.jl's `nobs` does.
+    totals = Record(n=getattr(result.model, "wnobs", result.nobs), df_resid=result.df_resid)
+    for name, own in (("deviance", "deviance"), ("deviance", "ssr"), ("r2", "rsquared")):
+        if hasattr(result, own):
+            totals[name] = getattr(result, own)
+    if problem and problem.family == "Binomial" and np.isin(problem.y, (0, 1)).all():
+        totals.setdefault("deviance", -2 * result.llf)
+    return Fitted(
+        list(map(str, labels)) if is_named else [f"x{index + 1}" for index in range(len(coef))],
+        is_named,
+        coef,
+        _floats(result.bse),
+        Record((name, float(total)) for name, total in totals.items()),
+        problem if problem and problem.matrix.shape[1] == len(coef) else None,
+    )
+
+
+def _problem(result: Any) -> Problem | None:
+    """None for any other estimator, even a subclass: it may be right to give other numbers."""
+    model, kind = result.model, type(result.model).__name__
+    is_restricted = hasattr(result, "constraints") or type(result).__name__.startswith("L1")
+    if kind not in (*_FAMILIES, "GLM") or is_restricted or model.exog is None:
+        return None
+    family, link = _FAMILIES.get(kind) or (
+        type(model.family).__name__.replace("Gaussian", "Normal"),
+        type(model.family.link).__name__,
+    )
+
+    def column(name: str, default: float) -> Floats:
+        cells = getattr(model, name, None)
+        return np.broadcast_to(_floats(default if cells is None else cells), len(model.exog))
+
+    precisions = column("weights", 1) if kind == "WLS" else column("var_weights", 1)
+    return Problem(
+        family,
+        link,
+        _floats(model.exog),
+        _floats(model.endog).ravel(),
+        column("freq_weights", 1),
+        precisions * column("n_trials", 1),
+        column("offset", 0) + column("exposure", 0),  # which it keeps as its logarithm
+        bool(model.k_constant),
+        _covariance(result, family),
+    )
+
+
+def _covariance(result: Any, family: str) -> str | None:
+    if result.cov_type != "nonrobust":
+        return f"cov_type={result.cov_type!r}"
+    scale = getattr(result.model, "scaletype", None)
+    usual = 1 if family in ("Binomial", "Poisson", "NegativeBinomial") else "x2"
+    is_usual = scale is None or (scale.lower() if isinstance(scale, str) else scale) == usual
+    return None if is_usual else f"scale={scale!r}"
+
+
+def _floats(cells: Any) -> Floats:
+    return np.asarray(cells, np.float64)
