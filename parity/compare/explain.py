@@ -1,6 +1,6 @@
 """Say in a few lines how a comparison failed."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -17,13 +17,13 @@ def explain(
     comparison: Comparison,
     inputs: Any = None,
     notes: Mapping[str, Sequence[str]] | None = None,
-    explained: Container[str] = (),
+    causes: Mapping[str, str] | None = None,
 ) -> list[str]:
     """`notes` has further lines by field. A field that has some fails, even if the sides agree.
 
-    The fields in `explained` have a known cause, and get no guess at one.
+    `causes` has the known cause by field. Those fields get no guess at one.
     """
-    notes, lines = notes or {}, []
+    notes, causes, lines = notes or {}, causes or {}, []
     failures = comparison.failures
     differing = {each.name for each in failures}
     failures += [each for each in comparison.fields if each.name in notes.keys() - differing]
@@ -31,19 +31,31 @@ def explain(
         each.name for each in comparison.fields if each.agrees and each.name not in notes
     ]:
         lines.append(f"agree: {_some(agreeing)}")
-    for field in failures[:MOST_FIELDS]:
+    shown = _one_of_each_kind(failures, causes)[:MOST_FIELDS]
+    for field in shown:
         lines.append(describe(field))
-        needs_hint = field.name in differing and field.name not in explained
+        needs_hint = field.name in differing and field.name not in causes
         if needs_hint and (cause := hint(field.pair.left, field.pair.right, inputs)):
             lines.append(f"  hint: {cause}")
         lines += [f"  {note}" for note in notes.get(field.name, ())]
-    if more := [each.name for each in failures[MOST_FIELDS:]]:
+    if more := [each.name for each in failures if not any(each is other for other in shown)]:
         lines.append(f"also fail: {_some(more)}")
     if comparison.gone:
         lines.append(
             f"declared to differ, but now agree; remove the declaration: {_some(comparison.gone)}"
         )
     return lines
+
+
+def _one_of_each_kind(failures: list[Field], causes: Mapping[str, str]) -> list[Field]:
+    """A model's terms fail together, so the worst stands for its cause or its quantity."""
+    first: dict[object, Field] = {}
+    for field in failures:
+        place, models = field.pair.place, field.pair.models
+        first.setdefault(
+            causes.get(field.name, place[: models.depth + 1]) if models else place, field
+        )
+    return list(first.values())
 
 
 def describe(field: Field, sides: tuple[str, str] = SIDES) -> str:

@@ -36,7 +36,8 @@ class Models:
 
 def models_of(left: Any, right: Any, depth: int) -> Models | None:
     """None unless both are fitted models."""
-    if not isinstance(left, Fitted | Attributes):
+    are_two_runs = isinstance(left, Attributes) and isinstance(right, Attributes)  # of the port
+    if not (isinstance(left, Fitted) or are_two_runs):
         return None
     if not (julia := fitted_of(left)) or not (python := fitted_of(right)):
         return None

@@ -138,5 +138,8 @@ def _stops_early(fit: Fitted, solution: Solution) -> bool:
     coef, se = (
         np.array([solution.values[name, term] for term in fit.terms]) for name in ("coef", "se")
     )
-    miss = np.abs(np.concatenate([fit.coef - coef, fit.se - se]) / np.tile(se, 2)).max()
-    return bool(max(1e-10, 1e-15 * solution.condition**2) < miss < 0.5)
+    coef_miss, se_miss = (np.abs(each / se).max() for each in (fit.coef - coef, fit.se - se))
+    # IRLS takes its errors from the step before the last, which had half the digits.
+    could_be_lag = se_miss < 30 * math.sqrt(coef_miss + 1e-16)
+    rounding = max(1e-10, 1e-15 * solution.condition**2)
+    return bool(could_be_lag and rounding < max(coef_miss, se_miss) < 0.5)

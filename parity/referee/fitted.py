@@ -24,7 +24,7 @@ from parity.values.kinds import Fitted, Problem
 class Findings:
     rulings: dict[str, Ruling] = field(default_factory=dict)  # these fields fail
     causes: list[str] = field(default_factory=list)
-    explained: set[str] = field(default_factory=set)  # the fields that a cause accounts for
+    explained: dict[str, str] = field(default_factory=dict)  # a cause by field
     left_out: list[str] = field(default_factory=list)
 
 
@@ -45,8 +45,10 @@ def judge(comparison: Comparison) -> Findings:
             if ruling := hearing.ruling(each, (str(quantity), term)):
                 findings.rulings[each.name] = ruling
                 for cause in hearing.causes_of(each, (str(quantity), term)):
-                    findings.explained.add(each.name)
+                    findings.explained[each.name] = where + cause.text
                     findings.causes.append(where + cause.text)
+        unshown = (where + each.text for each in hearing.other_questions)
+        findings.left_out += [each for each in unshown if each not in findings.causes]
     findings.causes = list(dict.fromkeys(findings.causes))
     return findings
 
@@ -77,6 +79,8 @@ class _Side(NamedTuple):
         (quantity, term), exact = key, self.solution.values.get(key)
         value = self.fit.as_record().get(quantity) if exact is not None else None
         value = value.get(term) if isinstance(value, dict) else value
+        if quantity == "se" and self.fit.problem and self.fit.problem.covariance:
+            return None
         if exact is None or not isinstance(value, int | float):
             return None
         fails = failing(np.asarray(exact), np.asarray(float(value)), limits)[0]
@@ -133,7 +137,9 @@ class _Hearing:
         if all(each.is_collinear for each in solutions):
             return Ruling(Blame.ILL_CONDITIONED, str(solutions[0].obstacle))
         if any(each.unbounded for each in solutions):
-            return self._on_no_estimate(key) or Ruling(
+            # A port that doesn't show its problem may have a penalty, and so a finite estimate.
+            both = self._on_no_estimate(key) if self.models.python.problem else None
+            return both or Ruling(
                 Blame.UNKNOWN, "under separation it depends on where each side stops"
             )
         return None  # the rounding probes may tell

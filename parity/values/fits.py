@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from parity.values.kinds import Attributes, Fitted, Floats, Problem, Record
+from parity.values.plain import result_to_plain
 
 _DEFAULT_NAME = re.compile(r"Intercept|x\d*(\^\d+)?")
-_TOTALS = {"n": "n", "df_resid": "df_resid", "deviance": "ssr", "r2": "r_squared"}
+_TOTALS = {"n": "n", "df_resid": "df_resid", "ssr": "deviance", "r_squared": "r2"}
 _FAMILIES = {
     "OLS": ("Normal", "Identity"),
     "WLS": ("Normal", "Identity"),
@@ -30,7 +31,7 @@ def fitted_of(value: Any) -> Fitted | None:
     holder = value.holder
     if all(hasattr(holder, name) for name in ("model", "params", "bse", "nobs", "df_resid")):
         return _from_statsmodels(holder)
-    names = ("coef", "se", *_TOTALS.values())
+    names = ("coef", "se", *_TOTALS)
     return _from_mappings({name: getattr(holder, name) for name in names if hasattr(holder, name)})
 
 
@@ -44,7 +45,11 @@ def _from_mappings(parts: Mapping[str, Any]) -> Fitted | None:
         not all(map(_DEFAULT_NAME.fullmatch, terms)),
         _floats(list(coef.values())),
         _floats([se[term] for term in coef]),
-        Record((name, parts[own]) for name, own in _TOTALS.items() if parts.get(own) is not None),
+        Record(
+            (_TOTALS.get(name, str(name)), result_to_plain(part))
+            for name, part in parts.items()
+            if name not in ("coef", "se")
+        ),
         None,
     )
 
@@ -75,7 +80,8 @@ def _from_statsmodels(result: Any) -> Fitted | None:
 def _problem(result: Any) -> Problem | None:
     """None for any other estimator, even a subclass: it may be right to give other numbers."""
     model, kind = result.model, type(result.model).__name__
-    is_restricted = hasattr(result, "constraints") or type(result).__name__.startswith("L1")
+    is_penalised = hasattr(result, "regularized") or type(result).__name__.startswith("L1")
+    is_restricted = is_penalised or hasattr(result, "constraints")
     if kind not in (*_FAMILIES, "GLM") or is_restricted or model.exog is None:
         return None
     family, link = _FAMILIES.get(kind) or (

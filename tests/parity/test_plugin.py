@@ -11,6 +11,11 @@ from parity.porting import naming
 from commands import python, run
 from samples import CASES, ROOT
 
+# Stands for `return`, in a port that spoils the standard errors of a right fit.
+SCALING_SE = "return (lambda fit: fit._cache.update(bse=fit.bse.to_numpy() * {}) or fit)({})"
+OLS = 'smf.ols("petal_width ~ petal_length * species + sepal_width", flowers).fit()'
+LOGIT = 'smf.logit("is_virginica ~ sepal_length + petal_length", flowers).fit(disp=False)'
+
 
 @pytest.fixture
 def example(pytester, monkeypatch):
@@ -38,12 +43,17 @@ def example(pytester, monkeypatch):
     ("old", "new", "hint"),
     [
         (
-            "model.bse.iloc[order]",
-            "model.bse.iloc[order] * (143 / 147) ** 0.5",
-            "n = 148, so the degrees of freedom",
+            f"return {OLS}",
+            SCALING_SE.format("(141 / 147) ** 0.5", OLS),
+            "n = 148, so the degrees of freedom*verdict: Julia is right",
         ),
-        ('"se": model.bse, ', '"se": model.bse * (1 + (tolerance is None)), ', "se[*0.3 digits"),
-        ("[0, 3, 4, 1, 2]", "[0, 1, 2, 3, 4]", "another order"),
+        (
+            f"return {LOGIT}",
+            SCALING_SE.format("(1 + (tolerance is None))", LOGIT),
+            "se.*0.3 digits*verdict: Julia is right",
+        ),
+        ("flowers).fit()", 'flowers.astype({"species": str})).fit()', "another base level"),
+        ("[0.1, 0.5, 0.9]", "[0.9, 0.5, 0.1]", "another order"),
         (
             "stats.skew(values)",
             "values.skew()",

@@ -1,0 +1,185 @@
+"""Matching and refereeing fitted models. A statsmodels fit stands in for Julia's."""
+
+import json
+import math
+from dataclasses import replace
+
+import mpmath
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+from parity import Differs, Tolerance
+from parity.compare.fields import compare
+from parity.compare.terms import partners
+from parity.referee import fitted, newton
+from parity.referee.solutions import solve
+from parity.values import codec
+from parity.values.fits import fitted_of
+from parity.values.kinds import Fitted, Problem, Record
+from parity.values.plain import result_to_plain
+
+DATA = pd.DataFrame({"x": [1.0, 2, 3, 4, 5, 7], "y": [1.5, 1.9, 3.7, 3.9, 5.2, 8.1]})
+
+
+def named(*terms, is_named=True):
+    return Fitted(list(terms), is_named, np.ones(len(terms)), np.ones(len(terms)), Record(), None)
+
+
+def problem(family, columns, y, counts=1, offset=0):
+    rows, link = np.ones(len(y)), dict(newton.MODELS).get(family, "Identity")
+    matrix = np.column_stack([rows, *columns])
+    return Problem(family, link, matrix, rows * y, rows * counts, rows, rows * offset, True)
+
+
+def line(data=DATA, **options):
+    return fitted_of(result_to_plain(smf.ols("y ~ x", data).fit(**options)))
+
+
+def verdicts(julia, python, **rules):
+    rulings = fitted.judge(compare(julia, python, rules=rules)).rulings
+    return {name: each.verdict for name, each in rulings.items()}
+
+
+@pytest.mark.parametrize(
+    ("julia", "python", "are_one"),
+    [
+        ("(Intercept)", "Intercept", True),
+        ("(Intercept)", "const", True),
+        ("g: b", "g[T.b]", True),
+        ("g: b", "C(g)[b]", True),
+        ("g: b", "C(g, Treatment(reference='a:1'))[T.b]", True),
+        ("x & g: b", "C(g, levels=['a', 'b'])[T.b]:x", True),
+        ("g: R & D & x", "x:g[T.R & D]", True),
+        ("g: (0, 5]", "g[T.(0, 5]]", True),
+        ("x & g: (0, 5]", "g[T.(0, 5]]:x", True),
+        ("k: 2", "C(k)[T.2.0]", True),
+        ("flag", "flag[T.True]", True),
+        ("log(x)", "np.log(x)", True),
+        ("x ^ 2", "I(x ** 2)", True),
+        ("g: b", "g[T.c]", False),
+        ("g: b", "h[T.b]", False),
+        ("g: a b", "g[T.ab]", False),
+        ("g: a & h: b", "g[T.b]:h[T.a]", False),
+        ("flag", "flag[False]", False),
+        ("x", "np.log(x)", False),
+    ],
+)
+def test_terms_match_by_name(julia, python, are_one):
+    assert partners(named("w", julia), named(python, "w")) == {0: 1} | ({1: 0} if are_one else {})
+
+
+def test_terms_match_by_position_only_where_neither_side_names_them():
+    numbered = named("x1", "x2", is_named=False)
+    assert partners(numbered, named("Intercept", "x1", is_named=False)) == {0: 0, 1: 1}
+    assert partners(numbered, named("x2", "age")) == {}
+    assert partners(numbered, named("x1", is_named=False)) == {}
+
+
+def test_a_term_that_is_named_twice_hides_nothing():
+    assert not compare(named("x"), named("x", "x")).holds
+
+
+def test_a_model_survives_its_recording():
+    again = codec.decode(json.loads(json.dumps(codec.encode(line()))))
+    assert compare(again, line(), 17).holds
+    assert np.array_equal(again.problem.matrix, line().problem.matrix)
+
+
+def test_the_referee_blames_the_side_that_is_off_and_both_if_they_agree():
+    right = line()
+    off = replace(right, coef=right.coef * [1, 1 + 1e-7])
+    assert verdicts(right, right) == {}
+    assert verdicts(right, off) == {"coef.x": "Julia is right"}
+    assert verdicts(off, right) == {"coef.x": "Python is right"}
+    assert verdicts(off, off) == {"coef.x": "both are wrong"}
+    assert verdicts(off, off, coef=Tolerance(digits=6, reason="a test")) == {}
+    assert verdicts(off, right, **{"coef.x": Differs("a test")}) == {}
+
+
+def test_no_side_is_blamed_for_another_model_or_an_unseen_one():
+    other = line(DATA.assign(x=DATA.x * 2))
+    sloppy = replace(line(), coef=line().coef * [1, 1 + 1e-7])
+    assert set(verdicts(sloppy, other).values()) == {"not rounding"}
+    assert set(verdicts(line(), replace(other, problem=None)).values()) == {"unknown"}
+
+
+def test_noise_around_an_exact_zero_is_not_called_wrong():
+    perfect = line(DATA.assign(y=DATA.x * 3))
+    first, second = (replace(perfect, coef=np.array([noise, 3])) for noise in (1e-16, -3e-16))
+    assert verdicts(first, first) == {}
+    assert verdicts(first, second) == {"coef.Intercept": "ill-conditioned"}
+
+
+def test_what_only_one_side_has_is_listed_but_n_is_required():
+    def without(name):
+        return replace(line(), totals=Record((k, v) for k, v in line().totals.items() if k != name))
+
+    comparison = compare(line(), without("r2"))
+    assert comparison.holds
+    assert fitted.judge(comparison).left_out == ["r2: only Julia has it"]
+    assert not compare(line(), without("n")).holds
+
+
+def test_newton_gives_a_two_by_two_table_its_log_odds_ratio():
+    found = newton.maximum_likelihood(
+        problem("Binomial", [[0, 0, 1, 1]], [0, 1, 0, 1], [7, 3, 2, 9])
+    )
+    with mpmath.workdps(50):
+        one = mpmath.mpf(1)
+        assert found.coef.tolist() == [float(mpmath.log(3 * one / 7)), float(mpmath.log(10.5))]
+        assert found.se[1] == float(mpmath.sqrt(one / 7 + one / 3 + one / 2 + one / 9))
+
+
+def test_newton_gives_poisson_groups_their_rates():
+    y, offset = [2, 4, 3e9, 5e9], [0, 0, 1, 1]
+    found = newton.maximum_likelihood(problem("Poisson", [[0, 0, 1, 1]], y, offset=offset))
+    assert found.coef == pytest.approx([math.log(3), math.log(4e9 / 3) - 1], rel=1e-15)
+    terms = (each * math.log(each / mean) for each, mean in zip(y, [3, 3, 4e9, 4e9], strict=True))
+    assert found.deviance == pytest.approx(2 * sum(terms), rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("family", "x", "y", "unbounded"),
+    [
+        ("Binomial", [1, 2, 3, 4], [0, 0, 1, 1], ("1", "x")),
+        ("Binomial", [1, 2, 2, 4], [0, 0, 1, 1], ("1", "x")),
+        ("Binomial", [0, 0, 0, 1, 1], [0, 1, 0, 1, 1], ("x",)),
+        ("Poisson", [0, 0, 1, 1], [3, 4, 0, 0], ("x",)),
+        ("Binomial", [1, 2 + 2**-50, 2, 4], [0, 0, 1, 1], ()),
+        ("Poisson", [0, 0, 1, 1], [3, 4, 0, 1], ()),
+    ],
+)
+def test_separation_is_told_from_the_least_overlap(family, x, y, unbounded):
+    solution = solve(problem(family, [x], y), ["1", "x"])
+    assert solution.unbounded == unbounded
+    assert (("coef", "x") in solution.values) == (not unbounded)
+
+
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_sides_that_agree_under_separation_fail(is_shown):
+    julia = replace(named("1", "x"), problem=problem("Poisson", [[0, 0, 1, 1]], [3, 4, 0, 0]))
+    python = julia if is_shown else replace(julia, problem=None)
+    assert verdicts(julia, python) == {"coef.x": "both are wrong", "se.x": "both are wrong"}
+
+
+def test_another_question_is_listed_where_a_tolerance_hides_it():
+    rules = {"se": Tolerance(absolute=1, reason="a test")}
+    findings = fitted.judge(compare(line(), line(cov_type="HC3"), rules=rules))
+    assert not findings.rulings
+    assert findings.left_out == ["other standard errors: the port asks for cov_type='HC3'"]
+
+
+def test_a_dict_stands_for_a_model_and_none_of_its_keys_is_ignored():
+    assert compare(line(), dict(line().as_record())).holds
+    assert [each.name for each in compare(line(), line().as_record() | {"p": 0.5}).failures] == [
+        "p"
+    ]
+
+
+def test_spoilt_errors_are_not_taken_for_stopping_early():
+    right = fitted_of(result_to_plain(smf.poisson("y ~ x", DATA).fit(disp=False)))
+    findings = fitted.judge(compare(right, replace(right, se=right.se * 1.002)))
+    assert {each.verdict for each in findings.rulings.values()} == {"Julia is right"}
+    assert not findings.causes
