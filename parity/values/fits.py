@@ -59,7 +59,9 @@ def _from_statsmodels(result: Any) -> Fitted | None:
     if coef.ndim != 1:
         return None
     labels = list(getattr(result.params, "index", ()))
-    is_named = any(isinstance(label, str) for label in labels)
+    if not labels and getattr(result.model, "formula", None):  # some results lose their labels
+        labels = result.model.exog_names
+    is_named = len(labels) == len(coef) and any(isinstance(label, str) for label in labels)
     # A GLM's `nobs` counts rows, and its `wnobs` sums their counts, as GLM.jl's `nobs` does.
     totals = Record(n=getattr(result.model, "wnobs", result.nobs), df_resid=result.df_resid)
     for name, own in (("deviance", "deviance"), ("deviance", "ssr"), ("r2", "rsquared")):

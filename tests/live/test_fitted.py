@@ -82,7 +82,9 @@ RIGHT = {
     "transforms in linreg": (
         "transforms", lambda d: linreg.lm("y ~ np.log(t) + I(x**2) + flag + C(k)", d),
     ),
-    "matrices": ("matrix", lambda d: sm.OLS(d.y.values, sm.add_constant(d[["x", "z"]].values)).fit()),
+    "matrices": (
+        "matrix", lambda d: sm.OLS(d.y.values, sm.add_constant(d[["x", "z"]].values)).fit(),
+    ),
     "a matrix in linreg": ("matrix", lambda d: linreg.lm(d[["x", "z"]].values, d.y)),
     "a matrix and a formula": ("matrix", ols("y ~ z + x")),
     "nested": (
@@ -120,7 +122,9 @@ KNOWN = {
     "other rows in linreg": ("line", lambda d: linreg.lm(LINE, d[1:]), NEITHER, "other rows"),
     "base level": ("factors", ols("y ~ x * C(g, Treatment('b')) + h"), NEITHER, "base level"),
     "sum coding": ("factors", ols("y ~ x * g + C(h, Sum)"), NEITHER, "base level"),
-    "precisions": ("counted", lambda d: smf.wls(LINE, d, weights=d.k).fit(), NEITHER, "counts against"),
+    "precisions": (
+        "counted", lambda d: smf.wls(LINE, d, weights=d.k).fit(), NEITHER, "counts against",
+    ),
     "precisions in linreg": (
         "counted", lambda d: linreg.lm(LINE, d, weights="k"), NEITHER, "counts against",
     ),
@@ -128,7 +132,8 @@ KNOWN = {
         "shares", glm("share ~ x + z", BINOMIAL, var_weights="k"), NEITHER, "counts against",
     ),
     "successes and failures": (
-        "shares", glm("I(share * k) + I(k - share * k) ~ x + z", BINOMIAL), NEITHER, "counts against",
+        "shares", glm("I(share * k) + I(k - share * k) ~ x + z", BINOMIAL),
+        NEITHER, "counts against",
     ),
     "no weights": ("counted", ols(LINE), NEITHER, "other weights"),
     "Julia stops early": ("logistic", logit(ODDS), PYTHON, "stopping early, it seems: Julia"),
