@@ -81,8 +81,11 @@ def test_a_declared_fault_excuses_only_what_it_explains(case, name, value):
     assert name in glm.outcome(case, {"fit": fit}).failures
 
 
-@pytest.mark.parametrize("option", ["-x", "-y", "--sep"])
-@pytest.mark.parametrize("command", [("parity", "check", "--data"), ("linreg", "fit")])
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [(("parity", "check", "--data"), option) for option in ("-x", "-y", "--sep")]
+    + [(("linreg", "fit"), option) for option in ("-y", "--sep")],  # its -x adds a predictor
+)
 def test_an_option_given_twice_is_an_error(command, option):
     done = run(*command, ARTICLE, option, "x", option, "y")
     assert (done.code, done.out) == (2, "")
