@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     options = _model_options(args, xs)
     wanted = [*xs, args.y, args.weights, args.counts]
     if args.formula is not None:
-        from linreg.file_models.choice import names_in
+        from linreg.model.syntax import names_in
 
         wanted += names_in(args.formula)
     if options:

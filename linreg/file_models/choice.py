@@ -1,18 +1,11 @@
 """Which of a file's columns a model uses."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from linreg.errors import DataError
+from linreg.model.syntax import names_in, parse
 from linreg.tables.table import Heading, Table
-
-_TOKEN = re.compile(
-    r"""`([^`]*)` | Q\(['"](.*?)['"]\)           # a quoted name
-    | '[^']*' | "[^"]*" | \w+\ *\( | \w+\ *=(?!=)  # a string, a call or a keyword
-    | ([^\W\d]\w*)""",
-    re.X,
-)
 
 
 class Request(NamedTuple):
@@ -55,22 +48,14 @@ def choose(table: Table, request: Request) -> Choice:
 
 def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
     """A column goes by one name, with or without its unit, so that a dot can't add it again."""
-    import formulaic  # slow to load
-
     written = names_in(formula)
     offered = [
         each.title if each.title in written and each.name not in written else each.name
         for each in table.headings
         if each != weights or {each.title, each.name} & {*written}
     ]
-    try:
-        parsed = formulaic.Formula(formula, _context={"__formulaic_variables_available__": offered})
-    except (formulaic.errors.FormulaicError, SyntaxError, ValueError) as error:
-        cause = " ".join(str(error).split("\n\n")[0].split())
-        raise DataError(f"the formula {formula!r} doesn't work: {cause:.300}") from None
-    sides: list[Any] = [getattr(parsed, side, None) for side in ("rhs", "lhs")]
-    if not all(isinstance(side, formulaic.SimpleFormula) for side in sides):
-        raise DataError(f"the formula {formula!r} must have the form 'y ~ terms'")
+    parsed = parse(formula, offered)
+    sides = parsed.rhs, parsed.lhs
     predictors, response = (
         {name: table.find(name) for name in _columns_in(side, offered)} for side in sides
     )
@@ -87,8 +72,3 @@ def _columns_in(side: Any, offered: Sequence[str]) -> list[str]:
         if (method := factor.eval_method.value) != "literal":
             names += [factor.expr] if method == "lookup" else names_in(factor.expr)
     return [name for name in names if name in offered]
-
-
-def names_in(text: str) -> list[str]:
-    """What may be a column in a formula, or in one of its factors."""
-    return ["".join(groups) for groups in _TOKEN.findall(text) if any(groups)]

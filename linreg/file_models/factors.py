@@ -1,5 +1,6 @@
 """Columns of text as terms. They are named as a formula's, but no name or cell is parsed."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,9 +14,11 @@ from linreg.tables.labels import Texts
 Cells = Mapping[str, Column | Texts]
 Levels = Mapping[str, Sequence[str]]
 
+_NUMBER = re.compile(r"[-+−$€£]*[.,]?\d[\d.,]*([eE][-+]?\d+)? ?%?")
 
-def levels_of(name: str, texts: Texts) -> list[str]:
-    """`texts` are those of the complete rows."""
+
+def levels_of(name: str, texts: Texts, *, is_declared: bool) -> list[str]:
+    """`texts` are those of the complete rows. A factor is declared by C() in a formula."""
     levels = sorted(set(texts))
     if not levels:
         raise DataError("no row is complete, so there is nothing to fit")
@@ -25,7 +28,29 @@ def levels_of(name: str, texts: Texts) -> list[str]:
         require_few_terms(len(levels))
     except DataError as error:
         raise DataError(f"{name!r} holds text such as {listed(levels, 3)}: {error}") from None
+    if not is_declared:
+        _refuse_doubtful(name, levels)
     return levels
+
+
+def _refuse_doubtful(name: str, levels: Sequence[str]) -> None:
+    keep = (
+        f"To keep these levels, write C({name if name.isidentifier() else f'`{name}`'}) in "
+        "--formula"
+    )
+    spellings: dict[str, str] = {}
+    for level in levels:
+        if (other := spellings.setdefault(" ".join(level.casefold().split()), level)) != level:
+            raise DataError(
+                f"{name!r} has both {other!r:.40} and {level!r:.40}. Spell them alike. {keep}"
+            )
+    numbers = [level for level in levels if _NUMBER.fullmatch(level)]
+    if numbers and (words := [level for level in levels if level not in numbers]):
+        raise DataError(
+            f"{name!r} holds both numbers, such as {numbers[0]:.40}, and text, such as "
+            f"{words[0]!r:.40}. "
+            f"If that means missing, name it with --na. {keep}"
+        )
 
 
 def with_indicators(cells: Cells, levels: Levels, *, intercept: bool) -> dict[str, Column]:

@@ -1,5 +1,6 @@
 """Fit a file's columns in one pass, and keep what its summary and predictions need."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from linreg.file_models.choice import Choice, Request, choose
 from linreg.file_models.factors import Cells, Levels, levels_of, with_indicators
 from linreg.holders import for_formula
 from linreg.model.result import State
+from linreg.model.syntax import names_in
 from linreg.modelling import joined, state_of
 from linreg.names import listed
 from linreg.result import Bounds
@@ -61,6 +63,7 @@ def fit_chunks(
     names = list(choice.predictors | choice.response)
     numeric = [at for at, name in enumerate(names) if name not in labels]
     numeric += [len(names)] * bool(choice.weights)
+    declared = names_in(" ".join(re.findall(r"\bC\((`[^`]*`|\w+)", request.formula or "")))
     survey, state, seen = Survey(len(numeric)), None, 0
     for columns in chunks:
         weights = columns[-1] if choice.weights else None
@@ -70,7 +73,10 @@ def fit_chunks(
             used = complete & (weights.values > 0)
         survey.add([columns[at] for at in numeric], used)
         cells = _decoded(names, columns, labels)
-        levels = {name: levels_of(name, np.asarray(cells[name])[complete]) for name in labels}
+        levels = {
+            name: levels_of(name, np.asarray(cells[name])[complete], is_declared=name in declared)
+            for name in labels
+        }
         part = _state(request, choice, levels, cells, weights, seen * len(columns))
         state = joined(state, part) if state else part
         seen += len(used)

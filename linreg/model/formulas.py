@@ -22,6 +22,7 @@ from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.inputs import as_column, collected, frame_names, require_same_rows
 from linreg.model.pooling import pooling_term
+from linreg.model.syntax import broken, parse
 from linreg.model.terms import ROUNDING, Design, Predictor, Terms, require_few_terms, rounding_of
 from linreg.names import find_name
 
@@ -59,12 +60,7 @@ def from_formula(
     names = frame_names(data)
     if names is None:
         raise DataError(f"a formula needs a data frame or a dict, not a {type(data).__name__}")
-    with _explained(text):
-        formula = formulaic.Formula(
-            text, _context={"__formulaic_variables_available__": list(map(str, names))}
-        )
-    if not hasattr(formula, "lhs") or len(formula.lhs) != 1 or isinstance(formula.rhs, tuple):
-        raise DataError(f"the formula {text!r} must have the form 'y ~ terms', with one y")
+    formula = parse(text, list(map(str, names)))
     labels = _labels_in(formula.rhs)
     variables = _variables(formula.lhs, names, context) + _variables(formula.rhs, names, context)
     frame = _Frame(data, list(dict.fromkeys(variables)), labels, weights)
@@ -328,5 +324,4 @@ def _explained(text: str) -> Iterator[None]:
         unknown = str(warning).partition(":")[2].partition(". They")[0].strip()
         raise DataError(f"the data holds a level that the model doesn't know: {unknown}") from None
     except (FormulaicError, SyntaxError, ValueError, TypeError) as error:
-        cause = " ".join(str(error).split("\n\n")[0].split())
-        raise DataError(f"the formula {text!r} doesn't work: {cause:.300}") from None
+        raise broken(text, error) from None

@@ -72,8 +72,9 @@ def test_code_runs(page):
 
 
 def test_the_readmes_fit_runs(tmp_path):
-    (command,) = re.findall(r"^linreg fit .*", "".join(blocks(PAGES[0], "sh")), re.M)
-    assert "0.890524 to 1.70937" in shell(command).stdout
+    line, model = re.findall(r"^linreg fit .*", "".join(blocks(PAGES[0], "sh")), re.M)
+    assert "0.890524 to 1.70937" in shell(line).stdout
+    assert "petal_length:species[T.virginica]" in shell(model).stdout
     assert (tmp_path / "iris.png").exists()
 
 
