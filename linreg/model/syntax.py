@@ -1,5 +1,6 @@
 """Parse a formula, and refuse what formulaic would read otherwise than its writer meant."""
 
+import ast
 import itertools
 import re
 from collections.abc import Sequence
@@ -19,6 +20,23 @@ _POWERS = ("^", "**")
 def names_in(text: str) -> list[str]:
     """What may be a column in a formula, or in one of its factors."""
     return ["".join(groups) for groups in _NAME.findall(text) if any(groups)]
+
+
+def factor_names(factor: Any) -> list[str]:
+    """formulaic's own list lacks the columns inside a transform that learns from them."""
+    if factor.eval_method.value != "python":
+        return [factor.expr] * (factor.eval_method.value == "lookup")
+    code = re.sub(r"`([^`]*)`", lambda quoted: f"Q({quoted[1]!r})", factor.expr)
+    try:
+        nodes = list(ast.walk(ast.parse(code.strip())))
+    except SyntaxError as error:
+        raise broken(factor.expr, error) from None
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    called = [call.func for call in calls]
+    quoted = [each for call in calls if getattr(call.func, "id", "") == "Q" for each in call.args]
+    return [node.id for node in nodes if isinstance(node, ast.Name) and node not in called] + [
+        str(each.value) for each in quoted if isinstance(each, ast.Constant)
+    ]
 
 
 def parse(text: str, columns: Sequence[str]) -> Any:

@@ -149,8 +149,10 @@ class _MatrixRecipe:
     has_names: bool
 
     def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
-        if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:
-            data = [list(data)]  # one row
+        if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:  # one row
+            is_labelled = self.has_names and hasattr(data, "items")
+            is_labelled = is_labelled and any(str(key) in self.names for key, _ in data.items())
+            data = {key: [cell] for key, cell in data.items()} if is_labelled else [list(data)]
         holders = _holders(data)
         if frame_names(data) is not None and (
             self.has_names or set(self.names) <= dict(holders).keys()

@@ -1,6 +1,7 @@
 """What would fit another model than its writer meant."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import linreg
@@ -42,3 +43,16 @@ def test_doubtful_levels_are_refused_unless_declared(write, cells, cause):
         done = run("linreg", "fit", file, *options)
         assert (done.code, cause in done.err) == (2, True)
     assert len(run("linreg", "fit", file, "--formula", "y ~ C(g)", "--json").json["coef"]) == 3
+
+
+def test_a_transform_never_gets_rounded_integers():
+    data = DATA | {"ns": 2**60 + 1000 * np.arange(20)}
+    assert linreg.lm("y ~ ns", data).coef["ns"] == linreg.fit(data["ns"], data["y"]).slope
+    with pytest.raises(linreg.DataError, match="would round ns's long integers"):
+        linreg.lm("y ~ I(ns - 2**60)", data)
+
+
+def test_one_labelled_row_is_read_by_name():
+    frame = pd.DataFrame(DATA)
+    model = linreg.lm(frame[["a", "b"]], frame["y"])
+    assert model.predict(frame[["b", "a"]].iloc[0]) == model.predict(frame[:1])
