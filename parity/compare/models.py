@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from parity.compare.terms import partners
+from parity.compare.terms import namesakes, partners
 from parity.values.fits import fitted_of
 from parity.values.kinds import Attributes, Fitted, Record
 
@@ -17,6 +17,7 @@ class Models:
     julia: Fitted
     python: Fitted
     depth: int  # of their place in the result
+    aliases: dict[str, str]  # the port's name for each term that only its column matched
 
     @property
     def one_sided(self) -> dict[str, str]:
@@ -44,11 +45,17 @@ def models_of(left: Any, right: Any, depth: int) -> Models | None:
     names: list[str] = []
     for name in julia.terms:
         names.append(_distinct(name, names))
-    shared = {ours: names[theirs] for theirs, ours in partners(julia, python).items()}
+    matched, by_name = partners(julia, python), namesakes(julia, python)
+    shared = {ours: names[theirs] for theirs, ours in matched.items()}
+    aliases = {
+        names[theirs]: python.terms[ours]
+        for theirs, ours in matched.items()
+        if theirs not in by_name
+    }
     own: list[str] = []
     for index, name in enumerate(python.terms):
         own.append(shared[index] if index in shared else _distinct(name, names + own))
-    return Models(replace(julia, terms=names), replace(python, terms=own), depth)
+    return Models(replace(julia, terms=names), replace(python, terms=own), depth, aliases)
 
 
 def _distinct(name: str, taken: list[str]) -> str:

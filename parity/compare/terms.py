@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,28 +10,71 @@ from parity.values.kinds import Fitted, Floats
 
 _INTERCEPTS = ("(Intercept)", "Intercept", "const")
 _LAST_BITS = 1e-14  # two languages' `log` or `^` may differ by this much
+_Key = tuple[tuple[str, str], ...]  # each factor's variable and level
 
 
 def partners(julia: Fitted, python: Fitted) -> dict[int, int]:
     """The index of Python's term for each of Julia's that has one."""
-    if not (julia.is_named or python.is_named) and len(julia.terms) == len(python.terms):
-        return {index: index for index in range(len(julia.terms))}
-    matched = {}
-    if julia.is_named and (python.is_named or not python.problem):
-        theirs = _unique([_key(name) for name in julia.terms])
-        ours = _unique([_key(in_julias_style(name)) for name in python.terms])
-        matched = {index: ours[key] for key, index in theirs.items() if key in ours}
+    matched = namesakes(julia, python)
     if julia.problem and python.problem:  # one column may go by two names
+        theirs, ours = _keys(julia, python)
         for index, column in enumerate(julia.problem.matrix.T):
             for other, candidate in enumerate(() if index in matched else python.problem.matrix.T):
-                if other not in matched.values() and are_alike(column, candidate):
+                if other in matched.values() or _are_other_levels(theirs[index], ours[other]):
+                    continue
+                if are_alike(column, candidate):
                     matched[index] = other
                     break
     return matched
 
 
+def namesakes(julia: Fitted, python: Fitted) -> dict[int, int]:
+    """The partners that need no look at the columns."""
+    if not (julia.is_named or python.is_named) and len(julia.terms) == len(python.terms):
+        return {index: index for index in range(len(julia.terms))}
+    if not julia.is_named or (python.problem and not python.is_named):
+        return {}
+    theirs, ours = map(_unique, _keys(julia, python))
+    return {index: ours[key] for key, index in theirs.items() if key in ours}
+
+
 def are_alike(left: Floats, right: Floats) -> bool:
-    return left.shape == right.shape and np.allclose(left, right, _LAST_BITS, 0, equal_nan=True)
+    """Centring leaves a cell near zero with the rounding of a usual one."""
+    if left.shape != right.shape:
+        return False
+    usual = np.median(np.abs(left), axis=-1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        is_near = np.abs(left - right) < _LAST_BITS * usual
+    return bool((is_near | np.isclose(left, right, _LAST_BITS, 0, equal_nan=True)).all())
+
+
+def _keys(julia: Fitted, python: Fitted) -> tuple[list[_Key], list[_Key]]:
+    factors = {name.partition(": ")[0] for name in julia.terms if ": " in name}
+
+    def restyled(name: str) -> str:
+        """pandas' `get_dummies` calls a level `g_b`."""
+        owners = [each for each in factors if name.startswith(f"{each}_")]
+        if not owners or name in julia.terms or re.search(r"[\[:]", name):
+            return in_julias_style(name)
+        owner = max(owners, key=len)
+        return f"{owner}: {name[len(owner) + 1 :]}"
+
+    return list(map(_key, julia.terms)), [_key(restyled(name)) for name in python.terms]
+
+
+def _are_other_levels(theirs: _Key, ours: _Key) -> bool:
+    """Then equal columns show that one side has mislabelled its rows."""
+    if [name for name, _ in theirs] != [name for name, _ in ours]:
+        return False
+    return not all(_may_be_one_level(a, b) for (_, a), (_, b) in zip(theirs, ours, strict=True))
+
+
+def _may_be_one_level(theirs: str, ours: str) -> bool:
+    """The two languages print numbers, ranges and times in their own ways."""
+    try:
+        return float(theirs) == float(ours)
+    except ValueError:
+        return theirs == ours or re.search(r"\d[,:]|, -?\d", theirs + " " + ours) is not None
 
 
 def in_julias_style(name: str) -> str:
@@ -64,7 +107,7 @@ def _split(text: str, separator: str) -> list[str]:
     return parts
 
 
-def _key(name: str) -> Hashable:
+def _key(name: str) -> _Key:
     factors = []
     for factor in name.split(" & "):
         variable, _, level = factor.partition(": ")
@@ -74,6 +117,6 @@ def _key(name: str) -> Hashable:
     return tuple(sorted(factors))
 
 
-def _unique(keys: Sequence[Hashable]) -> dict[Hashable, int]:
+def _unique(keys: Sequence[_Key]) -> dict[_Key, int]:
     counts = Counter(keys)
     return {key: index for index, key in enumerate(keys) if counts[key] == 1}

@@ -35,7 +35,7 @@ def other_questions(models: Models) -> Iterator[Cause]:
     if not (julia and python):
         yield from _other_n(models)
         return
-    if (julia.family, julia.link.lower()) != (python.family, python.link.lower()):
+    if (julia.family, julia.link) != (python.family, python.link):
         yield Cause(
             f"another family or link: Julia fits {julia.family} with {julia.link}, "
             f"Python {python.family} with {python.link}",
@@ -47,7 +47,7 @@ def other_questions(models: Models) -> Iterator[Cause]:
         yield Cause(f"other rows: Julia fits {len(julia.y)}, Python {len(python.y)}")
     if python.covariance:
         yield Cause(f"other standard errors: the port asks for {python.covariance}", ("se",))
-    if julia.is_centred != python.is_centred:
+    if julia.is_centred != python.is_centred and "r2" in models.julia.totals:
         side = "Julia" if julia.is_centred else "Python"
         yield Cause(f"only {side} finds an intercept, and takes R² about the mean", ("r2",))
 
@@ -114,7 +114,10 @@ def own_faults(side: str, fit: Fitted, solution: Solution) -> Iterator[Cause]:
     if solution.unbounded:
         yield Cause(f"separation: no finite estimate of {', '.join(solution.unbounded):.200}")
     elif solution.is_collinear:
-        yield Cause("collinear columns: GLM.jl drops some, and statsmodels shares out their effect")
+        yield Cause(
+            "collinear columns: GLM.jl drops some, and statsmodels shares out their effect",
+            ("coef", "se", "df_resid"),
+        )
     elif dropped and solution.values:
         yield Cause(
             f"a dropped column: {side} takes {', '.join(dropped):.100} for collinear, "

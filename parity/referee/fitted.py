@@ -19,6 +19,9 @@ from parity.referee.solutions import Key, Solution, solve
 from parity.rules import Differs
 from parity.values.kinds import Fitted, Problem
 
+_MOVED_BY_COLLINEARITY = ("coef", "se", "df_resid")  # the fitted values stay
+_WITHOUT_DISPERSION = ("Binomial", "Poisson")
+
 
 @dataclass
 class Findings:
@@ -40,8 +43,6 @@ def judge(comparison: Comparison) -> Findings:
         findings.left_out += [where + each for each in hearing.left_out()]
         for each in inside:
             quantity, term, *_ = *(step.key for step in each.pair.place[models.depth :]), None, None
-            if isinstance(each.rule, Differs):
-                continue
             if ruling := hearing.ruling(each, (str(quantity), term)):
                 findings.rulings[each.name] = ruling
                 for cause in hearing.causes_of(each, (str(quantity), term)):
@@ -107,6 +108,10 @@ class _Hearing:
 
     def left_out(self) -> list[str]:
         lines = [f"{name}: only {side} has it" for name, side in self.models.one_sided.items()]
+        if aliases := ", ".join(
+            f"{ours} is {theirs}" for theirs, ours in self.models.aliases.items()
+        ):
+            lines.append(f"terms' names: by their equal columns, the port's {aliases:.200}")
         obstacles = {side.solution.obstacle for side in self.sides}
         return lines + [f"no referee: {each}" for each in sorted(filter(None, obstacles))]
 
@@ -122,8 +127,11 @@ class _Hearing:
         ]
 
     def ruling(self, field: Field, key: Key) -> Ruling | None:
-        julia, python = (side.score(key, field.limits) for side in self.sides)
         is_other = any(key[0] in each.quantities for each in self.other_questions)
+        if isinstance(field.rule, Differs):
+            is_heard = key[0] == "df_resid" and not (is_other or field.agrees)
+            return self._on_declared_df() if is_heard else None
+        julia, python = (side.score(key, field.limits) for side in self.sides)
         if field.agrees:
             return self._on_no_estimate(key) or _on_agreement(julia, python)
         if is_other:
@@ -134,8 +142,9 @@ class _Hearing:
         if julia and python:
             return self._on_difference(julia, python)
         solutions = [side.solution for side in self.sides]
-        if all(each.is_collinear for each in solutions):
-            return Ruling(Blame.ILL_CONDITIONED, str(solutions[0].obstacle))
+        if all(each.is_collinear for each in solutions) and key[0] in _MOVED_BY_COLLINEARITY:
+            verdict = Blame.ILL_CONDITIONED if self.models.python.problem else Blame.UNKNOWN
+            return Ruling(verdict, str(solutions[0].obstacle))
         if any(each.unbounded for each in solutions):
             # A port that doesn't show its problem may have a penalty, and so a finite estimate.
             both = self._on_no_estimate(key) if self.models.python.problem else None
@@ -143,6 +152,22 @@ class _Hearing:
                 Blame.UNKNOWN, "under separation it depends on where each side stops"
             )
         return None  # the rounding probes may tell
+
+    def _on_declared_df(self) -> Ruling | None:
+        """Every logistic check declares GLM.jl's fault, which must not excuse one of the port's."""
+        julia, ours = self.models.julia, self.models.python.totals.get("df_resid")
+        assert julia.problem
+        exact = julia.totals["n"] - len(julia.terms)
+        is_glms_fault = julia.problem.family in _WITHOUT_DISPERSION and (
+            shared_digits(exact + 1, julia.totals["df_resid"]) > 12
+        )
+        if (
+            not is_glms_fault
+            or not isinstance(ours, int | float)
+            or shared_digits(exact, ours) > 12
+        ):
+            return None
+        return Ruling(Blame.BOTH_ARE_WRONG, f"n less the number of terms is {exact:g}", exact)
 
     def _on_no_estimate(self, key: Key) -> Ruling | None:
         if all(key[1] in side.solution.unbounded for side in self.sides):

@@ -6,17 +6,39 @@ from typing import Any
 
 import numpy as np
 
-from parity.values.kinds import Attributes, Fitted, Floats, Problem, Record
+from parity.values.kinds import Attributes, Fitted, Floats, Labelled, Problem, Record
 from parity.values.plain import result_to_plain
 
 _DEFAULT_NAME = re.compile(r"Intercept|x\d*(\^\d+)?")
-_TOTALS = {"n": "n", "df_resid": "df_resid", "ssr": "deviance", "r_squared": "r2"}
+_TOTALS = {  # the names that each goes by, best first
+    "n": ("n",),
+    "df_resid": ("df_resid",),
+    "deviance": ("deviance", "ssr"),
+    "r2": ("r2", "r_squared", "rsquared"),
+}
+# GLM.jl's names. statsmodels also has each link in lower case.
+_LINKS = {
+    **{name.lower(): name for name in ("Identity", "Log", "Logit", "Probit", "Cloglog", "Sqrt")},
+    "inversepower": "Inverse",
+    "inversesquared": "InverseSquare",
+    "cauchy": "Cauchit",
+    "nbinom": "NegativeBinomial",
+}
 _FAMILIES = {
     "OLS": ("Normal", "Identity"),
     "WLS": ("Normal", "Identity"),
     "Logit": ("Binomial", "Logit"),
     "Probit": ("Binomial", "Probit"),
     "Poisson": ("Poisson", "Log"),
+}
+# A model keeps any option that it is given, but fits with these alone.
+_OPTIONS = {
+    "OLS": (),
+    "WLS": ("weights",),
+    "Logit": ("offset",),
+    "Probit": ("offset",),
+    "Poisson": ("offset", "exposure"),
+    "GLM": ("offset", "exposure", "freq_weights", "var_weights", "n_trials"),
 }
 
 
@@ -31,14 +53,23 @@ def fitted_of(value: Any) -> Fitted | None:
     holder = value.holder
     if all(hasattr(holder, name) for name in ("model", "params", "bse", "nobs", "df_resid")):
         return _from_statsmodels(holder)
-    names = ("coef", "se", *_TOTALS)
-    return _from_mappings({name: getattr(holder, name) for name in names if hasattr(holder, name)})
+    parts = {}
+    for name, aliases in ({"coef": ("coef",), "se": ("se",)} | _TOTALS).items():
+        offered = (getattr(holder, each) for each in aliases if hasattr(holder, each))
+        if values := [each for each in offered if not callable(each)]:
+            parts[name] = values[0]
+    return _from_mappings(parts)
 
 
 def _from_mappings(parts: Mapping[str, Any]) -> Fitted | None:
-    coef, se = parts.get("coef"), parts.get("se")
-    if not (isinstance(coef, Mapping) and isinstance(se, Mapping) and coef.keys() == se.keys()):
+    coef, se = _by_term(parts.get("coef")), _by_term(parts.get("se"))
+    if coef is None or se is None or coef.keys() != se.keys():
         return None
+    # A second name for one total stays as it is, so that neither hides the other.
+    renamed = {
+        next((each for each in aliases if each in parts), name): name
+        for name, aliases in _TOTALS.items()
+    }
     terms = list(map(str, coef))
     return Fitted(
         terms,
@@ -46,12 +77,26 @@ def _from_mappings(parts: Mapping[str, Any]) -> Fitted | None:
         _floats(list(coef.values())),
         _floats([se[term] for term in coef]),
         Record(
-            (_TOTALS.get(name, str(name)), result_to_plain(part))
+            (renamed.get(name, str(name)), result_to_plain(part))
             for name, part in parts.items()
             if name not in ("coef", "se")
         ),
         None,
     )
+
+
+def _by_term(part: Any) -> Mapping[Any, Any] | None:
+    """A Series is a mapping too, if its labels are distinct names."""
+    if isinstance(part, Mapping):
+        return part
+    if not isinstance(
+        series := part if isinstance(part, Labelled) else result_to_plain(part), Labelled
+    ):
+        return None
+    labels = list(series.labels)
+    if len({each for each in labels if isinstance(each, str)}) < len(labels):
+        return None
+    return dict(zip(labels, np.ma.filled(series.cells, np.nan), strict=True))
 
 
 def _from_statsmodels(result: Any) -> Fitted | None:
@@ -84,7 +129,7 @@ def _problem(result: Any) -> Problem | None:
     model, kind = result.model, type(result.model).__name__
     is_penalised = hasattr(result, "regularized") or type(result).__name__.startswith("L1")
     is_restricted = is_penalised or hasattr(result, "constraints")
-    if kind not in (*_FAMILIES, "GLM") or is_restricted or model.exog is None:
+    if kind not in _OPTIONS or is_restricted or model.exog is None:
         return None
     family, link = _FAMILIES.get(kind) or (
         type(model.family).__name__.replace("Gaussian", "Normal"),
@@ -92,17 +137,16 @@ def _problem(result: Any) -> Problem | None:
     )
 
     def column(name: str, default: float) -> Floats:
-        cells = getattr(model, name, None)
+        cells = getattr(model, name, None) if name in _OPTIONS[kind] else None
         return np.broadcast_to(_floats(default if cells is None else cells), len(model.exog))
 
-    precisions = column("weights", 1) if kind == "WLS" else column("var_weights", 1)
     return Problem(
         family,
-        link,
+        _LINKS.get(link.lower().replace("_", ""), link),
         _floats(model.exog),
         _floats(model.endog).ravel(),
         column("freq_weights", 1),
-        precisions * column("n_trials", 1),
+        column("weights", 1) * column("var_weights", 1) * column("n_trials", 1),
         column("offset", 0) + column("exposure", 0),  # which it keeps as its logarithm
         bool(model.k_constant),
         _covariance(result, family),

@@ -75,7 +75,12 @@ def logit(formula, **options):
     return lambda d: smf.logit(formula, d).fit(disp=False, **options)
 
 
+def parts(fit):
+    return {"coef": fit.params, "se": fit.bse, "n": fit.nobs, "df_resid": fit.df_resid}
+
+
 RIGHT = {
+    "a dict of Series": ("tight_logistic", lambda d: parts(logit(ODDS)(d)), GLMS),
     "factors": ("factors", ols("y ~ h + C(g) * x")),
     "factors in linreg": ("factors", lambda d: linreg.lm("y ~ g * x + h", d)),
     "transforms": ("transforms", ols("y ~ np.log(t) + I(x**2) + flag + C(k)")),
@@ -152,6 +157,19 @@ KNOWN = {
     "another link": ("probit", logit(ODDS), NEITHER, "another family or link", GLMS),
     "no offset": ("rates", glm(COUNTS, POISSON), NEITHER, "other offsets", GLMS),
     "offset for exposure": ("rates", glm(COUNTS, POISSON, offset="t"), NEITHER, "offsets", GLMS),
+    "weights that Logit ignores": (
+        "shares", lambda d: smf.logit("share ~ x + z", d, freq_weights=d.k).fit(disp=False),
+        NEITHER, "other weights", GLMS,
+    ),
+    "renamed levels": (
+        "halves",
+        lambda d: ols("y ~ x + h")(d.assign(h=pd.Categorical(d.h).rename_categories(["v", "u"]))),
+        NEITHER, "other labels",
+    ),
+    "a wrong df beside GLM.jl's": (
+        "tight_logistic", lambda d: parts(logit(ODDS)(d)) | {"df_resid": 60}, {"both are wrong"},
+        "n less the number of terms is 57", GLMS,
+    ),
     "a missing term": ("line", ols("y ~ x"), NEITHER, "only Julia has z"),
     "another y": ("line", ols("t ~ x + z"), NEITHER, "other values of y"),
     "flipped y": ("tight_logistic", logit("I(1 - b) ~ x + z"), NEITHER, "values of y", GLMS),
@@ -192,6 +210,12 @@ def test_a_model_with_no_referee_says_so(check):
     )
     assert checked.failure is None, checked.failure
     assert "no referee: it knows no Binomial model with the Probit link" in checked.left_out
+
+
+def test_a_link_goes_by_glms_name(check):
+    checked = check("gamma", glm("t ~ x + z", sm.families.Gamma()), fields={"se": GLMS["se"]})
+    assert checked.failure is None, checked.failure
+    assert checked.left_out == ["no referee: it knows no Gamma model with the Inverse link"]
 
 
 def test_a_wide_model_matrix_leaves_the_recording_near_the_size_of_its_data(check, tmp_path):

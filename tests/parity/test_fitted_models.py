@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import mpmath
 import numpy as np
@@ -17,7 +18,7 @@ from parity.referee import fitted, newton
 from parity.referee.solutions import solve
 from parity.values import codec
 from parity.values.fits import fitted_of
-from parity.values.kinds import Fitted, Problem, Record
+from parity.values.kinds import Attributes, Fitted, Problem, Record
 from parity.values.plain import result_to_plain
 
 DATA = pd.DataFrame({"x": [1.0, 2, 3, 4, 5, 7], "y": [1.5, 1.9, 3.7, 3.9, 5.2, 8.1]})
@@ -58,6 +59,8 @@ def verdicts(julia, python, **rules):
         ("flag", "flag[T.True]", True),
         ("log(x)", "np.log(x)", True),
         ("x ^ 2", "I(x ** 2)", True),
+        ("g: b", "g_b", True),
+        ("g: b", "g_c", False),
         ("g: b", "g[T.c]", False),
         ("g: b", "h[T.b]", False),
         ("g: a b", "g[T.ab]", False),
@@ -75,6 +78,54 @@ def test_terms_match_by_position_only_where_neither_side_names_them():
     assert partners(numbered, named("Intercept", "x1", is_named=False)) == {0: 0, 1: 1}
     assert partners(numbered, named("x2", "age")) == {}
     assert partners(numbered, named("x1", is_named=False)) == {}
+
+
+@pytest.mark.parametrize(
+    ("julia", "python", "are_one"),
+    [
+        ("x & z", "product", True),
+        ("g: [0, 5)", "g[T.[0.0, 5.0)]", True),
+        ("g: 2020-01-01", "g[T.2020-01-01 00:00:00]", True),
+        ("k: 1.0e-5", "C(k)[T.1e-05]", True),
+        ("g: b", "g[T.c]", False),
+        ("g: b", "g_c", False),
+        ("k: 1", "C(k)[T.-1]", False),
+        ("x & g: New York", "g[T.Los Angeles]:x", False),
+        ("flag", "flag[T.False]", False),
+    ],
+)
+def test_equal_columns_match_unless_they_are_labelled_as_other_levels(julia, python, are_one):
+    theirs, ours = (replace(line(), terms=["Intercept", each]) for each in (julia, python))
+    comparison = compare(theirs, ours)
+    assert comparison.holds == are_one
+    assert (
+        any(f"{python} is {julia}" in each for each in fitted.judge(comparison).left_out) == are_one
+    )
+
+
+def test_rounding_in_a_centred_column_is_not_other_data():
+    theirs, ours = (line(DATA.assign(x=x)) for x in (DATA.x / 7 - 4.001 / 7, (DATA.x - 4.001) / 7))
+    assert fitted.judge(compare(theirs, ours)).left_out == []
+
+
+@pytest.mark.parametrize("name", ["deviance", "ssr", "r2", "r_squared", "rsquared"])
+def test_an_objects_total_is_compared_under_any_of_its_names(name):
+    parts = {key: part for key, part in line().as_record().items() if key not in ("deviance", "r2")}
+    assert compare(line(), Attributes(SimpleNamespace(**parts))).holds
+    assert not compare(line(), Attributes(SimpleNamespace(**parts, **{name: 0.5}))).holds
+
+
+def test_one_name_of_a_total_hides_no_other():
+    record = line().as_record()
+    assert not compare(line(), record | {"deviance": 0.5, "ssr": record["deviance"]}).holds
+
+
+def test_collinearity_excuses_only_what_it_can_move():
+    julia = replace(line(), problem=problem("Normal", [np.ones(6)], DATA.y.to_numpy()))
+    totals = Record(julia.totals | {"deviance": 9.5})
+    python = replace(julia, coef=julia.coef * [1, 2], totals=totals)
+    assert verdicts(julia, python) == {"coef.x": "ill-conditioned"}
+    assert verdicts(julia, replace(python, problem=None)) == {"coef.x": "unknown"}
 
 
 def test_a_term_that_is_named_twice_hides_nothing():
