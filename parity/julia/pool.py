@@ -15,15 +15,11 @@ from parity.julia.hosts import Host
 from parity.julia.session import Arguments, Julia, Options
 from parity.values.kinds import Source
 
-# Code that may leave something outside its own module: a method of another's function, a setting.
+# Code that may leave a setting outside its own module. Julia itself is asked about methods.
 _REACHES_OUT = re.compile(
-    rb"""\b(?: import | Main | LOAD_PATH | DEPOT_PATH | ENV | Pkg | eval | seed
-        | setprecision | setrounding | set_\w+ )\b
-    | \bfunction \s+ \(? \w+ \.
-    | (?: ^ | ; ) \s* (?: @\w+ \s+ )* \w+ \. [^\s=]* \( .* \) [^=\n]* = (?!=)
-    """,
-    re.VERBOSE | re.MULTILINE,
+    rb"\b(?:Main|LOAD_PATH|DEPOT_PATH|ENV|Pkg|eval|seed|setprecision|setrounding|set_\w+)\b"
 )
+_LEFTOVERS = Path(__file__).with_name("leftovers.jl")
 
 
 class Kept:
@@ -53,8 +49,10 @@ class Kept:
     def begin_run(self) -> None:
         """A package that changed is seen by the session. The rest is seen here."""
         program = _program_of(self.host)
-        if program != self._program or any(
-            _settings_in(each) != self._projects[each] for each in self._projects
+        if (
+            program != self._program
+            or any(_settings_in(each) != self._projects[each] for each in self._projects)
+            or self._has_foreign_method()
         ):
             self._julia.close()
             self._program, self._projects = program, {}
@@ -63,6 +61,17 @@ class Kept:
     def abandon(self) -> None:
         self.is_reusable = False
         self._julia.close()
+
+    def _has_foreign_method(self) -> bool:
+        try:
+            return bool(
+                self._julia.origin
+                and self._julia.call(
+                    _LEFTOVERS, "has_foreign_method", folder=_LEFTOVERS.parent
+                ).value
+            )
+        except ParityError:
+            return True
 
     def _note(self, origin: Origin, code: str) -> None:
         if origin.project and origin.project not in self._projects:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import stat
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from parity.julia.pool import Pool
 from parity.julia.session import Arguments, Julia, Options
 
 # They differ from test to test or from shell to shell, and would start Julia again for nothing.
-_PASSING_VARIABLES = ("PYTEST_", "_", "OLDPWD", "SHLVL", processes.TIMEOUT_VARIABLE)
+_PASSING_VARIABLE = re.compile(rf"PYTEST_\w+|_|OLDPWD|SHLVL|{processes.TIMEOUT_VARIABLE}")
 
 
 def serve(folder: Path) -> None:
@@ -71,7 +72,9 @@ class WarmJulia(Julia):
 
     def close(self) -> None:
         if self._connection:
-            self._connection.close()
+            with contextlib.suppress(OSError), self._connection:
+                self._connection.send(None)
+                self._connection.poll(5)  # it hangs up once its Julia is free for the next run
         self._connection = None
         super().close()
 
@@ -82,7 +85,7 @@ class WarmJulia(Julia):
                 variables = {
                     name: value
                     for name, value in (os.environ | host.variables).items()
-                    if not name.startswith(_PASSING_VARIABLES)
+                    if not _PASSING_VARIABLE.fullmatch(name)
                 }
                 connection.send(host._replace(variables=variables, inherits=False))
         return self._connection
@@ -91,8 +94,8 @@ class WarmJulia(Julia):
 def _attend(connection: Connection, pool: Pool) -> None:
     """One connection is one pytest process."""
     with contextlib.suppress(EOFError, OSError), connection, pool.lent(connection.recv()) as lent:
-        while True:
-            source, function, calls, options = connection.recv()
+        while request := connection.recv():
+            source, function, calls, options = request
             replies: list[Any] = []
 
             def work() -> None:

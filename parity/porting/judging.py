@@ -104,9 +104,13 @@ class Trial:
         )
 
     def compares_nothing(self) -> bool:
-        if self.recording.result is None and self.run.result is None:
-            return len(self.comparison.fields) == 1
-        return coverage.compares_nothing(self.comparison) and not self.by_oracle[1]
+        is_excused = coverage.compares_nothing(self.comparison) and not self.by_oracle[1]
+        return is_excused or self._is_idle
+
+    @property
+    def _is_idle(self) -> bool:
+        returns_nothing = self.recording.result is None and self.run.result is None
+        return returns_nothing and len(self.comparison.fields) == 1
 
     def checked(self, source: str, left_out: list[str]) -> Checked:
         """`source` says whether Julia was live."""
@@ -115,7 +119,7 @@ class Trial:
             why = (
                 "every value is declared to differ" if self.call.rules else "both results are empty"
             )
-            if self.recording.result is None and self.run.result is None:
+            if self._is_idle:
                 why = f"{self.call.reference} and the port return nothing and change nothing"
             raise ParityError(f"nothing was compared: {why}")
         rulings = self.refereed | self._rounding_rulings()

@@ -127,7 +127,7 @@ def _of_steady_sides(
 def _obstacle(side: Side, gap: float) -> str | None:
     if not math.isfinite(gap):
         return f"one value is not finite; {SETTLE}"
-    if side.runs is None:
+    if side.runs is None or np.isnan(side.runs[0]):
         return f"{side.name} could not be run beside these inputs; {SETTLE}"
     if not abs(side.runs[0] - side.value) <= gap * _FAR_SMALLER:
         return f"{side.name} gives another result when it is run again; pass in any random draws"

@@ -31,7 +31,8 @@ def test_finds_shrinks_replays_and_prints_a_check_to_paste(porter, monkeypatch):
         patch.setenv("PYTHON_JULIACALL_EXE", "none")
         assert pasted in porter.run(failed=1)
         hunts(porter, "'Base:sqrt', math.sqrt, st.floats(-1e6, 1e6)")
-        assert re.search(r"\d+ of 201 examples, on which both throw", porter.run(passed=1))
+        # The find may be one of the 200 that were drawn.
+    assert re.search(r"\d+ of 20[01] examples, on which both throw", porter.run(passed=1))
     porter.checks(pasted, prelude=PRELUDE)
     assert "Python 0.0" in porter.run("--julia=live", failed=1)
 

@@ -55,8 +55,8 @@ def test_one_julia_answers_each_run_from_fresh_modules_in_its_own_folder(porter,
     assert first == (1, porter.path.name)
     monkeypatch.chdir(porter.path.parent)
     assert ask() == ((1, porter.path.parent.name), pid)
-    porter.write("ref.jl", "f() = isdefined(@__MODULE__, :seen)")
-    assert ask() == (False, pid)
+    porter.write("ref.jl", "struct A end\nBase.abs(::A) = 1\nf() = isdefined(@__MODULE__, :seen)")
+    assert ask() == ask() == (False, pid)
 
 
 def test_an_edit_to_a_package_or_the_project_starts_julia_again(porter, ask):
@@ -79,6 +79,10 @@ def test_an_edit_to_a_package_or_the_project_starts_julia_again(porter, ask):
     [
         ("Base.abs(x::Symbol) = 1", "hasmethod(abs, Tuple{Symbol})", False),
         ("import Base: abs\nabs(x::Symbol) = 1", "hasmethod(abs, Tuple{Symbol})", False),
+        ("Base.sinc(\n x::Float64,\n) = 42.5", "sinc(0.0)", 1),
+        ("(::typeof(cosc))(x::Float64) = 43.5", "cosc(0.0)", 0),
+        ("struct A end\n(Base.abs)(::Union{A,Symbol}) = 1", "applicable(abs, :a)", False),
+        ("(::Type{Float64})(::String) = 44.5", 'applicable(Float64, "")', False),
         ("Core.eval(Main, :(left = 1))", "isdefined(Main, :left)", False),
         ("setprecision(BigFloat, 20)", "precision(BigFloat)", 256),
         ('ENV["LEFT"] = "1"', 'get(ENV, "LEFT", "")', ""),
@@ -94,13 +98,13 @@ def test_what_a_file_leaves_outside_itself_never_reaches_the_next_run(
 
 
 def test_another_environment_or_executable_gets_another_julia(porter, ask, program, monkeypatch):
-    porter.write("ref.jl", 'f() = get(Base.EnvDict(), "SETTING", "")')
+    porter.write("ref.jl", 'f() = get(Base.EnvDict(), "_SETTING", "")')
     for setting in "ab":
-        monkeypatch.setenv("SETTING", setting)
+        monkeypatch.setenv("_SETTING", setting)
         assert ask()[0] == setting
     monkeypatch.setenv(installation.EXE, str(porter.path / "julia"))
     for setting in "cd":
-        porter.write("julia", f'#!/bin/sh\nSETTING={setting} exec {program} "$@"\n')
+        porter.write("julia", f'#!/bin/sh\n_SETTING={setting} exec {program} "$@"\n')
         (porter.path / "julia").chmod(0o700)
         assert ask()[0] == setting
 
