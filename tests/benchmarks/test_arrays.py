@@ -18,7 +18,7 @@ from parity.suite.cases import stored_cases
 
 from peers import CONTENDERS, QUANTITIES, linregress, read
 
-SIZES = [13, 10**4, 10**6, 10**7]
+SIZES = [13, 10**4, 10**5, 10**6, 10**7]
 TIMED = Path(__file__).with_name("timed.jl")
 
 
@@ -81,12 +81,12 @@ def julia():
 def test_glm(benchmark, julia, rows):
     def work():
         start = time.perf_counter()
-        result = julia.call(TIMED, "timed").value
+        result = julia.call(TIMED, "timed", is_timed=True).value
         JuliaClock.travel += time.perf_counter() - start - result["seconds"]
         return result["values"]
 
     def prepare(x, y):
-        julia.call(TIMED, "keep", (x, y))
+        julia.call(TIMED, "keep", (x, y), is_timed=True)
         return work
 
     check_and_time(benchmark, f"{rows:,} rows", "GLM.jl", prepare, rows)
