@@ -86,6 +86,7 @@ class HeaderSearch:
         if not worded and all(cell in self._kinds.missing for cell in rows[0].cells):
             return None
         header = worded.pop() if worded else rows[0]  # a title, or names that read as missing
+        worded = [row for row in worded if len(row.cells) >= min(2, self._width)]  # no titles
         if worded and worded[-1].last_line + 1 == header.line:
             raise self._two_headers(worded[-1], header)
         if self._values(header):

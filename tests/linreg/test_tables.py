@@ -5,7 +5,7 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import linreg
@@ -234,6 +234,7 @@ NUMBERS = st.one_of(st.integers(-999, 999).map(float), st.floats(-1e9, 1e9), st.
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     title=st.sampled_from(["", "Title\n", "# one, two; three\n\n", "\ufeff"]),
 )
+@example(rows=[(0.0, np.nan, "a", False)], marks=",.", line_end="\n", title="Title\n")
 def test_any_layout_reads_back(write, rows, marks, line_end, title):
     sep, decimal = marks
     rows = [(0.5, 1.5, "a", False), *rows]
