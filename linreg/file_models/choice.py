@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from linreg.errors import DataError
-from linreg.model.syntax import names_in, parse
+from linreg.model.syntax import factor_names, names_in, parse
 from linreg.tables.table import Heading, Table
 
 
@@ -66,9 +66,5 @@ def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
 
 
 def _columns_in(side: Any, offered: Sequence[str]) -> list[str]:
-    """formulaic's own list of variables lacks those of transforms such as center(x)."""
-    names: list[str] = []
-    for factor in (factor for term in side for factor in term.factors):
-        if (method := factor.eval_method.value) != "literal":
-            names += [factor.expr] if method == "lookup" else names_in(factor.expr)
-    return [name for name in names if name in offered]
+    factors = (factor for term in side for factor in term.factors)
+    return [name for factor in factors for name in factor_names(factor) if name in offered]
