@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from linreg.tables import ReadOptions, Table
     from linreg.tables.extremes import Survey
 
-# Python's integers sum this many rows in less time than numba takes to load.
-_COMPILE_FROM_FILE_ROWS = 400_000
+# NumPy sums this many rows in less time than numba takes to load.
+_COMPILE_FROM_FILE_ROWS = 2_000_000
 
 
 def fit(x: Any, y: Any, *, data: Any = None, variant: Variant = "precise") -> Fit:

@@ -31,7 +31,8 @@ def as_column(values: Any, role: str) -> Column:
         raise DataError(f"{role} must be one-dimensional, but it {shape}")
     match array.dtype.kind:
         case "f" | "b":
-            column = Column(name, np.require(array, np.float64, ("C", "A")))
+            floats = np.ascontiguousarray(array, np.float64)
+            column = Column(name, floats if floats.flags.aligned else floats.copy())
         case "i" | "u":
             column = columns.of_integers(name, array)
         case "M":
@@ -73,7 +74,7 @@ def require_same_rows(columns: Sequence[Column], holders: Sequence[Any]) -> None
     pandas = sys.modules.get("pandas")
     kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
     indexes = [each.index for each in holders if isinstance(each, kinds)]
-    if not all(indexes[0].equals(other) for other in indexes[1:]):
+    if indexes and not all(indexes[0].equals(other) for other in indexes[1:]):
         raise DataError(
             "the columns have different indexes, so their rows would be paired wrongly. Pass them "
             "with their missing values, or use .to_numpy() to pair them by position"

@@ -102,14 +102,16 @@ class Line:
     @classmethod
     def of(cls, quantities: Mapping[str, Any], variant: str, source: Source) -> Self:
         df = quantities["n"] - 2
-        return cls(
-            **quantities,
+        line = object.__new__(cls)  # a frozen class's __init__ takes a tenth of a small fit's time
+        vars(line).update(
+            quantities,
             df_resid=df,
             slope_p=two_sided_p(quantities["slope_t"], df),
             intercept_p=two_sided_p(quantities["intercept_t"], df),
             variant=variant,
             source=source,
         )
+        return line
 
     def as_dict(self) -> dict[str, float]:
         """Every quantity by name."""

@@ -54,7 +54,7 @@ def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
         for each in table.headings
         if each != weights or {each.title, each.name} & {*written}
     ]
-    parsed = parse(formula, offered)
+    parsed = parse(formula, tuple(offered))
     sides = parsed.rhs, parsed.lhs
     predictors, response = (
         {name: table.find(name) for name in _columns_in(side, offered)} for side in sides

@@ -9,18 +9,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import formulaic
 import numpy as np
-import pandas as pd
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.transforms import TRANSFORMS
 
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.inputs import frame_names
-from linreg.model.frames import Frame, without_unused_levels
+from linreg.model.frames import Frame
 from linreg.model.pooling import pooling_term
 from linreg.model.syntax import broken, factor_names, parse
 from linreg.model.terms import ROUNDING, Design, Predictor, Terms, require_few_terms
@@ -60,36 +59,15 @@ def from_formula(
     names = frame_names(data)
     if names is None:
         raise DataError(f"a formula needs a data frame or a dict, not a {type(data).__name__}")
-    formula = parse(text, list(map(str, names)))
+    formula = parse(text, tuple(map(str, names)))
     labels = _labels_in(formula.rhs)
-    variables = _variables(formula.lhs, names, context) + _variables(formula.rhs, names, context)
-    frame = Frame(data, list(dict.fromkeys(variables)), labels, weights)
+    variables = _variables([*formula.lhs, *formula.rhs], names, context)
+    frame = Frame(data, variables, labels, weights, keeps_levels=keeps_levels)
     frame.require_floats([*formula.lhs, *formula.rhs])
-    complete = frame.table if keeps_levels else without_unused_levels(frame.table)
-    _require_few_levels(formula.rhs, complete, labels)
-    with _explained(text):
-        sides = [
-            formulaic.model_matrix(
-                side, complete, context=dict(context), output="numpy", na_action="ignore"
-            )
-            for side in (formula.lhs, formula.rhs)
-        ]
-    if sides[0].shape[1] != 1 or (
-        any(
-            isinstance(complete[each].dtype, pd.CategoricalDtype)
-            for each in _variables(formula.lhs, names, context)
-        )
-        and str(formula.lhs[0]) in complete
-    ):
-        raise DataError(f"the response {formula.lhs[0]} must be one column of numbers")
-    for side in sides:
-        _require_defined(side)
-    with _explained(text):
-        pooling = [pooling_term(side, complete, context) for side in sides]
-    left, right = (each.model_spec for each in sides)
-    (response,), predictors = frame.columns(sides[0], left), frame.columns(sides[1], right)
-    if response.is_dates:
-        raise DataError(f"{response.name} holds dates, which work only as a predictor")
+    _require_few_levels(formula.rhs, frame)
+    left = _response(formula.lhs, frame, context, text)
+    right = _side(formula.rhs, frame, context, text)
+    (response,), predictors = left.columns, right.columns
     rounding = max(frame.roundings.values(), default=ROUNDING)
     described = tuple(
         Predictor(
@@ -99,26 +77,59 @@ def from_formula(
         )
         for each in predictors
     )
-    has_intercept = len(predictors) < len(right.column_names)
+    has_intercept = len(predictors) < len(right.spec.column_names)
     learnt = (
-        repr(right.transform_state),
-        repr(left.transform_state),
+        repr(right.spec.transform_state),
+        repr(left.spec.transform_state),
         *sorted(
             (name, tuple(state.get("categories", ())))
-            for name, (_, state) in right.encoder_state.items()
+            for name, (_, state) in right.spec.encoder_state.items()
         ),
     )
-    terms = Terms(response.name, described, has_intercept, 1, learnt, pooling[1] or pooling[0])
+    terms = Terms(response.name, described, has_intercept, 1, learnt, right.pooling or left.pooling)
     recipe = _FormulaRecipe(
         text,
-        left,
-        right,
+        left.spec,
+        right.spec,
         _Portable(context),
         frozenset(labels),
         frozenset(frame.exact),
         frame.dates,
     )
     return Design(terms, recipe, predictors, response)
+
+
+class _Side(NamedTuple):
+    spec: Any  # formulaic's, which makes the same columns from new data
+    columns: list[Column]
+    pooling: str | None = None
+
+
+def _side(terms: Any, frame: Frame, context: Context, text: str) -> _Side:
+    with _explained(text):
+        matrix = frame.matrix(_spec_of(terms), context)
+    columns = frame.columns(matrix)
+    _require_defined(matrix)
+    with _explained(text):
+        pooling = pooling_term(matrix, frame.table, context)
+    return _Side(matrix.model_spec, columns, pooling)
+
+
+def _response(terms: Any, frame: Frame, context: Context, text: str) -> _Side:
+    factor = terms[0].factors[0]
+    if factor.eval_method.value == "lookup" and factor.expr in frame.exact:
+        side = _Side(_spec_of(terms), [frame.exact[factor.expr]])  # much quicker
+    else:
+        side = _side(terms, frame, context, text)
+    if len(side.columns) != 1 or factor.expr in frame.levels:
+        raise DataError(f"the response {terms[0]} must be one column of numbers")
+    if side.columns[0].is_dates:
+        raise DataError(f"{side.columns[0].name} holds dates, which work only as a predictor")
+    return side
+
+
+def _spec_of(terms: Any) -> Any:
+    return formulaic.ModelSpec(terms, output="numpy", na_action="ignore")
 
 
 @dataclass(frozen=True)
@@ -162,10 +173,8 @@ class _FormulaRecipe:
             if name in frame.dates - self.dates:
                 raise DataError(f"{name} holds dates, but the fit was made on numbers")
         with _explained(self.text):
-            matrix = spec.get_model_matrix(
-                without_unused_levels(frame.table), context=dict(self.context)
-            )
-        return frame.columns(matrix, spec)
+            matrix = frame.matrix(spec, self.context)
+        return frame.columns(matrix)
 
 
 def _require_defined(matrix: Any) -> None:
@@ -195,14 +204,13 @@ def _labels_in(side: Any) -> set[str]:
     return {name for factor in factors for name in factor_names(factor)}
 
 
-def _require_few_levels(side: Any, table: pd.DataFrame, labels: set[str]) -> None:
+def _require_few_levels(side: Any, frame: Frame) -> None:
     """Before formulaic builds a column for each."""
 
     def levels(factor: Any) -> int:
         name = factor.expr.removeprefix("C(").removesuffix(")").partition(",")[0].strip("` ")
-        if name in table and isinstance(kind := table[name].dtype, pd.CategoricalDtype):
-            return len(kind.categories)
-        return int(table[name].nunique()) if name in table and factor.expr.startswith("C(") else 2
+        is_label = name in frame.exact and factor.expr.startswith("C(")
+        return int(frame.table[name].nunique()) if is_label else frame.levels.get(name, 2)
 
     require_few_terms(
         sum(math.prod(max(1, levels(each) - 1) for each in term.factors) for term in side)

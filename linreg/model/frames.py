@@ -1,9 +1,12 @@
 """Users' columns as the table that formulaic takes, and its matrix as columns again."""
 
+from collections.abc import Mapping, Set
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from formulaic.materializers import PandasMaterializer
 
 from linreg.columns import Column
 from linreg.errors import DataError
@@ -12,12 +15,22 @@ from linreg.model.syntax import factor_names
 from linreg.model.terms import rounding_of
 
 
+class _Materializer(PandasMaterializer):  # type: ignore[misc]
+    INTERFACE_EXPLICIT_OVERRIDES = False
+
+    @cached_property
+    def data_context(self) -> dict[str, Any]:
+        """formulaic looks a column up many times, and pandas makes a new Series for each."""
+        return dict(self.data.items())
+
+
 class Frame:
     """The complete rows of the columns that a formula uses, as formulaic needs them."""
 
     def __init__(
-        self, data: Any, names: list[Any], labels: set[str] | frozenset[str], weights: Any = None
-    ) -> None:
+        self, data: Any, names: list[Any], labels: Set[str], weights: Any = None,
+        *, keeps_levels: bool = False,
+    ) -> None:  # fmt: skip
         data = collected(data, names)
         holders = {str(name): data[name] for name in names}
         cells: dict[str, Any] = {}
@@ -47,12 +60,19 @@ class Frame:
             missing |= pd.isna(each)
         self._kept = np.flatnonzero(~missing) if missing.any() else slice(None)
         cells = {name: each[self._kept] for name, each in cells.items()}
+        self.levels = {}  # how many each category has
+        for name in cells.keys() - self.exact.keys():
+            cells[name] = cells[name] if keeps_levels else _without_unused_levels(cells[name])
+            self.levels[name] = len(cells[name].categories)
         for name in labels & (self.exact.keys() - self.dates):  # so that a level is 4, and not 4.0
             if (cells[name] % 1 == 0).all() and np.abs(cells[name]).max(initial=0) < 2**31:
                 cells[name] = cells[name].astype(np.int64)
         self.table = pd.DataFrame(
             cells, index=pd.RangeIndex(self._count - int(missing.sum())), copy=False
         )
+
+    def matrix(self, spec: Any, context: Mapping[str, Any]) -> Any:
+        return _Materializer(self.table, dict(context)).get_model_matrix(spec)
 
     def require_floats(self, terms: Any) -> None:
         """A transform gets float64, and taking an offset from what was rounded leaves no digit."""
@@ -65,9 +85,11 @@ class Frame:
                         "column as it is, or compute the term first"
                     )
 
-    def columns(self, matrix: Any, spec: Any) -> list[Column]:
+    def columns(self, matrix: Any) -> list[Column]:
         """With all the rows again, and with the exact values where a term is just a column."""
-        cells = np.asarray(matrix, np.float64)
+        spec, cells = matrix.model_spec, np.asarray(matrix, np.float64)
+        if len(cells) != len(self.table):
+            raise DataError(f"{spec.formula} makes {len(cells)} rows out of {len(self.table)}")
         if isinstance(self._kept, np.ndarray):
             cells, kept = np.full((self._count, cells.shape[1]), np.nan, order="F"), cells
             cells[self._kept] = kept
@@ -92,10 +114,16 @@ def _as_categories(holder: Any, name: str) -> Any:
         return None
     if hasattr(kind, "is_numeric") and (kind.is_numeric() or kind.is_temporal()):  # type: ignore[union-attr]
         return None
-    cells = np.asarray(holder, object if kind is None else None)
+    is_text = isinstance(kind, pd.StringDtype)  # which is slow to become objects
+    cells = (
+        getattr(holder, "array", holder)
+        if is_text
+        else np.asarray(holder, object if kind is None else None)
+    )
     if cells.dtype.kind not in "OUT" or cells.ndim != 1:
         return None
-    codes, levels = pd.factorize(cells)
+    codes, distinct = pd.factorize(cells)
+    levels = distinct.tolist()
     are_text = [isinstance(level, str) for level in levels]
     if not any(are_text):
         return None
@@ -104,11 +132,13 @@ def _as_categories(holder: Any, name: str) -> Any:
             f"{name} holds both text, such as {levels[are_text.index(True)]!r:.40}, and other "
             "values"
         )
-    return pd.Categorical.from_codes(codes, pd.Index(levels)).reorder_categories(sorted(levels))
-
-
-def without_unused_levels(table: pd.DataFrame) -> pd.DataFrame:
-    categories = table.select_dtypes("category")
-    return table.assign(
-        **{str(name): each.cat.remove_unused_categories() for name, each in categories.items()}
+    order = sorted(range(len(levels)), key=levels.__getitem__)
+    ranks = np.append(np.argsort(order), -1)  # -1 is the code for missing
+    return pd.Categorical.from_codes(
+        ranks[codes], pd.Index(sorted(levels), dtype="O"), validate=False
     )
+
+
+def _without_unused_levels(cells: Any) -> Any:
+    is_each_used = np.bincount(cells.codes, minlength=len(cells.categories)).all()
+    return cells if is_each_used else cells.remove_unused_categories()

@@ -24,7 +24,7 @@ def pooling_term(matrix: Any, table: pd.DataFrame, context: Mapping[str, Any]) -
                 )
             except Exception:  # the caller's own function may raise anything
                 return str(term)
-            if not np.allclose(alone[0, columns], cells[row, columns], 1e-13, 0):
+            if len(alone) != 1 or not np.allclose(alone[0, columns], cells[row, columns], 1e-13, 0):
                 return str(term)
     return None
 

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb
 
+from linreg.balls import nearest, nearest_root
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.inputs import frame_names, refuse_infinity, require_same_rows
 from linreg.model.collinearity import require_independent
 from linreg.model.prediction import Predicting
-from linreg.model.solve import Equations, Solution, nearest, nearest_root, part_of
+from linreg.model.solve import Equations, Solution, part_of
 from linreg.model.terms import Recipe, Terms, as_response
 from linreg.result import Bounds, Interval, Prediction, require_interval
 from linreg.student import critical_t, two_sided_p, upper_f_p

@@ -1,21 +1,19 @@
 """Solve the exact normal equations, as closely as it takes to round each result correctly."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat, nmod_mat
+from flint import arb_mat, ctx, fmpq_mat, fmpz_mat, nmod_mat
 
-from linreg.rounding import UndecidedError, ratio, root
+from linreg.balls import Number, UndecidedError
 from linreg.sums.gram import Rationals
 
-Number = Any  # an exact fmpq, or an arb: a ball that holds the exact value
 Result = TypeVar("Result")
 
-_BITS = (192, 640, 2560)  # the last shows a zero by underflow
+_BITS = (128, 512, 2560)  # the last shows a zero by underflow
 _MOST_TERMS_SOLVED_EXACTLY_AT_ONCE = 4
 _PRIMES = (2**61 - 1, 2**62 - 57)
 
@@ -105,40 +103,6 @@ class Equations:
         return [row for row in range(basis.nrows()) if basis[row, 0] != 0]
 
 
-def nearest(top: Number, bottom: Number = 1) -> float:
-    return _rounded(top, bottom, ratio)
-
-
-def nearest_root(top: Number, bottom: Number = 1, sign: Number = 1) -> float:
-    """Of a ratio that is not negative. A ball for `sign` may hold 0 only if the result is 0."""
-    size = _rounded(top, bottom, lambda above, below: root(max(above, 0), below))
-    if not size > 0 or sign > 0:
-        return size
-    if sign < 0:
-        return -size
-    raise UndecidedError
-
-
-def _rounded(top: Number, bottom: Number, rounding: Callable[[int, int], float]) -> float:
-    if not isinstance(bottom, arb) and bottom == 0:
-        if not (top > 0 or top < 0 or top == 0):
-            raise UndecidedError
-        return math.inf if top > 0 else -math.inf if top < 0 else math.nan
-    value = top / (bottom if isinstance(bottom, arb) else fmpq(bottom))
-    if not isinstance(value, arb):
-        return rounding(int(value.p), int(value.q))
-    if not value.is_finite():
-        raise UndecidedError
-    lower, upper = (rounding(*_as_ratio(end)) for end in (value.lower(), value.upper()))
-    if lower != upper:
-        raise UndecidedError
-    return upper
-
-
-def _as_ratio(point: Any) -> tuple[int, int]:
-    mantissa, exponent = map(int, point.man_exp())
-    return (mantissa << exponent, 1) if exponent >= 0 else (mantissa, 1 << -exponent)
-
-
 def part_of(matrix: Rationals, rows: range, columns: range) -> Rationals:
-    return fmpq_mat([[matrix[row, column] for column in columns] for row in rows])
+    cells = [matrix[row, column] for row in rows for column in columns]
+    return fmpq_mat(len(rows), len(columns), cells)

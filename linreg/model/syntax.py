@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from linreg.errors import DataError
@@ -26,11 +26,16 @@ def factor_names(factor: Any) -> list[str]:
     """formulaic's own list lacks the columns inside a transform that learns from them."""
     if factor.eval_method.value != "python":
         return [factor.expr] * (factor.eval_method.value == "lookup")
-    code = re.sub(r"`([^`]*)`", lambda quoted: f"Q({quoted[1]!r})", factor.expr)
+    return _names_in_code(factor.expr)
+
+
+@lru_cache(maxsize=256)
+def _names_in_code(text: str) -> list[str]:
+    code = re.sub(r"`([^`]*)`", lambda quoted: f"Q({quoted[1]!r})", text)
     try:
         nodes = list(ast.walk(ast.parse(code.strip())))
     except SyntaxError as error:
-        raise broken(factor.expr, error) from None
+        raise broken(text, error) from None
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     called = [call.func for call in calls]
     quoted = [each for call in calls if getattr(call.func, "id", "") == "Q" for each in call.args]
@@ -39,7 +44,8 @@ def factor_names(factor: Any) -> list[str]:
     ]
 
 
-def parse(text: str, columns: Sequence[str]) -> Any:
+@lru_cache(maxsize=64)
+def parse(text: str, columns: tuple[str, ...]) -> Any:
     """A dot stands for the `columns` that the response doesn't use."""
     import formulaic  # slow to load
     from formulaic.parser.algos.tokenize import tokenize

@@ -6,33 +6,22 @@ from itertools import combinations, product
 import numpy as np
 
 from linreg.columns import FINEST_TICKS_A_DAY, Column, Floats
-from linreg.sums import integers
-from linreg.sums.exact import Estimate, Sums
+from linreg.sums import uncompiled
+from linreg.sums.exact import Sums
 
-__all__ = ["COMPILE_FROM_ROWS", "Sums", "column_sums", "estimate", "exact_sums"]
+__all__ = ["COMPILE_FROM_ROWS", "Sums", "column_sums", "exact_sums"]
 
 COMPILE_FROM_ROWS = 1_000
-_LOADED_KERNEL_WINS_FROM_ROWS = 64
-_BOUNDS_PAY_FROM_ROWS = 40_000
+_LOADED_KERNEL_WINS_FROM_ROWS = 20
 
 
 def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:
-    loaded = "linreg.sums.compiled" in sys.modules
-    if len(x) < (_LOADED_KERNEL_WINS_FROM_ROWS if loaded else compile_from_rows):
-        return integers.sum_rows(x, y)
+    is_loaded = "linreg.sums.compiled" in sys.modules
+    if len(x) < (_LOADED_KERNEL_WINS_FROM_ROWS if is_loaded else compile_from_rows):
+        return uncompiled.sum_rows(x, y)
     from linreg.sums import compiled
 
     return compiled.sum_rows(x, y)
-
-
-def estimate(x: Column, y: Column) -> Estimate | None:
-    """Of the values before their divisor. None where exact sums are as quick, or are needed."""
-    xs, ys = x.exact.parts, y.exact.parts
-    if len(xs[0]) < _BOUNDS_PAY_FROM_ROWS or len(xs) + len(ys) > 2:
-        return None
-    from linreg.sums import compiled
-
-    return compiled.estimate(xs[0], ys[0])
 
 
 def column_sums(x: Column, y: Column, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:

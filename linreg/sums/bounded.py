@@ -1,51 +1,28 @@
-"""The numba kernel that sums to about 80 bits, with a proven bound, in a third of the exact time.
+"""The numba kernel that sums a line's rows by heads and tails, in a third of the exact time.
 
-Each term t, a value or a product, is split on a fixed grid g: its head h is t rounded to a multiple
-of g, and its tail is t - h, rounded once. Take a block of B = 2^9 rows with Σ|t| ≤ 2^51·g.
+The bound is proved in `splitting`, for a block whose terms are small enough.
 
-- Each head is right, since 1.5·2^52·g + t stays in one binade. Any sum of heads is a multiple of g
-  below 2^53·g, so it is exact in any order.
-- Each tail is at most g/2. Rounding them, and adding them in any order, errs by less than
-  B·2^-53 · B·g/2 · (1 + 2^-40) < 2^-36·g + 2^-70·g. Counting the total in units of 2^-40·g adds
-  half a unit. So a block errs by less than 17 units.
 - The block's own heads of x² and y² show that it meets the condition: they are not negative, and by
   Cauchy-Schwarz they bound Σ|xy|, Σ|x| and Σ|y|. A block that doesn't is summed exactly.
 - Values are taken from a centre c. That is exact where |x - c| ≤ |c|/2 (Sterbenz), which the same
   test shows, as the caller keeps the largest allowed Σ(x - c)² below c²/4.
 """
 
-from typing import Any
-
 import numba
 import numpy as np
-from numba.extending import intrinsic
 
 from linreg.columns import Floats
 from linreg.sums.compiling import compiled
 from linreg.sums.kernel import COLUMN, Limbs, add_rows
+from linreg.sums.splitting import BLOCK_ROWS, HEAD_BITS, SHIFTER, counted, split
 
-BLOCK_ROWS = 2**9
-HEAD_BITS, TAIL_BITS, HALF_BITS = 51, 40, 26
-ERROR_UNITS = 17
+HALF_BITS = 26
 ROOT_BITS = 5  # Σ|x| ≤ √B · √Σx², and √B < 2^5
 _SAMPLE_ROWS = 64
 _MOST_SKIPPED = 64
 _SAFE_EXPONENT = 400  # so that nothing overflows, and underflow costs far less than a unit
 NO_GRID = 10**6
 _TIGHTEST_FIT = 2.0**-22  # of 1 - R²: beyond it, the bounds would rarely settle the SSR
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _fused(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a · b + c, rounded once."""
-    signature = numba.float64(numba.float64, numba.float64, numba.float64)
-    return signature, lambda context, builder, signature, values: builder.fma(*values)
-
-
-@compiled()
-def _split(a: float, b: float, shifter: float) -> tuple[float, float]:
-    head = _fused(a, b, shifter) - shifter
-    return head, _fused(a, b, -head)
 
 
 @compiled()
@@ -63,15 +40,17 @@ def _sum_block(
     h0 = h1 = h2 = h3 = h4 = t0 = t1 = t2 = t3 = t4 = 0.0
     for row in range(len(x)):
         a, b = _less(x[row], x_centre), _less(y[row], y_centre)
-        head, tail = _split(a, one, s0)
+        head, tail = split(a, one, s0)
         h0, t0 = h0 + head, t0 + tail
-        head, tail = _split(b, one, s1)
+        head, tail = split(b, one, s1)
         h1, t1 = h1 + head, t1 + tail
-        head, tail = _split(a, a, s2)
+    for row in range(len(x)):  # one loop would need more registers than AVX2 has
+        a, b = _less(x[row], x_centre), _less(y[row], y_centre)
+        head, tail = split(a, a, s2)
         h2, t2 = h2 + head, t2 + tail
-        head, tail = _split(b, b, s3)
+        head, tail = split(b, b, s3)
         h3, t3 = h3 + head, t3 + tail
-        head, tail = _split(a, b, s4)
+        head, tail = split(a, b, s4)
         h4, t4 = h4 + head, t4 + tail
     return (h0, h1, h2, h3, h4), (t0, t1, t2, t3, t4)
 
@@ -129,7 +108,7 @@ def add_bounded(
     A row of `totals` has the upper and lower halves of the heads in grids, and of the tails in
     units. Returns the rows that went there, and what `add_rows` returns for the others.
     """
-    shifters, per_grid = grids * (1.5 * 2.0**52), 1 / grids
+    shifters, per_grid = grids * SHIFTER, 1 / grids
     most = grids * (2.0**HEAD_BITS - BLOCK_ROWS)  # the tails may add half a grid each
     rows = dropped = start = 0
     skipped = 1
@@ -138,9 +117,7 @@ def add_bounded(
         heads, tails = _sum_block(xs, ys, centres, shifters, per_grid[0] * grids[0])
         if heads[2] <= most[2] and heads[3] <= most[3]:
             for which in range(5):
-                head = np.int64(heads[which] * per_grid[which])
-                tail = np.int64(np.rint(tails[which] * per_grid[which] * 2.0**TAIL_BITS))
-                for place, whole in enumerate((head, tail)):
+                for place, whole in enumerate(counted(heads[which], tails[which], per_grid[which])):
                     totals[which, 2 * place] += whole >> HALF_BITS
                     totals[which, 2 * place + 1] += whole & (2**HALF_BITS - 1)
             rows, start, skipped = rows + len(xs), start + BLOCK_ROWS, 1

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 
 def compiled(signature: Any = None, *, reorder: bool = False) -> Callable[[Function], Function]:
@@ -28,8 +29,17 @@ def most_threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
-def other_threads() -> ThreadPoolExecutor:
-    return _pool(os.getpid())
+def in_shares(
+    work: Callable[[slice], Result], rows: int, rows_worth_a_thread: int, most_rows: int
+) -> list[Result]:
+    """What `work` gives on each share of the rows. The calling thread takes its part."""
+    threads = max(1, min(most_threads(), rows // rows_worth_a_thread))
+    count = threads * -(-rows // (threads * most_rows))
+    if count <= 1:
+        return [work(slice(0, rows))]
+    shares = [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]
+    others = _pool(os.getpid()).map(work, shares[count // threads :])
+    return [*map(work, shares[: count // threads]), *others]
 
 
 @cache

@@ -1,9 +1,9 @@
 """The value that holds exact sums."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from linreg.rounding import Bounded, Whole
+Whole = Any  # an int, or a ball that holds one
 
 
 class Centred(NamedTuple):
@@ -52,18 +52,8 @@ class Sums:
         )
 
     def centred(self) -> Centred:
-        return Centred.of(self.n, self.n_dropped, self.scale, *self.totals())
-
-    def totals(self, finer: int = 0) -> tuple[int, ...]:
-        """All five, at a scale that is `finer` than their own."""
-        twice = 2 * finer
-        return (
-            self.x << finer,
-            self.y << finer,
-            self.xx << twice,
-            self.yy << twice,
-            self.xy << twice,
-        )
+        totals = self.x, self.y, self.xx, self.yy, self.xy
+        return Centred.of(self.n, self.n_dropped, self.scale, *totals)
 
     def scaled(self, x_by: int, y_by: int = 1) -> "Sums":
         """The sums of x·x_by and y·y_by."""
@@ -71,36 +61,6 @@ class Sums:
             self.n, self.n_dropped, self.scale, self.x * x_by, self.y * y_by,
             self.xx * x_by**2, self.yy * y_by**2, self.xy * x_by * y_by,
         )  # fmt: skip
-
-
-class Estimate(NamedTuple):
-    """Sums of x and y less their `centres`, each within its error; and exact ones of other rows."""
-
-    sums: Sums
-    errors: Sums
-    centres: tuple[int, int]  # at the scale of both
-    others: list[Sums]
-
-    def centred(self) -> Centred:
-        rest = sum(self.others, Sums()) if self.others else Sums()
-        scale, n = max(self.sums.scale, rest.scale), self.sums.n + rest.n
-        finer = scale - self.sums.scale
-        a, b = (each << finer for each in self.centres)
-        x, y, xx, yy, xy = rest.totals(scale - rest.scale)
-        x, y, m = x - rest.n * a, y - rest.n * b, rest.n
-        moved = (
-            x,
-            y,
-            xx - a * (2 * x + m * a),
-            yy - b * (2 * y + m * b),
-            xy - a * y - b * (x + m * a),
-        )
-        parts = zip(self.sums.totals(finer), moved, self.errors.totals(finer), strict=True)
-        # Centred first: the errors then cancel, as the centres do.
-        about = Centred.of(
-            n, rest.n_dropped, scale, *(Bounded(own + more, error) for own, more, error in parts)
-        )
-        return about._replace(x=about.x + n * a, y=about.y + n * b)
 
 
 def in_lowest_terms(

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +18,9 @@ Rationals = Any  # an fmpq_mat; flint has no types
 Objects = NDArray[np.object_]
 
 COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
-_LOADED_KERNEL_WINS_FROM_CELLS = 600
+_LOADED_KERNEL_WINS_FROM_CELLS = 1_200
 _CELLS_AT_A_TIME = 2**19
+_ZERO = fmpq()
 
 
 class Power(NamedTuple):
@@ -84,20 +86,16 @@ def gram_of(rows: Rows, compile_from_cells: int = COMPILE_FROM_CELLS) -> Gram:
 
 
 def as_rationals(cells: Objects, left: Sequence[Any], right: Sequence[Any]) -> Rationals:
-    """`cells` are integers, in the units `left[i] · right[j]`."""
-    size = len(cells)
-    scales = [fmpq_mat(size, size) for _ in range(2)]
-    for index in range(size):
-        scales[0][index, index], scales[1][index, index] = left[index], right[index]
-    if size <= 30:
-        return scales[0] * fmpq_mat(fmpz_mat(cells.tolist())) * scales[1]
-    rows = zip(cells.tolist(), left, strict=True)
-    return fmpq_mat(
-        [
-            [unit * cell * other for cell, other in zip(row, right, strict=True)]
-            for row, unit in rows
+    """The symmetric matrix whose lower half is `cells`, in the units `left[i] · right[j]`."""
+    size, entries = len(cells), []
+    for index, (row, unit) in enumerate(zip(cells.tolist(), left, strict=True)):
+        entries += [
+            unit * other * cell for cell, other in zip(row[: index + 1], right, strict=False)
         ]
-    )
+        entries[-1] /= 2
+        entries += [_ZERO] * (size - index - 1)
+    half = fmpq_mat(size, size, entries)
+    return half + half.transpose()
 
 
 def power_of_two(exponent: int) -> Any:
@@ -129,26 +127,28 @@ def _weightless(rows: Rows) -> int:
 
 
 def _by_integers(rows: Rows) -> Rationals:
-    integers = [_as_integers(each) for each in rows.columns]
+    weights = [] if rows.weights is None else [Column("", rows.weights)]
+    integers, own_units = _as_integers([*rows.columns, *weights])
     cells = [np.ones(rows.length, object)]
-    cells += [
-        integers[column][0] ** k if k > 1 else integers[column][0] for column, k in rows.powers
-    ]
-    units = [fmpq(1), *(integers[column][1] ** k for column, k in rows.powers)]
+    cells += [integers[column] ** k if k > 1 else integers[column] for column, k in rows.powers]
+    units = [fmpq(1), *(own_units[column] ** k for column, k in rows.powers)]
     left = right = fmpz_mat([each.tolist() for each in cells])
-    weight = fmpq(1)
-    if rows.weights is not None:
-        weights, weight = _as_integers(Column("", rows.weights))
-        left = fmpz_mat([(each * weights).tolist() for each in cells])
+    if weights:
+        left = fmpz_mat([(each * integers[-1]).tolist() for each in cells])
     products = np.array((left * right.transpose()).tolist(), object)
-    return as_rationals(products, [unit * weight for unit in units], units)
+    return as_rationals(products, [own_units[-1] * k for k in units] if weights else units, units)
 
 
-def _as_integers(column: Column) -> tuple[Objects, Any]:
-    """And their unit."""
-    parts, divisor = column.exact
-    fractions, exponents = np.frexp(np.array(parts))
-    lowest = int(exponents[fractions != 0].min(initial=1100))
-    shifts = np.maximum(exponents - lowest, 0).astype(object)
+def _as_integers(columns: list[Column]) -> tuple[Objects, list[Any]]:
+    """And each one's unit."""
+    exact = [each.exact for each in columns]
+    counts = [len(each.parts) for each in exact]
+    firsts = [0, *accumulate(counts[:-1])]
+    fractions, exponents = np.frexp([part for each in exact for part in each.parts])
+    lowest = np.minimum.reduceat(exponents.min(1, initial=1100, where=fractions != 0), firsts)
+    shifts = np.maximum(exponents - lowest.repeat(counts)[:, None], 0).astype(object)
     integers = (fractions * 2.0**53).astype(np.int64).astype(object) << shifts
-    return integers.sum(axis=0), power_of_two(lowest - 53) / divisor
+    units = [
+        power_of_two(k - 53) / each.divisor for k, each in zip(lowest.tolist(), exact, strict=True)
+    ]
+    return np.add.reduceat(integers, firsts), units

@@ -1,30 +1,31 @@
-"""The Gram matrix of many rows: numba cuts them into digits, and BLAS multiplies those exactly."""
+"""The Gram matrix of many rows: plan their digits, sum on several threads, and join the totals."""
 
-from functools import cache
+from functools import reduce
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from linreg.columns import Floats
-from linreg.sums.compiling import most_threads, other_threads
-from linreg.sums.digits import BITS, BLOCK_ROWS, Integers, cut_blocks
+from linreg.sums.compiling import in_shares
+from linreg.sums.digits import add_rows, located
 from linreg.sums.gram import Objects, Rationals, Rows, as_rationals, power_of_two
+from linreg.sums.products import NARROW_BITS, PLACES, WIDE_BITS, WIDE_COST, Integers
+from linreg.sums.splitting import BLOCK_ROWS
 
 _SAMPLE_ROWS = 256
-_MOST_DIGITS = 12  # a column that needs more takes several rounds, or Python's integers
+_MOST_BITS = 284  # a column that needs more takes several rounds, or Python's integers
 _MOST_ROWS_A_SHARE = 2**9 * BLOCK_ROWS  # its totals then stay below 2^63
-_SCRATCH_CELLS = 2**16  # so that the digits stay in the processor's cache
-_CELLS_WORTH_A_THREAD = 2**19
+_CELLS_WORTH_A_THREAD = 2**16
 
 
 class _Plan(NamedTuple):
     """Numbers are the cut arrays, and then products of earlier numbers."""
 
-    arrays: list[Floats | None]  # None for ones
+    arrays: list[Floats]
+    bits: int  # of a digit
     tops: list[int]
     counts: list[int]  # of digits
     factors: list[tuple[int, int]]
@@ -46,46 +47,33 @@ def gram(rows: Rows, *, is_second_try: bool) -> tuple[Rationals, NDArray[np.intp
         return fmpq_mat(size, size), np.arange(rows.length)
     plan = _plan(rows, is_second_try)
     starts = np.array([0, *accumulate(plan.counts)])
-    threads = max(1, min(most_threads(), rows.length * int(starts[-1]) // _CELLS_WORTH_A_THREAD))
-    rounds = -(-rows.length // (threads * _MOST_ROWS_A_SHARE))
-    step = -(-rows.length // (threads * rounds))
-
-    def share(start: int) -> tuple[Integers, NDArray[np.intp]]:
-        return _share(plan, starts, start, min(start + step, rows.length))
-
-    if step == rows.length:
-        shares = [share(0)]
-    else:
-        with _blas().limit(limits=1):  # our threads fill the cores
-            firsts = range(0, rows.length, step)
-            others = other_threads().map(share, [k for k in firsts if k // step % threads])
-            shares = [*map(share, firsts[::threads]), *others]
-    totals = np.sum([each.astype(object) for each, _ in shares], axis=0)
-    divisors = [1, *(rows.columns[column].exact.divisor ** k for column, k in rows.powers)]
+    totals, left_out = _totals(plan, starts, rows.length)
     by_row, left = _joined(totals, plan, plan.left, starts)
     cells, right = _joined(by_row.T, plan, plan.right, starts)
+    divisors = [1, *(rows.columns[column].exact.divisor ** k for column, k in rows.powers)]
     units = [
-        [power_of_two(each) / fmpq(d) for each, d in zip(side, divisors, strict=True)]
+        [power_of_two(each) / d for each, d in zip(side, divisors, strict=True)]
         for side in (left, right)
     ]
-    return as_rationals(cells.T, *units), np.concatenate([each for _, each in shares])
-
-
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+    return as_rationals(cells.T, *units), np.flatnonzero(left_out)
 
 
 def _plan(rows: Rows, is_second_try: bool) -> _Plan:
-    arrays: list[Floats | None] = [] if rows.weights is None else [rows.weights]
+    arrays = [] if rows.weights is None else [rows.weights]
     ones = len(arrays)
-    arrays.append(None)
+    arrays.append(np.broadcast_to(1.0, rows.length))
     numbers = []
     for parts, _ in (each.exact for each in rows.columns):
         numbers.append(list(range(len(arrays), len(arrays) + len(parts))))
         arrays += parts
-    tops, counts = _digits_needed(arrays, rows.length, is_second_try)
-    plan = _Plan(arrays, tops, counts, [], [], [[ones]])
+    tops, lengths = _bits_needed(arrays, is_second_try)
+    narrow, wide = -(-lengths // NARROW_BITS), -(-lengths // WIDE_BITS)
+    # Only narrow digits can be multiplied by a weight, or raised.
+    is_plain = rows.weights is None and len(rows.powers) == len(rows.columns)
+    is_wide = is_plain and WIDE_COST * wide.sum() ** 2 < narrow.sum() ** 2
+    bits, counts = (WIDE_BITS, wide) if is_wide else (NARROW_BITS, narrow)
+    tops = np.maximum(tops, bits - 1020)  # so that the factor to scale by is finite
+    plan = _Plan(arrays, bits, tops.tolist(), counts.tolist(), [], [], [[ones]])
     for column, exponent in rows.powers:  # each power follows the one below it
         is_given = exponent == 1
         plan.right.append(
@@ -98,55 +86,48 @@ def _plan(rows: Rows, is_second_try: bool) -> _Plan:
     return plan
 
 
-def _digits_needed(
-    arrays: list[Floats | None], rows: int, is_second_try: bool
-) -> tuple[list[int], list[int]]:
-    """At first, leave a rare value that is very small to a second round, and save a digit."""
+def _bits_needed(arrays: list[Floats], is_second_try: bool) -> tuple[Integers, Integers]:
+    """Each one's top, and its length. At first, leave a rare tiny value to a second round."""
+    rows = len(arrays[0])
     chosen = np.linspace(0, rows - 1, min(rows, _SAMPLE_ROWS)).astype(np.intp)
-    sample = np.array([np.ones(len(chosen)) if each is None else each[chosen] for each in arrays])
+    sample = np.array([each[chosen] for each in arrays])
     sample[~np.isfinite(sample)] = 0
     fractions, exponents = np.frexp(sample)
     is_used = fractions != 0
     tops = np.where(is_used, exponents, -1100).max(axis=1) + 2  # a sign, and room to grow
-    tops = np.clip(np.where(is_used.any(axis=1), tops, 2), -990, 1030)
+    tops = np.where(is_used.any(axis=1), tops, 2)
     mantissas = (fractions * 2.0**53).astype(np.int64)
     last_bits = exponents - 54 + np.frexp(mantissas & -mantissas)[1]
-    needed = np.sort(np.where(is_used, -((last_bits - tops[:, None]) // BITS), 1), axis=1)
-    counts = needed[:, -1] if is_second_try or len(chosen) == rows else needed[:, -2]
-    return tops.tolist(), np.clip(counts, 1, _MOST_DIGITS).tolist()
+    needed = np.sort(np.where(is_used, tops[:, None] - last_bits, 1), axis=1)
+    lengths = needed[:, -1] if is_second_try or len(chosen) == rows else needed[:, -2]
+    return tops, np.minimum(lengths, _MOST_BITS)
 
 
-def _span(side: list[list[int]], starts: Integers) -> slice:
-    numbers = [each for summands in side for each in summands]
-    return slice(starts[min(numbers)], starts[max(numbers) + 1])
+def _span(side: list[list[int]], starts: Integers) -> range:
+    return range(starts[min(map(min, side))], starts[max(map(max, side)) + 1])
 
 
-def _share(
-    plan: _Plan, starts: Integers, first: int, end: int
-) -> tuple[Integers, NDArray[np.intp]]:
-    blocks = max(
-        1, min(_SCRATCH_CELLS // (BLOCK_ROWS * int(starts[-1])), -(-(end - first) // BLOCK_ROWS))
-    )
-    step = blocks * BLOCK_ROWS
-    cells, digits = np.ones((len(plan.arrays), step)), np.empty((blocks, starts[-1], BLOCK_ROWS))
-    left, right = (digits[:, _span(side, starts)] for side in (plan.left, plan.right))
-    products = np.empty((blocks, left.shape[1], right.shape[1]))
-    totals, misfits = np.zeros(products.shape, np.int64), np.zeros(end - first + step)
-    misfits[end - first :] = 1  # the last block's padding
+def _totals(plan: _Plan, starts: Integers, rows: int) -> tuple[Objects, NDArray[np.bool_]]:
+    """For each left digit with each right one, at least where the matrix's lower half needs it."""
+    left, right = _span(plan.left, starts), _span(plan.right, starts)
+    ends = np.arange(1, len(left) + 1)
+    if left != right:
+        needed = accumulate((_span([each], starts).stop - right.start for each in plan.right), max)
+        ends = np.repeat(list(needed), [len(_span([each], starts)) for each in plan.left])
+    arrays, left_out = np.array([located(each, rows) for each in plan.arrays]), np.zeros(rows, bool)
     tops, factors = np.array(plan.tops), np.array(plan.factors, np.int64).reshape(-1, 2)
-    copies = [
-        (own, each[first:end])
-        for own, each in zip(cells, plan.arrays, strict=True)
-        if each is not None
-    ]
-    for start in range(0, end - first, step):
-        for own, array in copies:
-            part = array[start : start + step]
-            own[: len(part)] = part
-        cut_blocks(cells, tops, starts, factors, digits, misfits[start : start + step])
-        np.matmul(left, right.transpose(0, 2, 1), out=products)
-        totals += products.astype(np.int64)
-    return totals.sum(axis=0), first + np.flatnonzero(misfits[: end - first])
+    places = PLACES[plan.bits]
+
+    def add(share: slice) -> Integers:
+        totals = np.zeros((len(places), len(left), len(right)), np.int64)
+        moved = np.c_[arrays[:, 0] + share.start * arrays[:, 1], arrays[:, 1]]
+        sides = (left.start, right.start)
+        add_rows(moved, plan.bits, tops, starts, factors, sides, ends, totals, left_out[share])
+        return totals if left != right else totals + np.tril(totals, -1).transpose(0, 2, 1)
+
+    shares = in_shares(add, rows, _CELLS_WORTH_A_THREAD // len(arrays), _MOST_ROWS_A_SHARE)
+    layers = reduce(np.add, (each.astype(object) for each in shares))
+    return reduce(np.add, map(np.left_shift, layers, places)), left_out
 
 
 def _joined(
@@ -155,14 +136,13 @@ def _joined(
     """One row of integers for each column, from a row for each digit. And each one's exponent."""
     offset, rows, exponents = _span(side, starts).start, [], []
     for summands in side:
-        lowest = min(plan.tops[each] - BITS * plan.counts[each] for each in summands)
-        rows.append(
-            sum(
-                totals[starts[each] - offset + place]
-                << (plan.tops[each] - BITS * (place + 1) - lowest)
-                for each in summands
-                for place in range(plan.counts[each])
-            )
+        lowest = min(plan.tops[each] - plan.bits * plan.counts[each] for each in summands)
+        first, *others = (
+            totals[starts[each] - offset + place]
+            << (plan.tops[each] - plan.bits * (place + 1) - lowest)
+            for each in summands
+            for place in range(plan.counts[each])
         )
+        rows.append(sum(others, first))
         exponents.append(lowest)
     return np.array(rows, object), exponents

@@ -1,21 +1,37 @@
 """Every quantity as one ratio of integers, or its root, rounded once."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from linreg.columns import FINEST_TICKS_A_DAY, Column
 from linreg.inputs import require_line
-from linreg.rounding import UndecidedError, Whole, bounded_ratio, bounded_root, middle, ratio, root
-from linreg.sums import Sums, column_sums, estimate
-from linreg.sums.exact import Centred
+from linreg.rounding import ratio, root
+from linreg.sums import Sums, column_sums
+from linreg.sums.exact import Centred, Whole
+
+_BOUNDS_PAY_FROM_ROWS = 20_000
+_BALL_BITS = 256
 
 
 def of_columns(x: Column, y: Column) -> dict[str, float]:
     """From bounded sums if they settle every rounding, and else from exact ones: the same bits."""
-    if close := estimate(x, y):
-        with suppress(UndecidedError):
-            return _quantities(close.centred(), x.exact.divisor, bounded_ratio, bounded_root)
-    return quantities(column_sums(x, y), x_is_dates=x.is_dates)
+    settled = _from_bounds(x, y) if len(x.values) >= _BOUNDS_PAY_FROM_ROWS else None
+    return settled or quantities(column_sums(x, y), x_is_dates=x.is_dates)
+
+
+def _from_bounds(x: Column, y: Column) -> dict[str, float] | None:
+    from flint import ctx
+
+    from linreg.balls import UndecidedError, nearest, nearest_root
+    from linreg.sums.compiled import estimate
+
+    if len(parts := x.exact.parts + y.exact.parts) > 2:
+        return None
+    with ctx.workprec(_BALL_BITS):
+        close = estimate(*parts)
+        try:
+            return close and _quantities(close, x.exact.divisor, nearest, nearest_root)
+        except UndecidedError:
+            return None
 
 
 def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
@@ -72,4 +88,4 @@ def _quantities(
 
 def _remainder(top: Whole, bottom: int, rounded: float) -> float:
     rounded_top, rounded_bottom = rounded.as_integer_ratio()
-    return (middle(top) * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom)
+    return float((top * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom))

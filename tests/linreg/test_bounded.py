@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
+from flint import arb, ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import linreg
+from linreg.balls import UndecidedError, nearest, nearest_root
 from linreg.inputs import as_pair
-from linreg.rounding import Bounded, UndecidedError, bounded_ratio, bounded_root
-from linreg.sums import column_sums, estimate
+from linreg.sums import column_sums
+from linreg.sums.compiled import estimate
 from linreg.variants import precise
 
 ROWS = 50_000
@@ -36,15 +38,13 @@ def datasets(draw):
 @given(datasets())
 def test_the_bounds_hold_the_exact_sums_and_the_bits_are_the_same(dataset):
     assert linreg.fit(*dataset) == exactly(*dataset)
-    if close := estimate(*as_pair(*dataset)):
-        bounded, exact = close.centred(), column_sums(*as_pair(*dataset)).centred()
-        scale = max(bounded.scale, exact.scale)
-        for name in ("x", "y", "xx", "yy", "xy"):
-            ours, theirs = ((scale - each.scale) * len(name) for each in (bounded, exact))
-            ball = getattr(bounded, name)
-            assert (
-                abs((ball.value << ours) - (getattr(exact, name) << theirs)) <= ball.error << ours
-            )
+    with ctx.workprec(256):
+        close = estimate(*dataset)
+    exact = column_sums(*as_pair(*dataset)).centred()
+    with ctx.workprec(10_000):
+        for name in ("x", "y", "xx", "yy", "xy") if close else ():
+            value = arb((getattr(exact, name), -exact.scale * len(name)))
+            assert getattr(close, name).contains(value)
 
 
 @pytest.mark.parametrize("offset", [0, 50, 1e9])
@@ -62,7 +62,7 @@ def test_a_sum_beside_a_rounding_boundary_rounds_the_right_way(nudge, last_bit):
     x[1:4] = 2.0**-33, nudge, last_bit  # the sum lies in [2^20, 2^21), so 2^-33 is half an ulp
     below = x[4:].sum() + x[0] + last_bit
     rounds_up = nudge > 0 or (nudge == 0 and last_bit)
-    assert estimate(*as_pair(x, y))
+    assert estimate(x, y)
     assert linreg.fit(x, y).x_sum == below + bool(rounds_up) * 2.0**-32
     assert linreg.fit(x, y) == exactly(x, y)
 
@@ -70,15 +70,16 @@ def test_a_sum_beside_a_rounding_boundary_rounds_the_right_way(nudge, last_bit):
 @pytest.mark.parametrize(
     "rounding",
     [
-        lambda: bounded_ratio(Bounded(2**200 + 2**147, 1), 1),
-        lambda: bounded_ratio(Bounded(0, 1), 2**2000),
-        lambda: bounded_ratio(1, Bounded(1, 1)),
-        lambda: bounded_root(Bounded((2**53 + 1) ** 2, 1), 1),
-        lambda: bounded_root(4, 1, sign=Bounded(1, 2)),
+        lambda: nearest(arb(2**200 + 2**147, 1)),
+        lambda: nearest(arb(0, 1), 2**1000),
+        lambda: nearest(1, arb(1, 1)),
+        lambda: nearest(arb("nan")),
+        lambda: nearest_root(arb((2**53 + 1) ** 2, 1)),
+        lambda: nearest_root(4, 1, sign=arb(1, 2)),
     ],
 )
 def test_a_bound_across_a_boundary_decides_nothing(rounding):
-    with pytest.raises(UndecidedError):
+    with ctx.workprec(256), pytest.raises(UndecidedError):
         rounding()
 
 

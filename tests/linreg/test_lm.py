@@ -1,6 +1,5 @@
 import math
 import pickle
-from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -9,13 +8,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import statsmodels.formula.api as smf
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import linreg
-from linreg.inputs import as_column
 from linreg.student import upper_f_p
-from linreg.sums import gram, sliced
+from linreg.sums import compiling, sliced
 
 from commands import python
 from samples import IRIS, X, Y, extreme, ordinary
@@ -218,49 +214,13 @@ def test_the_f_distribution_has_11_digits(df_model, df):
         assert upper_f_p(f, df_model, df) == pytest.approx(float(expected), rel=1e-11, abs=0)
 
 
-def awkward_column(rng, rows):
-    values = rng.normal(size=rows)
-    match rng.integers(7):
-        case 0:
-            return values * 2.0 ** rng.integers(-60, 60, rows)
-        case 1:
-            return values * 2.0 ** rng.choice([-1070, -700, 700, 1020])
-        case 2:
-            return np.where(rng.random(rows) < 0.01, values * 1e30, 0)
-        case 3:
-            return rng.integers(-(2**63), 2**63, rows)
-        case 4:
-            return np.where(rng.random(rows) < 0.1, np.nan, 1e9 + values)
-        case 5:
-            return np.full(rows, math.nextafter(4, 0))  # the largest digits that there are
-    return values
-
-
-@settings(max_examples=40)
-@given(st.integers(0, 10**6), st.sampled_from([300, 513, 1500]), st.integers(1, 3), st.booleans())
-def test_the_kernel_gives_the_sums_of_pythons_integers(seed, rows, degree, is_weighted):
-    rng = np.random.default_rng(seed)
-    columns = [as_column(awkward_column(rng, rows), "x") for _ in range(3)]
-    powers = [*(gram.Power(0, k + 1) for k in range(degree)), gram.Power(1), gram.Power(2)]
-    weights = np.abs(awkward_column(rng, rows) * 1.0) if is_weighted else None
-    given_rows = gram.Rows(columns, powers, weights)
-    complete, dropped = gram._complete(given_rows, given_rows)
-    sums = gram.gram_of(given_rows)
-    assert (sums.matrix, sums.n_dropped) == (gram._by_integers(complete), dropped)
-    first = sum(
-        Fraction(w) * complete.columns[1].at(k)
-        for k, w in enumerate(complete.weights if is_weighted else [1] * complete.length)
-    )
-    assert Fraction(int(sums.matrix[0, degree + 1].p), int(sums.matrix[0, degree + 1].q)) == first
-
-
 def test_order_parts_and_threads_change_no_bit(monkeypatch):
     x, order = RNG.normal(size=(300_000, 3)), RNG.permutation(300_000)
     y = x.sum(axis=1) + x[order, 0]
     whole = linreg.lm(x, y)
     parts = [linreg.ModelMoments(x[each], y[each]) for each in np.split(order, [0, 2, 1000])]
     assert sum(pickle.loads(pickle.dumps(parts))).fit() == whole
-    monkeypatch.setattr(sliced, "most_threads", lambda: 1)
+    monkeypatch.setattr(compiling, "most_threads", lambda: 1)
     monkeypatch.setattr(sliced, "_MOST_ROWS_A_SHARE", 2**16)
     assert linreg.lm(x, y).as_dict() == whole.as_dict()
 
@@ -319,3 +279,15 @@ def test_residuals_skip_a_level_that_only_a_dropped_row_has():
     model = linreg.lm("y ~ g", data)
     np.testing.assert_array_equal(model.residuals(data), [-1, 1, -2, 2, np.nan])
     assert model.plot(data).has_data()
+
+
+def test_one_formula_takes_a_column_as_numbers_and_then_as_text():
+    y, numbers = [1, 3, 2, 7, 5, 4], [1, 2, 3, 1, 2, 3]
+    for g, terms in ((numbers, ["g"]), (list("abcabc"), ["g[T.b]", "g[T.c]"]), (numbers, ["g"])):
+        assert list(linreg.lm("y ~ g", {"y": y, "g": g}).coef)[1:] == terms
+
+
+@pytest.mark.parametrize("formula", ["y ~ 0 + np.diff(a)", "np.diff(y) ~ a", "y ~ np.diff(a)"])
+def test_a_term_of_another_length_is_refused(formula):
+    with pytest.raises(linreg.DataError, match=r"39 rows out of 40|doesn't work"):
+        linreg.lm(formula, {"a": A, "y": B})

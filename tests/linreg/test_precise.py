@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 import linreg
 from linreg import student
-from linreg.sums import compiled, integers, kernel
+from linreg.sums import compiled, kernel, uncompiled
 from linreg.variants import precise
 from parity.referee import student as exact_student
 from parity.referee.truth import Truth
 
 from commands import python
-from samples import X, Y, extreme
+from samples import X, Y, awkward_column, extreme
 
 DATASETS = int(os.environ.get("PRECISE_DATASETS", "400"))
 
@@ -33,7 +33,7 @@ def noisy(n):
 def test_no_bit_differs_from_the_arbiter_on_either_path():
     for seed in range(DATASETS):
         x, y = extreme(seed)
-        sums = integers.sum_rows(x, y)
+        sums = uncompiled.sum_rows(x, y)
         assert compiled.sum_rows(x, y) == sums, seed
         truth = Truth(x.tolist(), y.tolist())
         found = linreg.Fit.of(precise.quantities(sums), "precise", None).as_dict()
@@ -47,7 +47,7 @@ FINITE = st.floats(allow_nan=False, allow_infinity=False)
 @given(st.lists(st.tuples(FINITE, FINITE), max_size=40))
 def test_the_paths_agree_on_any_doubles(rows):
     x, y = np.array(rows).reshape(-1, 2).T.copy()
-    assert compiled.sum_rows(x, y) == integers.sum_rows(x, y)
+    assert compiled.sum_rows(x, y) == uncompiled.sum_rows(x, y)
 
 
 @pytest.mark.parametrize("power", [-1030, -1000, 0, 1000])
@@ -62,7 +62,14 @@ def test_full_blocks_of_the_largest_slices_stay_exact(power):
     ]
     for value in values:
         x = np.ldexp(np.r_[values[0], np.full(2 * kernel.BLOCK_ROWS, value)], power)
-        assert compiled.sum_rows(x, -x) == integers.sum_rows(x, -x)
+        assert compiled.sum_rows(x, -x) == uncompiled.sum_rows(x, -x)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([64, 300, 2048, 4200]))
+def test_numpys_slices_give_the_sums_of_pythons_integers(seed, rows):
+    rng = np.random.default_rng(seed)
+    x, y = (awkward_column(rng, rows) * 1.0 for _ in "xy")
+    assert uncompiled.sum_rows(x, y) == uncompiled._by_integers(x, y)
 
 
 def test_a_root_exactly_between_two_doubles_rounds_to_even():
@@ -91,7 +98,7 @@ def test_order_parts_and_threads_leave_the_bits():
     assert total == linreg.Moments(x, y)
     assert total.fit() == whole
     assert len(pickle.dumps(total)) < 1000
-    assert compiled.sum_rows(x, y) == integers.sum_rows(x, y)
+    assert compiled.sum_rows(x, y) == uncompiled.sum_rows(x, y)
 
 
 def test_moments_refuse_what_has_no_line():
@@ -153,3 +160,9 @@ def test_works_where_squares_leave_the_range(scale):
         fit.predict(15 * scale, "prediction").upper == plain.predict(15, "prediction").upper * scale
     )
     assert fit.sxx == math.inf or fit.sxx < 1e-300
+
+
+@pytest.mark.parametrize("variant", linreg.VARIANTS)
+def test_a_fit_has_exactly_its_declared_fields(variant):
+    fit = linreg.fit(X, Y, variant=variant)
+    assert vars(fit) == vars(linreg.Fit(**vars(fit)))

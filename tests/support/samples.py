@@ -45,3 +45,21 @@ def extreme(seed):
     powers = [0, 0, 0, 30, -30, 531, -531, 970, -1040, -1068]
     x, y = np.ldexp(x, choice(powers)), np.ldexp(y, choice(powers))
     return (x, y) if x.min() < x.max() else extreme(seed + 10**6)
+
+
+def awkward_column(rng, rows):
+    values = rng.normal(size=rows)
+    match rng.integers(7):
+        case 0:
+            return values * 2.0 ** rng.integers(-60, 60, rows)
+        case 1:
+            return values * 2.0 ** rng.choice([-1070, -700, 700, 1020])
+        case 2:
+            return np.where(rng.random(rows) < 0.01, values * 1e30, 0)
+        case 3:
+            return rng.integers(-(2**63), 2**63, rows)
+        case 4:
+            return np.where(rng.random(rows) < 0.1, np.nan, 1e9 + values)
+        case 5:
+            return np.full(rows, math.nextafter(4, 0))  # the largest digits that there are
+    return values
