@@ -9,10 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.codec import MOST_READABLE_ELEMENTS, digest_of
-from parity.values.kinds import Categorical, Digest, Labelled, Record, Sparse
+from parity.values.digests import MOST_ULPS, digest_of, is_digest_of, rounds_alike
+from parity.values.kinds import (
+    MOST_READABLE_ELEMENTS,
+    Categorical,
+    Digest,
+    Labelled,
+    Record,
+    Sparse,
+)
 
-MOST_ULPS = 4
 _TYPED_DIGITS = 9
 
 
@@ -20,6 +26,7 @@ class Change(NamedTuple):
     path: str
     what: str = "has changed"
     could_be_drift: bool = False
+    is_stored: bool = True  # the old value, and not only its digest
 
     def __str__(self) -> str:
         return f"the input {self.path} {self.what}"
@@ -29,8 +36,9 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
     """Types count, and so does the sign of a zero."""
     old, new = (each.cells if isinstance(each, Labelled) else each for each in (old, new))
     if isinstance(old, Digest):
-        if not isinstance(new, np.ndarray) or digest_of(new) != old:
-            yield Change(path)
+        if not is_digest_of(old, new):
+            is_near = rounds_alike(old, new) and not _looks_typed(_present(new))
+            yield Change(path, could_be_drift=is_near, is_stored=False)
     elif (was := _outline(old)) != (now := _outline(new)):
         yield Change(
             path,
@@ -55,11 +63,12 @@ def is_same(old: Any, new: Any) -> bool:
 
 
 def abridged(value: Any) -> Any:
-    """What a recording keeps of the inputs. A large array that can't drift needs only a digest."""
+    """What a recording keeps of the inputs. Most large arrays need only a digest."""
     if isinstance(value, np.ndarray) and value.size > MOST_READABLE_ELEMENTS:
         cells = _present(value)
-        is_settled = cells.dtype.kind != "f" or _looks_typed(cells)
-        return digest_of(value) if is_settled else value
+        may_drift = cells.dtype.kind == "f" and not _looks_typed(cells)
+        if not may_drift or value.dtype == np.float64:  # narrower floats have no bits to spare
+            return digest_of(value, may_drift=may_drift)
     if isinstance(value, Categorical):
         return Categorical(abridged(value.labels), value.levels, value.ordered)
     if isinstance(value, dict):

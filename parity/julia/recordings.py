@@ -16,9 +16,11 @@ from parity.julia.answers import Answer, Versions
 from parity.julia.sources import Sources
 from parity.paths import relative
 from parity.values import codec
+from parity.values.columns import InputColumns
 
 FORMAT = 2
 LARGEST_BYTES = 2**29
+_ANSWERS = ("result", "effects", "arbiter", "probes")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ def of_answer(question: Question, answer: Answer) -> Recording:
 
 
 def save(path: Path, recording: Recording) -> None:
+    columns = InputColumns(recording.inputs)
     content = {
         "format": FORMAT,
         "reference": recording.reference,
@@ -79,10 +82,7 @@ def save(path: Path, recording: Recording) -> None:
         **asdict(recording.sources),
         "arithmetic": recording.arithmetic,
         "inputs": codec.encode(inputs.abridged(recording.inputs)),
-        "result": codec.encode(recording.result),
-        "effects": codec.encode(recording.effects),
-        "arbiter": codec.encode(recording.arbiter),
-        "probes": codec.encode(recording.probes),
+        **{key: codec.encode(getattr(recording, key), inputs=columns) for key in _ANSWERS},
     }
     content["checksum"] = _checksum(content)
     data = json.dumps(content, indent=1, allow_nan=False).encode() + b"\n"
@@ -95,15 +95,15 @@ def save(path: Path, recording: Recording) -> None:
 def load(path: Path, question: Question, fix: str) -> Recording:
     """The recorded answer to `question`. `fix` is the command that records it again."""
     try:
-        recording = read(path)
+        recording = read(path, question.inputs)
         _require_same_code(recording, question)
         return replace(recording, drift=drift_of(recording, question.inputs))
     except RecordingError as error:
         raise RecordingError(complaint(path, str(error), fix)) from None
 
 
-def read(path: Path) -> Recording:
-    """A recording of any format, whether or not it is stale."""
+def read(path: Path, today: Any = None) -> Recording:
+    """A recording of any format, even a stale one. A model may name columns of `today`'s inputs."""
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise RecordingError(f"is larger than the limit of {LARGEST_BYTES >> 20} MiB")
@@ -115,13 +115,15 @@ def read(path: Path) -> Recording:
         if content.pop("checksum") != _checksum(content):
             raise RecordingError("is corrupt: it was changed after Julia wrote it")
         stored = [each.name for each in fields(Sources) if each.name in content]
-        values = ("inputs", "result", "effects", "arbiter", "probes")
+        columns = InputColumns(today)
         return Recording(
             reference=content["reference"],
             versions=Versions(**content["julia"]),
             sources=Sources(**{key: content[key] for key in stored}),
             arithmetic=content.get("arithmetic"),
-            **{key: codec.decode(content.get(key)) for key in values},
+            **{
+                key: codec.decode(content.get(key), inputs=columns) for key in ("inputs", *_ANSWERS)
+            },
         )
     except FileNotFoundError:
         raise RecordingError("is missing") from None
@@ -163,7 +165,7 @@ def drift_of(recording: Recording, today: Any) -> inputs.Change | None:
     for change in inputs.changes(recording.inputs, today):
         if not change.could_be_drift or recording.arithmetic == inputs.arithmetic():
             raise RecordingError(f"is stale: {change}")
-        drift = drift or change
+        drift = drift if drift and change.is_stored else change
     return drift
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from parity.compare.explain import describe
 from parity.compare.fields import compare
 from parity.errors import JuliaError, RecordingError
 from parity.julia import movement, recordings
@@ -124,6 +125,11 @@ class Checker:
         trial = tried(call, given, replace(recording, inputs=arguments.plain_inputs(given)))
         if not _is_steady(call, trial.run, today.run):
             raise self.stale(path, f"{recording.drift}, and that moves the port's result")
+        if not recording.drift.is_stored and trial.differs:
+            how = "".join(f": {describe(each)}" for each in trial.comparison.failures[:1])
+            raise self.stale(
+                path, f"{recording.drift} in its last bits, so no verdict on a port that fails{how}"
+            )
         return trial, [f"last bits, as on another processor: {recording.drift}"]
 
 

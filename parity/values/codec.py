@@ -6,7 +6,6 @@ numbers and arrays are raw bytes in Julia's column order.
 
 import base64
 import datetime
-import hashlib
 import json
 import math
 import zlib
@@ -17,38 +16,35 @@ from numpy.typing import NDArray
 
 from parity.errors import ParityError
 from parity.values import times
+from parity.values.columns import InputColumns
 from parity.values.kinds import (
     DEEPEST,
     MISSING,
+    MOST_READABLE_ELEMENTS,
     NUMBER_DTYPES,
     Categorical,
     Digest,
     Fitted,
     Problem,
     Record,
+    Rounded,
     Source,
     Sparse,
     Thrown,
     with_missing,
 )
 
-MOST_READABLE_ELEMENTS = 1_000
 _MOST_DECIMAL_BITS = 14_000  # Python refuses to write or read over 4,300 digits
 _JULIAS_TIMES = {"datetime64[D]", "datetime64[ms]"} | {
     f"timedelta64[{unit}]" for unit in ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
 }
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
+_NO_INPUTS = InputColumns(None)
 
 
-def digest_of(array: NDArray[Any]) -> Digest:
-    if array.dtype.kind == "f":  # a NaN's sign and payload depend on the processor
-        array = np.ma.array(np.where(array != array, np.nan, array), mask=np.ma.getmask(array))
-    return Digest(hashlib.sha256(json.dumps(encode(array)).encode()).hexdigest())
-
-
-def encode(value: Any, *, for_julia: bool = False) -> Any:
+def encode(value: Any, *, for_julia: bool = False, inputs: InputColumns = _NO_INPUTS) -> Any:
     def inner(item: Any) -> Any:
-        return encode(item, for_julia=for_julia)
+        return encode(item, for_julia=for_julia, inputs=inputs)
 
     match value:
         case float() if not for_julia and not math.isfinite(value):
@@ -103,12 +99,13 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
             }
         case Problem():
             parts = {
-                name: _deflated(item) if isinstance(item, np.ndarray) else inner(item)
+                name: _by_columns(item, inputs) if isinstance(item, np.ndarray) else inner(item)
                 for name, item in vars(value).items()
             }
             return {"type": "problem", "fields": parts}
         case Digest():
-            return {"type": "digest", "sha256": value.sha256}
+            rounded = {"rounded": value.rounded._asdict()} if value.rounded else {}
+            return {"type": "digest", "sha256": value.sha256, **rounded}
         case Categorical():
             labels, levels = inner(value.labels), inner(value.levels)
             return {
@@ -123,11 +120,14 @@ def encode(value: Any, *, for_julia: bool = False) -> Any:
     return {"type": "missing"}
 
 
-def decode(tree: Any, depth: int = 0) -> Any:
-    """Raises ValueError or TypeError on a tree that `encode` can't have made."""
+def decode(tree: Any, depth: int = 0, *, inputs: InputColumns = _NO_INPUTS) -> Any:
+    """Raises ValueError or TypeError on a tree that `encode` can't have made.
+
+    A fitted model loses its problem if `inputs` lack a column that it names.
+    """
 
     def inner(item: Any) -> Any:
-        return decode(item, depth + 1)
+        return decode(item, depth + 1, inputs=inputs)
 
     if depth > DEEPEST + 3:
         raise ValueError(f"nested more than {DEEPEST} deep")
@@ -150,6 +150,8 @@ def decode(tree: Any, depth: int = 0) -> Any:
             return Record((name, inner(item)) for name, item in fields.items())
         case {"type": "fitted" | "problem" as kind, "fields": dict(fields)}:
             parts_by_name = {name: inner(item) for name, item in fields.items()}
+            if kind == "problem" and any(each is MISSING for each in parts_by_name.values()):
+                return None
             return (Fitted if kind == "fitted" else Problem)(**parts_by_name)
         case {"type": "dict" | "record" as kind, "items": list(items)}:
             entries = {inner(key): inner(item) for key, item in items}
@@ -175,7 +177,11 @@ def decode(tree: Any, depth: int = 0) -> Any:
         case {"type": "thrown", "kind": str(kind)}:
             return Thrown(kind)
         case {"type": "digest", "sha256": str(sha256)}:
-            return Digest(sha256)
+            return Digest(sha256, Rounded(**tree["rounded"]) if "rounded" in tree else None)
+        case {"type": "columns", "shape": [int(rows), *_] as shape, "columns": list(parts)}:
+            columns = [inputs.by_name.get(k, ()) if isinstance(k, str) else inner(k) for k in parts]
+            is_whole = all(len(each) == rows for each in columns)
+            return np.array(columns).T.reshape(shape) if is_whole else MISSING
         case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:
             return Categorical(inner(labels), inner(levels), ordered)
         case {"type": "array", "dtype": str(dtype), "shape": list(shape)}:
@@ -202,6 +208,15 @@ def _encode_array(array: NDArray[Any], *, for_julia: bool) -> dict[str, Any]:
     if absent.any():
         tree["missing"] = base64.b64encode(np.packbits(absent).tobytes()).decode()
     return tree
+
+
+def _by_columns(array: NDArray[Any], inputs: InputColumns) -> dict[str, Any]:
+    """A column that is one of the inputs is only named."""
+    columns = np.atleast_2d(array.T)
+    if not any(names := list(map(inputs.name_of, columns))):
+        return _deflated(array)
+    parts = [name or _deflated(each) for name, each in zip(names, columns, strict=True)]
+    return {"type": "columns", "shape": list(array.shape), "columns": parts}
 
 
 def _deflated(array: NDArray[Any]) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 import enum
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 DEEPEST = 50
+MOST_READABLE_ELEMENTS = 1_000
 NUMBER_DTYPES = frozenset(
     {"bool", "float16", "float32", "float64", "complex64", "complex128"}
     | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
@@ -55,11 +56,20 @@ class Sparse:
         return cells
 
 
+class Rounded(NamedTuple):
+    """An array of computed floats, without its last bits."""
+
+    sha256: str
+    ulp: float  # of its largest cell
+    edges: str  # the cells that were rounded down, as base64 of uint32
+
+
 @dataclass(frozen=True)
 class Digest:
     """Stands in a recording for a large input array: enough to know it again."""
 
     sha256: str
+    rounded: Rounded | None = None
 
 
 @dataclass(frozen=True)

@@ -222,3 +222,11 @@ def test_a_wide_model_matrix_leaves_the_recording_near_the_size_of_its_data(chec
     data = table(3000, "abcdefghijklmnopqrst")[["x", "y", "g"]]
     assert check("many_levels", ols("y ~ x * g"), data).failure is None
     assert (tmp_path / "recording.json").stat().st_size < 2 * len(data.to_csv())
+
+
+def test_the_recording_of_a_model_does_not_repeat_its_table(check, tmp_path):
+    data = table(20_000)[["x", "y", "z"]]
+    assert not check("line", ols(LINE), data).failure
+    assert (tmp_path / "recording.json").stat().st_size < 10_000
+    wrong = check("line", lambda d: ols(LINE)(d.iloc[1:]), data)
+    assert "cause: " in wrong.failure

@@ -44,6 +44,24 @@ def test_last_bits_from_another_processor_replay_unless_they_matter(porter, monk
     assert "test_0: last bits, as on another processor" in output
 
 
+def test_a_large_table_is_not_stored_and_its_drift_blames_no_side(porter, monkeypatch):
+    porter.write("f.jl", "total(x) = sum(x)\nties(x) = count(==(x[1]), x)")
+    calls = ("'f.jl:total', np.sum, X", "'f.jl:ties', lambda x: int((x == x[0]).sum()), X")
+    table = "X = np.exp(np.linspace(1, 2, 200_000)); X[1] = X[0]"
+    porter.checks(*calls, calls[0], prelude=table)
+    porter.record_and_replay(passed=3)
+    assert max(each.stat().st_size for each in porter.path.rglob("*.json")) < 5_000
+    drifted = table + "; X[::2] = np.nextafter(X[::2], 9)"
+    porter.checks(*calls, "'f.jl:total', np.max, X", prelude=drifted)
+    assert porter.run(failed=3).count("is stale: the input args[0] has changed\n") == 3
+    monkeypatch.setattr("parity.compare.inputs.arithmetic", lambda: "another processor's")
+    output = porter.run(passed=1, failed=2)
+    assert "test_0: last bits, as on another processor" in output
+    assert output.count("so no verdict on a port that fails") == 2
+    porter.checks(calls[0], prelude=table + "; X[77] += 1e-11")
+    assert "is stale: the input args[0] has changed" in porter.run(failed=1)
+
+
 def package(porter, folder, body=TWICE):
     porter.write(f"{folder}/Project.toml", f'name = "Mine"\nuuid = "{UUID}"\nversion = "0.2.0"')
     porter.write(f"{folder}/src/Mine.jl", 'module Mine\ninclude("../lib/g.jl")\nend')
