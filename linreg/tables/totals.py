@@ -20,6 +20,7 @@ _WORDS = (
     r"|count|overall|minimum|maximum|std?\.? ?dev|standard deviation"
 )
 _LABEL = re.compile(rf"\W*(?:{_WORDS})\W*", re.I)
+_EXTREMES = [re.compile(rf"\W*{word}\W*", re.I) for word in ("min", "max")]
 _IN_LABEL = re.compile(rf"(?<![^\W_])(?:{_WORDS}|all)(?![^\W_])", re.I)
 
 
@@ -55,6 +56,8 @@ class Totals:
         """`values` has a line for each row. They end the table, or in reverse they begin it."""
         filled = np.flatnonzero(~np.isnan(values).all(axis=1)).tolist()
         rows, values = [rows[index] for index in filled], values[filled]
+        outer = slice(-2 if is_top else -_CLOSING_ROWS, None)
+        self._refuse_extremes(rows[outer], values[outer], is_top=is_top)
         uses = Counter(cell for row in rows for cell in set(row.cells))
         for index, row in enumerate(rows):
             is_outer = len(rows) - index <= (1 if is_top else _CLOSING_ROWS)
@@ -82,6 +85,17 @@ class Totals:
                     + f" --header {row.line - 1}"
                     * is_top
                 )
+
+    def _refuse_extremes(self, rows: Sequence[Row], values: Floats, *, is_top: bool) -> None:
+        """Max alone may be a name, but not beside a Min that is lower in every column."""
+        least, most = (
+            [(k, cell) for k, row in enumerate(rows) for cell in row.cells if word.fullmatch(cell)]
+            for word in _EXTREMES
+        )
+        if len(least) == len(most) == 1 and least[0][0] != most[0][0]:
+            (first, label), low, high = min(least + most), values[least[0][0]], values[most[0][0]]
+            if not (high < low).any():
+                raise self._labelled(rows[first], label, is_top=is_top)
 
     def _labelled(self, row: Row, label: str, *, is_top: bool) -> DataError:
         advice = self._advice(row, is_top=is_top)

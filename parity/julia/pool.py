@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
@@ -10,23 +9,17 @@ from pathlib import Path
 from typing import Self
 
 from parity.errors import ParityError
-from parity.julia.answers import Answer, Digests, Origin, digest
+from parity.julia.answers import Answer, Digests, digest
 from parity.julia.hosts import Host
-from parity.julia.session import Arguments, Julia, Options
-from parity.values.kinds import Source
-
-# Code that may leave a setting outside its own module. Julia itself is asked about methods.
-_REACHES_OUT = re.compile(
-    rb"\b(?:Main|LOAD_PATH|DEPOT_PATH|ENV|Pkg|eval|seed|setprecision|setrounding|set_\w+)\b"
-)
-_LEFTOVERS = Path(__file__).with_name("leftovers.jl")
+from parity.julia.leftovers import CleanJulia
+from parity.julia.session import Arguments, Options
 
 
 class Kept:
     def __init__(self, host: Host) -> None:
         self.host, self._program = host, _program_of(host)
         self._printed: list[str] = []
-        self._julia = Julia(lambda: host, self._printed.append)
+        self._julia = CleanJulia(lambda: host, self._printed.append)
         self._projects: dict[Path, Digests] = {}
         self.is_reusable = True
 
@@ -41,45 +34,26 @@ class Kept:
             outcome = (
                 error if isinstance(error, ParityError | OSError) else ParityError(repr(error))
             )
-        if self._julia.origin:
-            self._note(self._julia.origin, " ".join([function, *_sources_in(calls)]))
+        project = self._julia.origin and self._julia.origin.project
+        if project and project not in self._projects:
+            self._projects[project] = _settings_in(project)
         printed, self._printed[:] = "".join(self._printed), []
         return outcome, printed
 
     def begin_run(self) -> None:
         """A package that changed is seen by the session. The rest is seen here."""
         program = _program_of(self.host)
-        if (
-            program != self._program
-            or any(_settings_in(each) != self._projects[each] for each in self._projects)
-            or self._has_foreign_method()
+        if program != self._program or any(
+            _settings_in(each) != self._projects[each] for each in self._projects
         ):
             self._julia.close()
             self._program, self._projects = program, {}
+        self._julia.drop_leftovers()
         self._julia.forget_modules()
 
     def abandon(self) -> None:
         self.is_reusable = False
         self._julia.close()
-
-    def _has_foreign_method(self) -> bool:
-        try:
-            return bool(
-                self._julia.origin
-                and self._julia.call(
-                    _LEFTOVERS, "has_foreign_method", folder=_LEFTOVERS.parent
-                ).value
-            )
-        except ParityError:
-            return True
-
-    def _note(self, origin: Origin, code: str) -> None:
-        if origin.project and origin.project not in self._projects:
-            self._projects[origin.project] = _settings_in(origin.project)
-        # A package is loaded once by a fresh Julia too, and an edit to it starts Julia again.
-        loose = filter(Path.is_file, origin.sources.keys() - self._julia.shared_files)
-        if any(map(_REACHES_OUT.search, (code.encode(), *map(Path.read_bytes, loose)))):
-            self.is_reusable = False
 
 
 class Pool:
@@ -113,14 +87,6 @@ class Pool:
     def __exit__(self, *exception: object) -> None:
         for each in list(self._every):
             each.abandon()
-
-
-def _sources_in(value: object) -> Iterator[str]:
-    if isinstance(value, Source):
-        yield value.text
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _sources_in(item)
 
 
 def _program_of(host: Host) -> tuple[Path, int, int]:

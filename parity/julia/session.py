@@ -57,6 +57,10 @@ class Julia:
         return self._bridge
 
     @property
+    def is_running(self) -> bool:
+        return self._bridge is not None
+
+    @property
     def shared_files(self) -> set[Path]:
         """Those of packages, and those that were loaded into Main."""
         return set(self._bridge.shared if self._bridge else ())

@@ -17,8 +17,9 @@ from parity.errors import ParityError
 from parity.julia import processes
 from parity.julia.answers import Answer
 from parity.julia.hosts import Host
+from parity.julia.leftovers import CleanJulia
 from parity.julia.pool import Pool
-from parity.julia.session import Arguments, Julia, Options
+from parity.julia.session import Arguments, Options
 
 # They differ from test to test or from shell to shell, and would start Julia again for nothing.
 _PASSING_VARIABLE = re.compile(rf"PYTEST_\w+|_|OLDPWD|SHLVL|{processes.TIMEOUT_VARIABLE}")
@@ -45,7 +46,7 @@ def serve(folder: Path) -> None:
                 ).start()
 
 
-class WarmJulia(Julia):
+class WarmJulia(CleanJulia):
     """Asks `parity warm` if it runs in `folder` or above, and else a Julia of its own."""
 
     def __init__(self, find_host: Callable[[], Host], folder: Path) -> None:

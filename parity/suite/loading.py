@@ -7,6 +7,7 @@ bytecode from before an edit in the same second.
 import contextlib
 import importlib
 import importlib.util
+import os
 import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -39,7 +40,7 @@ def load(address: str) -> Loaded:
         raise ParityError(f"can't load {address}: there is no file {source}")
     folder = _Folder(file.resolve().parent if file else Path.cwd(), file)
     try:
-        with folder.imports(), contextlib.redirect_stdout(sys.stderr):
+        with folder.imports(), _no_silent_exit(), contextlib.redirect_stdout(sys.stderr):
             module = _run_file(file) if file else importlib.import_module(source)
             function: object = reduce(getattr, name.split("."), module)
     except (Exception, SystemExit) as error:
@@ -49,11 +50,22 @@ def load(address: str) -> Loaded:
 
     @wraps(function, assigned=(), updated=())  # for its signature
     def call(x: Floats, y: Floats, **keywords: Floats) -> object:
-        with folder.imports():  # it may import as it runs
+        with folder.imports(), _no_silent_exit():  # it may import as it runs
             return function(x, y, **keywords)
 
     is_local_file = not file and _file_of(module) == folder.path / f"{source}.py"
     return Loaded(call, f"{source}.py:{name}" if is_local_file else address)
+
+
+@contextlib.contextmanager
+def _no_silent_exit() -> Iterator[None]:
+    """`os._exit(0)` would end the check as if it held. A forked child may still use it."""
+    leave, process = os._exit, os.getpid()
+    vars(os)["_exit"] = lambda status: (sys.exit if os.getpid() == process else leave)(status)
+    try:
+        yield
+    finally:
+        vars(os)["_exit"] = leave
 
 
 class _SourceLoader(SourceFileLoader):

@@ -248,7 +248,8 @@ def ranks(x):
 @pytest.mark.parametrize(
     "term",
     ["I(a - a.mean())", "I(a / np.max(a))", "I(1.0 * (a > np.median(a)))", "np.cumsum(a)",
-     "ranks(a)", "I(a - a[0])", "I(a / len(a))", "center(a - min(a)):y"],
+     "ranks(a)", "I(a - a[0])", "I(a / len(a))", "center(a - min(a)):y",
+     "np.maximum.accumulate(a)", "np.sort(a)"],
 )  # fmt: skip
 def test_a_term_that_depends_on_other_rows_is_fitted_but_never_made_from_other_rows(term):
     data, formula = {"a": A, "y": NOISE, "b": B}, f"b ~ {term}"

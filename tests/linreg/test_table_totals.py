@@ -48,6 +48,8 @@ def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
     [
         ROWS + "Total Recall,5,1\n",
         ROWS + "TotalEnergies,5,5\n",
+        ROWS + "Max,5,9\n",
+        ROWS + "Min,5,1\nMax,4,9\n",
         "n,x,y\na,1,2\nb,2,3\nc,3,5\n",
         "x,y\n0,0\n1,1\n2,2\n3,3\n",
         "n,x,y\na,1,5\nb,2,3\nTotal Recall,3,4\n" + "c,5,6\n" * 7,
@@ -57,10 +59,16 @@ def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
         "x,y\n" + "".join(f"{2**power},{3 * 2**power}\n" for power in range(20)),
         "x,y\n" + "".join(f"{0.5**power},{3 * 0.5**power}\n" for power in range(20)),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_data_is_not_taken_for_a_total(write, content):
     assert linreg.fit_file(write(content)).n == content.count("\n") - 1
+
+
+@pytest.mark.parametrize("closing", ["Min,1,2\nMax,4,7\n", "MAX:,4,7\nmin.,1,2\n"])
+def test_closing_extremes_are_refused(write, closing):
+    with pytest.raises(linreg.DataError, match=r"line 5 is a '(Min|MAX:)' row.* --lines :4"):
+        linreg.fit_file(write(ROWS + closing))
 
 
 def test_the_advice_on_a_total_works_both_ways(write):

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from parity.compare import inputs
+
 from commands import run
 
 UUID = "0b1c6f52-6a1f-4d63-9d0e-3f2f4f6f7a11"
@@ -38,7 +40,7 @@ def test_last_bits_from_another_processor_replay_unless_they_matter(porter, monk
     porter.record_and_replay(passed=2)
     porter.checks(*calls, prelude="E = np.nextafter(np.e, 9)")
     porter.run(failed=2)
-    monkeypatch.setattr("parity.compare.inputs.arithmetic", lambda: "another processor's")
+    monkeypatch.setattr(inputs, "arithmetic", lambda: "another processor's")
     output = porter.run(passed=1, failed=1)
     assert "and that moves the port's result" in output
     assert "test_0: last bits, as on another processor" in output
@@ -54,7 +56,7 @@ def test_a_large_table_is_not_stored_and_its_drift_blames_no_side(porter, monkey
     drifted = table + "; X[::2] = np.nextafter(X[::2], 9)"
     porter.checks(*calls, "'f.jl:total', np.max, X", prelude=drifted)
     assert porter.run(failed=3).count("is stale: the input args[0] has changed\n") == 3
-    monkeypatch.setattr("parity.compare.inputs.arithmetic", lambda: "another processor's")
+    monkeypatch.setattr(inputs, "arithmetic", lambda: "another processor's")
     output = porter.run(passed=1, failed=2)
     assert "test_0: last bits, as on another processor" in output
     assert output.count("so no verdict on a port that fails") == 2
@@ -174,3 +176,13 @@ def test_an_edit_to_a_scripts_own_project_is_stale(porter, first_line, options):
     assert run("parity", "script", "a.jl", "a.py").code == 0
     porter.write("Mine/lib/g.jl", THRICE)
     assert "Mine/lib/g.jl has changed" in run("parity", "script", "a.jl", "a.py").out
+
+
+@pytest.mark.parametrize(
+    "leftover", ["Base.abs2(x::Int8) = Int8(0)", "setprecision(BigFloat, 20)", 'ENV["K"] = "1"']
+)
+def test_what_one_file_leaves_behind_never_reaches_another(porter, leftover):
+    porter.write("first.jl", f"{leftover}\nf() = 1")
+    porter.write("second.jl", 'f() = abs2(Int8(3)) + precision(BigFloat) + haskey(ENV, "K")')
+    porter.checks("'first.jl:f', lambda: 1", "'second.jl:f', lambda: 9 + 256")
+    porter.record_and_replay(passed=2)
