@@ -6,6 +6,9 @@ The bound is proved in `splitting`, for a block whose terms are small enough.
   Cauchy-Schwarz they bound Σ|xy|, Σ|x| and Σ|y|. A block that doesn't is summed exactly.
 - Values are taken from a centre c. That is exact where |x - c| ≤ |c|/2 (Sterbenz), which the same
   test shows, as the caller keeps the largest allowed Σ(x - c)² below c²/4.
+- A standardised column sums to almost 0, which no bound would settle. But a value of 2^53 units or
+  more is a whole number of them. If all are, or are 0, the tails of Σx add without any error.
+  So in such a column, a block with a smaller value is summed exactly.
 """
 
 import numba
@@ -14,7 +17,15 @@ import numpy as np
 from linreg.columns import Floats
 from linreg.sums.compiling import compiled
 from linreg.sums.kernel import COLUMN, Limbs, add_rows
-from linreg.sums.splitting import BLOCK_ROWS, HEAD_BITS, SHIFTER, counted, split
+from linreg.sums.splitting import (
+    BLOCK_ROWS,
+    ERROR_UNITS,
+    HEAD_BITS,
+    SHIFTER,
+    TAIL_BITS,
+    counted,
+    split,
+)
 
 HALF_BITS = 26
 ROOT_BITS = 5  # Σ|x| ≤ √B · √Σx², and √B < 2^5
@@ -53,6 +64,20 @@ def _sum_block(
         head, tail = split(a, b, s4)
         h4, t4 = h4 + head, t4 + tail
     return (h0, h1, h2, h3, h4), (t0, t1, t2, t3, t4)
+
+
+@compiled()
+def _are_whole(values: Floats, grid: float) -> bool:
+    least, has_small = grid * 2.0 ** (53 - TAIL_BITS), False
+    for row in range(len(values)):
+        has_small |= (abs(values[row]) < least) & (values[row] != 0)
+    return not has_small
+
+
+@compiled()
+def _may_sum_to_zero(values: Floats) -> bool:
+    sample = values[:: max(1, len(values) // _SAMPLE_ROWS)]
+    return not abs(sample.mean()) > sample.std() / 2
 
 
 @compiled()
@@ -106,20 +131,28 @@ def add_bounded(
     """Add Σx, Σy, Σx², Σy² and Σxy to `totals`, or for an awkward block to `limbs`.
 
     A row of `totals` has the upper and lower halves of the heads in grids, and of the tails in
-    units. Returns the rows that went there, and what `add_rows` returns for the others.
+    units, and then its error. Returns the rows that went there, and what `add_rows` returns for the
+    others.
     """
     shifters, per_grid = grids * SHIFTER, 1 / grids
     most = grids * (2.0**HEAD_BITS - BLOCK_ROWS)  # the tails may add half a grid each
+    near_zero = (centres[0] == 0 and _may_sum_to_zero(x), centres[1] == 0 and _may_sum_to_zero(y))
     rows = dropped = start = 0
     skipped = 1
     while start < len(x):
         xs, ys = x[start : start + BLOCK_ROWS], y[start : start + BLOCK_ROWS]
         heads, tails = _sum_block(xs, ys, centres, shifters, per_grid[0] * grids[0])
-        if heads[2] <= most[2] and heads[3] <= most[3]:
+        if (
+            heads[2] <= most[2]
+            and heads[3] <= most[3]
+            and (not near_zero[0] or _are_whole(xs, grids[0]))
+            and (not near_zero[1] or _are_whole(ys, grids[1]))
+        ):
             for which in range(5):
                 for place, whole in enumerate(counted(heads[which], tails[which], per_grid[which])):
                     totals[which, 2 * place] += whole >> HALF_BITS
                     totals[which, 2 * place + 1] += whole & (2**HALF_BITS - 1)
+                totals[which, 4] += 0 if which < 2 and near_zero[which] else ERROR_UNITS
             rows, start, skipped = rows + len(xs), start + BLOCK_ROWS, 1
             continue
         # Where one block is awkward the next often is too, so try ever less often.

@@ -13,7 +13,7 @@ from linreg.inputs import refuse_infinity
 from linreg.sums import bounded, kernel
 from linreg.sums.compiling import in_shares
 from linreg.sums.exact import Centred, Sums, in_lowest_terms
-from linreg.sums.splitting import BLOCK_ROWS, ERROR_UNITS, HEAD_BITS, TAIL_BITS
+from linreg.sums.splitting import HEAD_BITS, TAIL_BITS
 
 ROWS_WORTH_A_THREAD = 2**17
 MOST_ROWS_A_CALL = 2**28  # more could overflow a limb before its carry
@@ -42,7 +42,7 @@ def estimate(x: Floats, y: Floats) -> Centred | None:
 
     def sum_share(share: slice) -> tuple[kernel.Limbs, int, Sums | None]:
         xs, ys = x[share], y[share]
-        totals, limbs = np.zeros((5, 4), np.int64), np.zeros((5, kernel.LIMBS), np.int64)
+        totals, limbs = np.zeros((5, 5), np.int64), np.zeros((5, kernel.LIMBS), np.int64)
         scratch = np.empty((3, kernel.BLOCK_ROWS))
         rows, dropped = bounded.add_bounded(xs, ys, centres, grids, totals, limbs, scratch)
         rest = len(xs) - rows
@@ -51,10 +51,10 @@ def estimate(x: Floats, y: Floats) -> Centred | None:
     shares = in_shares(sum_share, len(x), ROWS_WORTH_A_THREAD, MOST_ROWS_A_CALL)
     totals = reduce(add, (each for each, _, _ in shares))
     rows = sum(each for _, each, _ in shares)
-    half, error = bounded.HALF_BITS, ERROR_UNITS * (rows // BLOCK_ROWS + len(shares))
+    half = bounded.HALF_BITS
     sums = [
         arb(((a << half) + b << TAIL_BITS) + (c << half) + d, error) * (grid * 2.0**-TAIL_BITS)
-        for (a, b, c, d), grid in zip(totals.tolist(), grids.tolist(), strict=True)
+        for (a, b, c, d, error), grid in zip(totals.tolist(), grids.tolist(), strict=True)
     ]
     n, dropped, a, b = rows, 0, arb(x_centre), arb(y_centre)
     for rest in filter(None, (each for _, _, each in shares)):

@@ -1,5 +1,6 @@
 """Fits in memory. Each answer is checked before it is timed."""
 
+import sys
 import time
 from functools import cache
 from pathlib import Path
@@ -92,12 +93,43 @@ def test_glm(benchmark, julia, rows):
     check_and_time(benchmark, f"{rows:,} rows", "GLM.jl", prepare, rows)
 
 
+@pytest.mark.parametrize("name", ["linreg precise", "numpy.polyfit", "polars"])
+@pytest.mark.parametrize("rows", [30, 100, 999])
+def test_before_numba_is_loaded(benchmark, monkeypatch, rows, name):
+    monkeypatch.delitem(sys.modules, "linreg.sums.compiled", raising=False)
+    check_and_time(benchmark, f"{rows} rows, before numba", name, CONTENDERS[name], rows)
+
+
+KINDS = {
+    "an offset of 1e9": lambda x, y: (x + 1e9, y),
+    "R² of 0.999": lambda x, y: (x, 3 * x + 7 + (y - 3 * x - 7) * 0.19),
+    "a perfect fit": lambda x, y: (x, 2 * x),
+    "standardised columns": lambda *columns: [
+        (each - each.mean()) / each.std() for each in columns
+    ],
+}
+
+
+@pytest.mark.parametrize("name", ["linreg.fit", "exact sums alone", "polars"])
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rows", SIZES[-2:])
+def test_kinds_of_data(benchmark, rows, kind, name):
+    x, y = KINDS[kind](*data(rows))
+    work = {
+        "linreg.fit": CONTENDERS["linreg precise"](x, y),
+        "exact sums alone": lambda: read(linreg.Moments(x, y).fit()),
+        "polars": CONTENDERS["polars"](x, y),
+    }[name]
+    assert work()[0] == pytest.approx(linreg.fit(x, y).slope, rel=1e-7)
+    benchmark.group, benchmark.extra_info["name"] = f"{rows:,} rows with {kind}", name
+    benchmark(work)
+
+
 AWKWARD = {
     "timestamps": lambda x, y: (1.7e9 + 60.0 * np.arange(len(x)), y),
     "integers": lambda x, y: (np.rint(x * 100).astype(int), np.rint(y).astype(int)),
     "missing rows": lambda x, y: (np.where(np.arange(len(x)) % 100, x, np.nan), y),
     "strided views": lambda x, y: tuple(np.column_stack([x, y]).T),
-    "a perfect fit": lambda x, y: (x, 2 * x),
     "values from 1e-100 to 1e100": lambda x, y: (x * 10.0 ** (np.arange(len(x)) % 200 - 100), y),
 }
 

@@ -29,6 +29,8 @@ def datasets(draw):
         (each + draw(st.sampled_from([0, 5, 1e3, -1e9]))) * draw(st.sampled_from([1, 1e-60, 1e90]))
         for each in (x, y)
     )
+    if draw(st.booleans()):
+        x, y = x - x.mean(), y - y.mean()
     for odd in draw(st.lists(st.sampled_from([np.nan, 1e300, 1e-300, 0.0]), max_size=2)):
         x[rng.integers(ROWS)] = odd
     return np.sort(x) if draw(st.booleans()) else x, y
@@ -53,6 +55,18 @@ def test_ordinary_data_needs_no_exact_sums(monkeypatch, offset):
     expected = exactly(x + offset, 3 * x + noise / 10)
     monkeypatch.setattr(precise, "column_sums", None)
     assert linreg.fit(x + offset, 3 * x + noise / 10) == expected
+
+
+@pytest.mark.parametrize("tiny", [0, 2.0**-20, 2.0**-27 * 1.1, 2.0**-30 * 1.1, 1e-30])
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_columns_that_sum_to_about_zero(monkeypatch, tiny, is_mirrored):
+    x, noise = np.random.default_rng(0).normal(size=(2, ROWS))
+    x, y = (np.r_[each, -each] if is_mirrored else each - each.mean() for each in (x, x + noise))
+    x = np.r_[x, tiny, -tiny * (1 - 2.0**-53)]
+    y = np.r_[y, 0, 0]
+    expected = exactly(x, y)
+    monkeypatch.setattr(precise, "column_sums", None)
+    assert repr(linreg.fit(x, y)) == repr(expected)
 
 
 @pytest.mark.parametrize("nudge", [0, 2.0**-70, -(2.0**-70), 2.0**-300, -(2.0**-300)])
