@@ -100,10 +100,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="also compare this text file, which both scripts write; may repeat",
     )
     script.add_argument(
-        "--julia-project", type=Path, metavar="DIR", help="the Julia project with your packages"
+        "--julia-project",
+        action=commands.Once,
+        type=Path,
+        metavar="DIR",
+        help="the Julia project with your packages",
     )
     script.add_argument(
-        "--digits", type=_positive, help="the significant digits that numbers must share"
+        "--digits",
+        action=commands.Once,
+        type=_positive,
+        help="the significant digits that numbers must share",
     )
     _add_report_options(script)
 

@@ -53,12 +53,10 @@ def _cause(a: Numbers, b: Numbers, inputs: Any) -> str | None:
     ]
     if is_close(np.abs(a), np.abs(b)) and not conventions.remainder(a, b, numbers):
         return "the same sizes with some signs flipped"
-    convention = (
-        conventions.remainder(a, b, numbers)
-        or _offset_of_one(a, b)
-        or conventions.moments(a, b, sizes)
-        or conventions.histogram_edge(a, b)
-    )
+    remainder = conventions.remainder(a, b, numbers)
+    if not remainder and (offset := _offset_of_one(a, b)):
+        return f"{offset}; if that is meant, check a function that shifts the port's result"
+    convention = remainder or conventions.moments(a, b, sizes) or conventions.histogram_edge(a, b)
     return (
         (convention and _declarable(convention))
         or _single_precision(a, b)

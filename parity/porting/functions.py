@@ -59,7 +59,8 @@ class Checker:
         for each, answer in zip(inputs, answers, strict=True):
             is_thrown = isinstance(answer.value, Thrown)
             if is_thrown and not (answer.value.is_refusal and (call.raises or call.is_hunt)):
-                raise JuliaError(answer.value.message)
+                advice = "\nIf both sides should refuse this input, pass raises="
+                raise JuliaError(answer.value.message + advice * answer.value.is_refusal)
             is_wide = call.arbiter and not is_thrown
             arbiter = (
                 Inquiry(self.julia, question).in_bigfloat(each, is_asked_for=True)
