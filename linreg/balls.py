@@ -1,17 +1,29 @@
 """Round a ratio, or its root, once: of exact numbers, or of balls that hold them."""
 
 import math
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from linreg.rounding import ratio, root
 
 Number = Any  # an exact fmpq, or an arb: a ball that holds the exact value
+_LOCKS: dict[int, Any] = {}  # by process, since a fork may copy a lock that is held
 
 
 class UndecidedError(Exception):
     """A ball holds values that round to different doubles."""
+
+
+@contextmanager
+def precision(bits: int = 256) -> Iterator[None]:
+    """flint has one precision for all threads, so they take turns."""
+    with _LOCKS.setdefault(os.getpid(), threading.RLock()), ctx.workprec(bits):
+        yield
 
 
 def nearest(top: Number, bottom: Number = 1) -> float:

@@ -140,6 +140,9 @@ def _key_of(data: Any, name: Any) -> Any:
 
 
 def _as_array(values: Any, role: str) -> NDArray[Any]:
+    pandas = sys.modules.get("pandas")
+    if pandas and type(values) is pandas.Series and isinstance(values.dtype, np.dtype):
+        return np.asarray(values.to_numpy())  # a Series is slow to say what attributes it lacks
     if isinstance(values, Iterator):
         values = list(values)
     if _is_lazy(values):

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
+from linreg.balls import precision
 from linreg.errors import DataError
 from linreg.model.solve import Equations, SingularError
 from linreg.model.terms import INTERCEPT, Terms
@@ -21,7 +22,7 @@ def require_independent(equations: Equations, terms: Terms) -> None:
         raise _refusal(terms, error.terms, "") from None
     # The powers of one predictor are exact, so no rounding can have made them look independent.
     if len(terms.predictors) > 1:
-        with ctx.workprec(bits):
+        with precision(bits):
             if dependent := _within_rounding(equations, solution.inverse, terms):
                 raise _refusal(terms, dependent, " within the rounding of their values")
 

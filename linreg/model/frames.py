@@ -1,27 +1,16 @@
 """Users' columns as the table that formulaic takes, and its matrix as columns again."""
 
 from collections.abc import Mapping, Set
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic.materializers import PandasMaterializer
 
 from linreg.columns import Column
 from linreg.errors import DataError
 from linreg.inputs import as_column, collected, frame_names, require_same_rows
 from linreg.model.syntax import factor_names
 from linreg.model.terms import rounding_of
-
-
-class _Materializer(PandasMaterializer):  # type: ignore[misc]
-    INTERFACE_EXPLICIT_OVERRIDES = False
-
-    @cached_property
-    def data_context(self) -> dict[str, Any]:
-        """formulaic looks a column up many times, and pandas makes a new Series for each."""
-        return dict(self.data.items())
 
 
 class Frame:
@@ -72,7 +61,7 @@ class Frame:
         )
 
     def matrix(self, spec: Any, context: Mapping[str, Any]) -> Any:
-        return _Materializer(self.table, dict(context)).get_model_matrix(spec)
+        return spec.get_model_matrix(self.table, context=dict(context))
 
     def require_floats(self, terms: Any) -> None:
         """A transform gets float64, and taking an offset from what was rounded leaves no digit."""

@@ -6,8 +6,9 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from linreg.balls import precision
 from linreg.columns import Column, Floats
 from linreg.model.solve import Equations
 from linreg.model.terms import Terms
@@ -24,7 +25,7 @@ class Predicting:
         self._centres = [Fraction(each) if terms.has_intercept else Fraction() for each in means]
         shift = self._shift()
         for bits, solution in equations.in_balls():
-            with ctx.workprec(bits):
+            with precision(bits):
                 change = arb_mat(shift)
                 coefficients = change.transpose() * arb_mat(
                     [[each] for each in solution.coefficients]
@@ -75,7 +76,7 @@ class Predicting:
         self, columns: Sequence[Column], count: int, with_leverage: bool
     ) -> tuple[list[float], list[float]]:
         for bits, solution in self._equations.in_balls():
-            with ctx.workprec(bits):
+            with precision(bits):
                 cells = [_as_balls(each) for each in columns]
                 rows = [
                     [1] * self._terms.has_intercept

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from flint import arb_mat, ctx, fmpq_mat, fmpz_mat, nmod_mat
+from flint import arb_mat, fmpq_mat, fmpz_mat, nmod_mat
 
-from linreg.balls import Number, UndecidedError
+from linreg.balls import Number, UndecidedError, precision
 from linreg.sums.gram import Rationals
 
 Result = TypeVar("Result")
@@ -39,7 +39,7 @@ class Equations:
     def decide(self, work: Callable[[Solution], Result]) -> Result:
         """What `work` gives on the first solution that is close enough for it."""
         for bits in _BITS if self.a.nrows() > _MOST_TERMS_SOLVED_EXACTLY_AT_ONCE else ():
-            with ctx.workprec(bits), suppress(UndecidedError):
+            with precision(bits), suppress(UndecidedError):
                 return work(self._solution(bits))
         self._require_full_rank()
         return work(self._with_inverse(self._exact_inverse, self._b))
@@ -47,7 +47,7 @@ class Equations:
     def in_balls(self) -> Iterator[tuple[int, Solution]]:
         """Ever closer, each with the precision to work at."""
         for bits in (_BITS[0] * 4**step for step in count()):
-            with ctx.workprec(bits):
+            with precision(bits):
                 try:
                     inverse = self._inverse(bits)
                 except UndecidedError:

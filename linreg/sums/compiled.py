@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from linreg.balls import precision
 from linreg.columns import Floats
 from linreg.inputs import refuse_infinity
 from linreg.sums import bounded, kernel
@@ -31,7 +32,7 @@ def sum_rows(x: Floats, y: Floats) -> Sums:
 
 
 def estimate(x: Floats, y: Floats) -> Centred | None:
-    """In balls, at flint's working precision. None if a sample doesn't suit the bounded kernel."""
+    """In balls. None if a sample of the rows doesn't suit the bounded kernel."""
     x_centre, x_top, y_centre, y_top = bounded.grids_for(x, y)
     if bounded.NO_GRID in (x_top, y_top):
         return None
@@ -51,13 +52,21 @@ def estimate(x: Floats, y: Floats) -> Centred | None:
     shares = in_shares(sum_share, len(x), ROWS_WORTH_A_THREAD, MOST_ROWS_A_CALL)
     totals = reduce(add, (each for each, _, _ in shares))
     rows = sum(each for _, each, _ in shares)
+    with precision():
+        others = [each for _, _, each in shares if each]
+        return _in_balls(totals, rows, grids, (x_centre, y_centre), others)
+
+
+def _in_balls(
+    totals: kernel.Limbs, n: int, grids: Floats, centres: tuple[float, float], others: list[Sums]
+) -> Centred:
     half = bounded.HALF_BITS
     sums = [
         arb(((a << half) + b << TAIL_BITS) + (c << half) + d, error) * (grid * 2.0**-TAIL_BITS)
         for (a, b, c, d, error), grid in zip(totals.tolist(), grids.tolist(), strict=True)
     ]
-    n, dropped, a, b = rows, 0, arb(x_centre), arb(y_centre)
-    for rest in filter(None, (each for _, _, each in shares)):
+    dropped, (a, b) = 0, map(arb, centres)
+    for rest in others:
         n, dropped = n + rest.n, dropped + rest.n_dropped
         sums = list(map(add, sums, _about(rest, a, b)))
     # Centred first: the errors then cancel, as the centres do.

@@ -17,6 +17,7 @@ from linreg.sums.products import NARROW_BITS, SPARE_DIGITS, Integers, add_narrow
 from linreg.sums.splitting import BLOCK_ROWS
 
 _CACHE_LINE_BYTES = 64
+_LIFT = 900
 
 
 def located(array: Floats, rows: int) -> tuple[int, int]:
@@ -38,16 +39,18 @@ def _float_at(typing: Any, address: Any) -> Any:
 @compiled()
 def _cut(rest: Floats, top: int, bits: int, digits: Floats, misfit: Floats) -> None:
     """Mark in `misfit` each value of `rest` that is missing, too large or too fine."""
-    base, factor = math.ldexp(1.0, bits), math.ldexp(1.0, bits - top)
+    lift = min(_LIFT, 1020 + top - bits)  # keeps the smallest values from underflowing
+    base, factor = math.ldexp(1.0, bits), math.ldexp(1.0, lift + bits - top)
+    up, down = math.ldexp(1.0, lift), math.ldexp(1.0, -lift)
     for row in range(BLOCK_ROWS):
         value, scaled = rest[row], rest[row] * factor
-        digits[0, row] = digit = np.rint(scaled)
-        fits = (abs(scaled) <= base / 2) & ((abs(scaled) >= 2.0**-1000) | (value == 0))
-        rest[row] = scaled - digit if fits else np.nan
+        digits[0, row] = digit = np.rint(scaled * down)
+        fits = (abs(scaled) <= base / 2 * up) & ((abs(scaled) >= 2.0**-1000) | (value == 0))
+        rest[row] = scaled - digit * up if fits else np.nan
     for place in range(1, len(digits)):
         for row in range(BLOCK_ROWS):
-            digits[place, row] = digit = np.rint(rest[row] * base)
-            rest[row] = rest[row] * base - digit
+            digits[place, row] = digit = np.rint(rest[row] * (base * down))
+            rest[row] = rest[row] * base - digit * up
     for row in range(BLOCK_ROWS):
         misfit[row] += abs(rest[row])
 

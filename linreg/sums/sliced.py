@@ -1,7 +1,7 @@
 """The Gram matrix of many rows: plan their digits, sum on several threads, and join the totals."""
 
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,9 @@ from linreg.sums.products import NARROW_BITS, PLACES, WIDE_BITS, WIDE_COST, Inte
 from linreg.sums.splitting import BLOCK_ROWS
 
 _SAMPLE_ROWS = 256
-_MOST_BITS = 284  # a column that needs more takes several rounds, or Python's integers
+# A column gets the bits that it needs, up to the greater of these. Beyond, it takes several rounds.
+_MOST_BITS, _MOST_BITS_OF_ALL = 284, 30_000
+_MOST_SUMMANDS = 16  # of a power of a value in several parts
 _MOST_ROWS_A_SHARE = 2**9 * BLOCK_ROWS  # its totals then stay below 2^63
 _CELLS_WORTH_A_THREAD = 2**16
 
@@ -43,7 +45,9 @@ class _Plan(NamedTuple):
 def gram(rows: Rows, *, is_second_try: bool) -> tuple[Rationals, NDArray[np.intp]]:
     """Of the rows that fit the digits chosen from a sample. And which rows are left."""
     size = len(rows.powers) + 1
-    if any(k > 1 and len(rows.columns[column].exact.parts) > 1 for column, k in rows.powers):
+    if any(
+        k > 1 and len(rows.columns[at].exact.parts) ** k > _MOST_SUMMANDS for at, k in rows.powers
+    ):
         return fmpq_mat(size, size), np.arange(rows.length)
     plan = _plan(rows, is_second_try)
     starts = np.array([0, *accumulate(plan.counts)])
@@ -67,6 +71,8 @@ def _plan(rows: Rows, is_second_try: bool) -> _Plan:
         numbers.append(list(range(len(arrays), len(arrays) + len(parts))))
         arrays += parts
     tops, lengths = _bits_needed(arrays, is_second_try)
+    uses = sum(k for _, k in rows.powers) * (1 if rows.weights is None else 2)
+    lengths = np.minimum(lengths, max(_MOST_BITS, _MOST_BITS_OF_ALL // uses))
     narrow, wide = -(-lengths // NARROW_BITS), -(-lengths // WIDE_BITS)
     # Only narrow digits can be multiplied by a weight, or raised.
     is_plain = rows.weights is None and len(rows.powers) == len(rows.columns)
@@ -75,10 +81,8 @@ def _plan(rows: Rows, is_second_try: bool) -> _Plan:
     tops = np.maximum(tops, bits - 1020)  # so that the factor to scale by is finite
     plan = _Plan(arrays, bits, tops.tolist(), counts.tolist(), [], [], [[ones]])
     for column, exponent in rows.powers:  # each power follows the one below it
-        is_given = exponent == 1
-        plan.right.append(
-            numbers[column] if is_given else [plan.product(plan.right[-1][0], numbers[column][0])]
-        )
+        pairs = product(plan.right[-1], numbers[column])
+        plan.right.append(numbers[column] if exponent == 1 else list(starmap(plan.product, pairs)))
     for summands in plan.right:
         plan.left.append(
             summands if rows.weights is None else [plan.product(0, each) for each in summands]
@@ -100,7 +104,7 @@ def _bits_needed(arrays: list[Floats], is_second_try: bool) -> tuple[Integers, I
     last_bits = exponents - 54 + np.frexp(mantissas & -mantissas)[1]
     needed = np.sort(np.where(is_used, tops[:, None] - last_bits, 1), axis=1)
     lengths = needed[:, -1] if is_second_try or len(chosen) == rows else needed[:, -2]
-    return tops, np.minimum(lengths, _MOST_BITS)
+    return tops, lengths
 
 
 def _span(side: list[list[int]], starts: Integers) -> range:

@@ -46,6 +46,7 @@ def _by_integers(x: Floats, y: Floats) -> Sums:
     return in_lowest_terms(n, len(x) - n, scale, sum(xs), sum(ys), *products)
 
 
+@np.errstate(under="ignore")
 def _by_slices(x: Floats, y: Floats) -> Sums:
     cells = np.array((x, y))
     sizes = np.abs(cells).max(axis=1).tolist()

@@ -9,7 +9,6 @@ from linreg.sums import Sums, column_sums
 from linreg.sums.exact import Centred, Whole
 
 _BOUNDS_PAY_FROM_ROWS = 20_000
-_BALL_BITS = 256
 
 
 def of_columns(x: Column, y: Column) -> dict[str, float]:
@@ -19,19 +18,17 @@ def of_columns(x: Column, y: Column) -> dict[str, float]:
 
 
 def _from_bounds(x: Column, y: Column) -> dict[str, float] | None:
-    from flint import ctx
-
-    from linreg.balls import UndecidedError, nearest, nearest_root
+    from linreg.balls import UndecidedError, nearest, nearest_root, precision
     from linreg.sums.compiled import estimate
 
-    if len(parts := x.exact.parts + y.exact.parts) > 2:
+    parts = x.exact.parts + y.exact.parts
+    if len(parts) > 2 or not (close := estimate(*parts)):
         return None
-    with ctx.workprec(_BALL_BITS):
-        close = estimate(*parts)
-        try:
-            return close and _quantities(close, x.exact.divisor, nearest, nearest_root)
-        except UndecidedError:
-            return None
+    try:
+        with precision():
+            return _quantities(close, x.exact.divisor, nearest, nearest_root)
+    except UndecidedError:
+        return None
 
 
 def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:

@@ -1,5 +1,9 @@
 """The quick sums give the bits of the exact ones, or say that they can't."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 import pytest
 from flint import arb, ctx
@@ -40,8 +44,7 @@ def datasets(draw):
 @given(datasets())
 def test_the_bounds_hold_the_exact_sums_and_the_bits_are_the_same(dataset):
     assert linreg.fit(*dataset) == exactly(*dataset)
-    with ctx.workprec(256):
-        close = estimate(*dataset)
+    close = estimate(*dataset)
     exact = column_sums(*as_pair(*dataset)).centred()
     with ctx.workprec(10_000):
         for name in ("x", "y", "xx", "yy", "xy") if close else ():
@@ -102,3 +105,16 @@ def test_an_infinity_is_named():
     y[12_345] = np.inf
     with pytest.raises(linreg.DataError, match="y holds an infinity at index 12345"):
         linreg.fit(x, y)
+
+
+def test_threads_share_no_precision():
+    x, noise = np.random.default_rng(3).normal(size=(2, ROWS))
+    fit, before = partial(linreg.fit, x + 1e9, x + noise), sys.getswitchinterval()
+    expected, bits = fit().predict(1e9), ctx.prec
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = set(pool.map(lambda _: fit().predict(1e9), range(1_000)))
+    finally:
+        sys.setswitchinterval(before)
+    assert (found, ctx.prec) == ({expected}, bits)

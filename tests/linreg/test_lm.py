@@ -292,3 +292,14 @@ def test_one_formula_takes_a_column_as_numbers_and_then_as_text():
 def test_a_term_of_another_length_is_refused(formula):
     with pytest.raises(linreg.DataError, match=r"39 rows out of 40|doesn't work"):
         linreg.lm(formula, {"a": A, "y": B})
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="an older Series shares its cells with its table")
+def test_a_function_that_edits_its_argument_leaves_the_other_terms():
+    def positive(values):
+        values[values < 0] = 0
+        return values
+
+    model = linreg.lm("b ~ positive(a) + a + a:y", {"a": A.copy(), "b": B, "y": NOISE})
+    expected = linreg.lm(np.c_[A.clip(0), A, A * NOISE], B)
+    assert list(model.coef.values()) == list(expected.coef.values())

@@ -49,7 +49,7 @@ def extreme(seed):
 
 def awkward_column(rng, rows):
     values = rng.normal(size=rows)
-    match rng.integers(7):
+    match rng.integers(9):
         case 0:
             return values * 2.0 ** rng.integers(-60, 60, rows)
         case 1:
@@ -62,4 +62,8 @@ def awkward_column(rng, rows):
             return np.where(rng.random(rows) < 0.1, np.nan, 1e9 + values)
         case 5:
             return np.full(rows, math.nextafter(4, 0))  # the largest digits that there are
+        case 6:
+            return values * np.exp2(-np.linspace(0, 1100, rows)) * rng.choice([1, 1e300])
+        case 7:
+            return values * 2.0 ** rng.integers(-1074, 1020, rows)
     return values
