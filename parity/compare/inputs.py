@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.digests import MOST_ULPS, digest_of, is_digest_of, rounds_alike
+from parity.values.digests import MOST_ULPS, as_array, digest_of, is_digest_of, rounds_alike
 from parity.values.kinds import (
-    MOST_READABLE_ELEMENTS,
+    FEWEST_ABRIDGED_CELLS,
+    MISSING,
     Categorical,
     Digest,
     Labelled,
@@ -20,6 +21,7 @@ from parity.values.kinds import (
 )
 
 _TYPED_DIGITS = 9
+_MOST_STORED_CELLS = 2_000
 
 
 class Change(NamedTuple):
@@ -37,7 +39,7 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
     old, new = (each.cells if isinstance(each, Labelled) else each for each in (old, new))
     if isinstance(old, Digest):
         if not is_digest_of(old, new):
-            is_near = rounds_alike(old, new) and not _looks_typed(_present(new))
+            is_near = rounds_alike(old, new) and not _looks_typed(_present(np.asanyarray(new)))
             yield Change(path, could_be_drift=is_near, is_stored=False)
     elif (was := _outline(old)) != (now := _outline(new)):
         yield Change(
@@ -62,18 +64,38 @@ def is_same(old: Any, new: Any) -> bool:
     return next(changes(old, new), None) is None
 
 
+def is_large(value: Any) -> bool:
+    return _cells_in(value) > _MOST_STORED_CELLS
+
+
 def abridged(value: Any) -> Any:
-    """What a recording keeps of the inputs. Most large arrays need only a digest."""
-    if isinstance(value, np.ndarray) and value.size > MOST_READABLE_ELEMENTS:
-        cells = _present(value)
+    """What a recording keeps of the inputs. Large ones are mostly known by digests."""
+    return _as_digests(value) if is_large(value) else value
+
+
+def _cells_in(value: Any) -> int:
+    if isinstance(value, Categorical | Sparse):
+        value = vars(value)
+    if isinstance(value, dict | list | tuple):
+        return sum(map(_cells_in, value.values() if isinstance(value, dict) else value))
+    return value.size if isinstance(value, np.ndarray) else 1
+
+
+def _as_digests(value: Any) -> Any:
+    if _cells_in(value) < FEWEST_ABRIDGED_CELLS:
+        return value
+    if (array := as_array(value)) is not None:
+        cells = _present(array)
         may_drift = cells.dtype.kind == "f" and not _looks_typed(cells)
-        if not may_drift or value.dtype == np.float64:  # narrower floats have no bits to spare
+        if not may_drift or array.dtype == np.float64:  # narrower floats have no bits to spare
             return digest_of(value, may_drift=may_drift)
-    if isinstance(value, Categorical):
-        return Categorical(abridged(value.labels), value.levels, value.ordered)
+    if isinstance(value, list) and all(each is MISSING or each is None for each in value):
+        return digest_of(value)
+    if isinstance(value, Categorical | Sparse):
+        return type(value)(**_as_digests(vars(value)))
     if isinstance(value, dict):
-        return type(value)((key, abridged(item)) for key, item in value.items())
-    return type(value)(map(abridged, value)) if isinstance(value, list | tuple) else value
+        return type(value)((key, _as_digests(item)) for key, item in value.items())
+    return type(value)(map(_as_digests, value)) if isinstance(value, list | tuple) else value
 
 
 @functools.cache
@@ -136,6 +158,8 @@ def _looks_typed(cells: NDArray[Any]) -> bool:
     telling = cells[np.isfinite(cells) & (cells != 0)]
     sample = telling[:: len(telling) // 200 + 1].tolist()
     digits = _TYPED_DIGITS if cells.itemsize == 8 else 4
+    if cells.itemsize == 8 and all(cell.is_integer() and abs(cell) < 2**53 for cell in sample):
+        return True  # times, counts and keys
     is_short = all(cells.dtype.type(f"{cell:.{digits}g}") == cell for cell in sample)
     return is_short and not (len(sample) > 1 and all(map(_is_new_power_of_ten, sample, sample[1:])))
 

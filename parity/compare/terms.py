@@ -54,7 +54,9 @@ def _keys(julia: Fitted, python: Fitted) -> tuple[list[_Key], list[_Key]]:
     def restyled(name: str) -> str:
         """pandas' `get_dummies` calls a level `g_b`."""
         owners = [each for each in factors if name.startswith(f"{each}_")]
-        if not owners or name in julia.terms or re.search(r"[\[:]", name):
+        if name in julia.terms:
+            return name
+        if not owners or re.search(r"[\[:]", name):
             return in_julias_style(name)
         owner = max(owners, key=len)
         return f"{owner}: {name[len(owner) + 1 :]}"

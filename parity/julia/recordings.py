@@ -74,7 +74,7 @@ def of_answer(question: Question, answer: Answer) -> Recording:
 
 
 def save(path: Path, recording: Recording) -> None:
-    columns = InputColumns(recording.inputs)
+    columns = InputColumns(recording.inputs if inputs.is_large(recording.inputs) else None)
     content = {
         "format": FORMAT,
         "reference": recording.reference,

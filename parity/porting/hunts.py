@@ -25,7 +25,7 @@ from parity.values.source import as_source, brief
 
 MOST_EXAMPLES = 100_000
 _SHRINKING_SECONDS = 20.0
-_PARTS = ("inputs", "result", "effects", "arbiter", "probes")
+_PARTS = ("result", "effects", "arbiter", "probes")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ class Hunt:
         if not (isinstance(self.count, int) and 1 <= self.count <= MOST_EXAMPLES):
             raise ParityError(f"examples must be from 1 to {MOST_EXAMPLES:,}, not {self.count!r}")
         checker = self.checker
-        question = self.call.question(Record(examples=self.count), checker.folder, checker.project)
+        shared = arguments.plain_inputs({"kwargs": self.call.given["kwargs"]})
+        asked = Record(examples=self.count, **(shared if self.call.kwargs else {}))
+        question = self.call.question(asked, checker.folder, checker.project)
         if checker.mode in ("replay", "update"):
             try:
                 trials, finds, left_out = self._replay(question)
@@ -123,10 +125,12 @@ class Hunt:
         stored = [
             Record(
                 choices=base64.b64encode(choices).decode(),
+                inputs=Record(args=trial.recording.inputs["args"]),  # the question has the kwargs
                 **{
                     part: value
                     for part in _PARTS
-                    if _is_kept(part, value := getattr(trial.recording, part))
+                    if (value := getattr(trial.recording, part)) is not None
+                    and (part == "result" or value)
                 },
                 **({"is_find": True} if choices in finds else {}),
             )
@@ -161,11 +165,11 @@ class Hunt:
             if choices not in drawn:
                 raise checker.stale(self.path, "the strategies no longer make its examples")
             given = self._given(drawn[choices])
-            recording = replace(
-                whole,
-                **{part: entry.get(part) for part in _PARTS}
-                | {"effects": entry.get("effects", {})},
-            )
+            parts = {part: entry.get(part) for part in _PARTS} | {
+                "effects": entry.get("effects", {}),
+                "inputs": Record(entry["inputs"], kwargs=whole.inputs.get("kwargs", Record())),
+            }
+            recording = replace(whole, **parts)
             try:
                 drift = recordings.drift_of(recording, arguments.plain_inputs(given))
             except RecordingError as error:
@@ -238,10 +242,6 @@ class Hunt:
             call.oracle
         )
         return f"    julia_parity.check({', '.join(words)})"
-
-
-def _is_kept(part: str, value: Any) -> bool:
-    return part in ("inputs", "result") or bool(value)
 
 
 def _finds_of(recording: Recording | None) -> list[bytes]:

@@ -20,7 +20,6 @@ from parity.values.columns import InputColumns
 from parity.values.kinds import (
     DEEPEST,
     MISSING,
-    MOST_READABLE_ELEMENTS,
     NUMBER_DTYPES,
     Categorical,
     Digest,
@@ -34,6 +33,7 @@ from parity.values.kinds import (
     with_missing,
 )
 
+MOST_READABLE_ELEMENTS = 1_000
 _MOST_DECIMAL_BITS = 14_000  # Python refuses to write or read over 4,300 digits
 _JULIAS_TIMES = {"datetime64[D]", "datetime64[ms]"} | {
     f"timedelta64[{unit}]" for unit in ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
@@ -179,7 +179,10 @@ def decode(tree: Any, depth: int = 0, *, inputs: InputColumns = _NO_INPUTS) -> A
         case {"type": "digest", "sha256": str(sha256)}:
             return Digest(sha256, Rounded(**tree["rounded"]) if "rounded" in tree else None)
         case {"type": "columns", "shape": [int(rows), *_] as shape, "columns": list(parts)}:
-            columns = [inputs.by_name.get(k, ()) if isinstance(k, str) else inner(k) for k in parts]
+            named = inputs.of_length(rows)
+            columns = [
+                named.get(each, ()) if isinstance(each, str) else inner(each) for each in parts
+            ]
             is_whole = all(len(each) == rows for each in columns)
             return np.array(columns).T.reshape(shape) if is_whole else MISSING
         case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 DEEPEST = 50
-MOST_READABLE_ELEMENTS = 1_000
+FEWEST_ABRIDGED_CELLS = 64  # of an input array, for a digest to be shorter
 NUMBER_DTYPES = frozenset(
     {"bool", "float16", "float32", "float64", "complex64", "complex128"}
     | {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
@@ -61,12 +61,12 @@ class Rounded(NamedTuple):
 
     sha256: str
     ulp: float  # of its largest cell
-    edges: str  # the cells that were rounded down, as base64 of uint32
+    edges: str  # a bit for each cell that was rounded down, as base64 of zlib
 
 
 @dataclass(frozen=True)
 class Digest:
-    """Stands in a recording for a large input array: enough to know it again."""
+    """Stands in a recording for a large input: enough to know it again."""
 
     sha256: str
     rounded: Rounded | None = None

@@ -20,7 +20,7 @@ def with_numbers(original: Any, plain: Any) -> Any:
     if isinstance(plain, Sparse):
         by_column = original.tocsc(copy=True)
         by_column.sum_duplicates()
-        by_column.data = plain.values
+        by_column.data = with_numbers(by_column.data, plain.values)
         return by_column.asformat(original.format)
     if (fields := fields_of(original)) is not None:
         return _with_fields(

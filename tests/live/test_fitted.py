@@ -227,6 +227,15 @@ def test_a_wide_model_matrix_leaves_the_recording_near_the_size_of_its_data(chec
 def test_the_recording_of_a_model_does_not_repeat_its_table(check, tmp_path):
     data = table(20_000)[["x", "y", "z"]]
     assert not check("line", ols(LINE), data).failure
-    assert (tmp_path / "recording.json").stat().st_size < 10_000
+    assert (tmp_path / "recording.json").stat().st_size < 15_000
     wrong = check("line", lambda d: ols(LINE)(d.iloc[1:]), data)
     assert "cause: " in wrong.failure
+
+
+def test_recording_a_large_model_again_moves_nothing(session, tmp_path):
+    said = []
+    live = Checker("record", session, Path(__file__).parent / "gallery", None, "", said.append)
+    for _ in range(2):
+        call = Call.of("models.jl:factors", ols("y ~ x * g + h"), (table(1_100),))
+        live.check(call, tmp_path / "recording.json")
+    assert said == ["new", "the same values"]

@@ -121,3 +121,13 @@ def test_the_worked_hunts_find_the_faults_of_both_libraries():
     assert re.findall("verdict: (.*?);", output) == ["Python is right"] * 2 + ["Julia is right"] * 2
     assert "Julia -inf, Python -318309886.18" in output
     assert "the oracle gives -864.22699977" in output
+
+
+def test_keyword_arguments_are_stored_once_and_watched(porter):
+    porter.write("f.jl", "f(k; x) = k + length(x)")
+    call = "'f.jl:f', lambda k, x: k + len(x), st.integers(0, 999), kwargs={'x': X}, examples=50"
+    hunts(porter, call, prelude=PRELUDE + "    X = np.random.default_rng(0).normal(size=20_000)")
+    porter.record_and_replay(passed=1)
+    assert sum(each.stat().st_size for each in porter.path.rglob("*.json")) < 20_000
+    hunts(porter, call, prelude=PRELUDE + "    X = np.random.default_rng(1).normal(size=20_000)")
+    assert "the input kwargs.x has changed" in porter.run(failed=1)

@@ -52,7 +52,7 @@ def test_a_large_table_is_not_stored_and_its_drift_blames_no_side(porter, monkey
     table = "X = np.exp(np.linspace(1, 2, 200_000)); X[1] = X[0]"
     porter.checks(*calls, calls[0], prelude=table)
     porter.record_and_replay(passed=3)
-    assert max(each.stat().st_size for each in porter.path.rglob("*.json")) < 5_000
+    assert max(each.stat().st_size for each in porter.path.rglob("*.json")) < 25_000
     drifted = table + "; X[::2] = np.nextafter(X[::2], 9)"
     porter.checks(*calls, "'f.jl:total', np.max, X", prelude=drifted)
     assert porter.run(failed=3).count("is stale: the input args[0] has changed\n") == 3
@@ -60,7 +60,7 @@ def test_a_large_table_is_not_stored_and_its_drift_blames_no_side(porter, monkey
     output = porter.run(passed=1, failed=2)
     assert "test_0: last bits, as on another processor" in output
     assert output.count("so no verdict on a port that fails") == 2
-    porter.checks(calls[0], prelude=table + "; X[77] += 1e-11")
+    porter.checks(calls[0], prelude=table + "; X[77] += 1e-13")
     assert "is stale: the input args[0] has changed" in porter.run(failed=1)
 
 

@@ -3,15 +3,18 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from parity.compare import inputs
 from parity.values import codec
 from parity.values.columns import InputColumns
 from parity.values.kinds import Problem
 from parity.values.plain import to_plain
+from parity.values.replace import with_numbers
 
 ROWS = 3_000
 
@@ -47,7 +50,7 @@ def test_last_bits_may_drift(drawn):
 def test_an_edit_to_one_cell_is_no_drift(drawn, sign):
     rng, cells = drawn
     row = rng.choice(np.flatnonzero(np.isfinite(cells) & (cells != 0)))
-    step = min(abs(cells[row]) * 1e-8, np.abs(cells[3:]).max(initial=cells[0]) * 1.1e-12)
+    step = min(abs(cells[row]) * 1e-8, np.abs(cells[3:]).max(initial=cells[0]) * 2e-14)
     for value in (cells[row] + sign * step, -cells[row], 0, np.nan, np.inf):
         edited = cells.copy()
         edited[row] = value
@@ -69,6 +72,38 @@ def test_another_shape_order_type_gap_or_sign_of_zero_is_no_drift():
         assert not change(cells, other).could_be_drift
 
 
+def test_whole_numbers_never_drift():
+    seconds = 1.7e9 + np.arange(ROWS) // 2
+    for count in (9, ROWS):
+        assert not change(seconds[:count], np.nextafter(seconds[:count], 0)).could_be_drift
+
+
+SHAPES = {
+    "rows": lambda cells: cells.reshape(-1, 3).tolist(),
+    "short columns": lambda cells: pd.DataFrame(cells.reshape(300, -1)).add_prefix("x"),
+    "sparse": lambda cells: sparse.csr_array(cells.reshape(300, -1)),
+    "beside many levels": lambda cells: (cells, pd.Categorical(np.arange(ROWS).astype(str))),
+    "beside gaps": lambda cells: (cells, pd.Series([None] * ROWS)),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_any_large_input_is_abridged(shape):
+    cells = np.random.default_rng(0).normal(size=10 * ROWS)
+    old, drifted = to_plain(shape(cells)), shape(np.nextafter(cells, 9))
+    assert len(stored(inputs.abridged(old))) < 40_000
+    assert change(old, old) is None
+    assert change(old, to_plain(drifted)).could_be_drift
+    assert not change(old, to_plain(shape(cells * (1 + 1e-13)))).could_be_drift
+    assert inputs.is_same(to_plain(with_numbers(drifted, inputs.abridged(old))), to_plain(drifted))
+
+
+def test_rows_are_not_their_matrix():
+    matrix = np.random.default_rng(0).normal(size=(ROWS, 2))
+    assert not change(matrix, list(matrix)).could_be_drift
+    assert not change(list(matrix), matrix).could_be_drift
+
+
 def test_a_sum_may_drift_by_the_ulps_of_its_terms():
     terms = np.random.default_rng(0).normal(size=(ROWS, 5))
     assert change(terms.sum(axis=1), terms[:, ::-1].sum(axis=1)).could_be_drift
@@ -78,7 +113,14 @@ def test_a_sum_may_drift_by_the_ulps_of_its_terms():
 def test_a_models_problem_names_the_columns_that_are_inputs(has_gaps):
     x, y = np.random.default_rng(0).normal(size=(2, ROWS))
     counts, used = np.arange(ROWS), np.arange(ROWS) >= 5 * has_gaps
-    table = to_plain({"x": np.ma.array(x, mask=~used), "y": y, "both": np.c_[counts, counts]})
+    table = to_plain(
+        {
+            "x": np.ma.array(x, mask=~used),
+            "y": y,
+            "unused": np.ma.masked_less(x, -2),
+            "both": np.c_[counts, counts],
+        }
+    )
     ones = np.ones(used.sum())
     matrix = np.c_[ones, x[used], counts[used], x[used] > 0]
     problem = Problem("Normal", "Identity", matrix, y[used], ones, ones, 0 * ones, True)
