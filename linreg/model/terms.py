@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -180,9 +181,13 @@ def _holders(x: Any) -> Sequence[tuple[str, Any]]:
         table = collected(x, names)
         return [(str(name), table[name]) for name in names]
     if isinstance(x, list | tuple) and not isinstance(x, Column) and x and np.ndim(x[0]):
-        if len({len(row) for row in x if np.ndim(row)}) > 1 or not all(map(np.ndim, x)):
-            raise DataError("the rows of X have unequal lengths")
-        return [(f"x{number}", list(cells)) for number, cells in enumerate(zip(*x, strict=True), 1)]
+        try:
+            (width,) = set(map(len, x))
+        except (TypeError, ValueError):
+            raise DataError("the rows of X have unequal lengths") from None
+        require_few_terms(width)
+        cells = list(chain.from_iterable(x))
+        return [(f"x{index + 1}", cells[index::width]) for index in range(width)]
     if hasattr(x, "toarray"):
         raise DataError("X is sparse; pass X.toarray()")
     if isinstance(x, np.ndarray) and x.ndim == 2:

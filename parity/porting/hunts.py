@@ -165,7 +165,7 @@ class Hunt:
             if choices not in drawn:
                 raise checker.stale(self.path, "the strategies no longer make its examples")
             given = self._given(drawn[choices])
-            parts = {part: entry.get(part) for part in _PARTS} | {
+            parts: dict[str, Any] = {part: entry.get(part) for part in _PARTS} | {
                 "effects": entry.get("effects", {}),
                 "inputs": Record(entry["inputs"], kwargs=whole.inputs.get("kwargs", Record())),
             }

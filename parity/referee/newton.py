@@ -11,7 +11,8 @@ from parity.values.kinds import Floats, Problem
 
 MODELS = (("Binomial", "Logit"), ("Poisson", "Log"))
 _BITS = 384
-_MOST_STEPS = 200
+_MOST_STEPS, _MOST_FLOAT_STEPS = 200, 20
+_SATURATED = 30  # a linear predictor beyond which float64 may settle though the rows are separated
 _NEGLIGIBLE = 1e-25  # in the linear predictor; far less than the last bit of any input moves it
 _SAFE_STEP = 0.25  # a shorter one always lowers the deviance
 Wide = Any  # python-flint has no types
@@ -72,7 +73,9 @@ class _Likelihood:
         # The way in which each row's linear predictor can run off while its fit only improves.
         self.escapes = ((y == 1) & self.is_logistic).astype(int) - (y == 0)
         guess = np.log((y + 0.5) / (1.5 - y) if self.is_logistic else y + 0.5)
-        self.guess = list(map(arb, (guess - problem.offset[kept]).tolist()))
+        offset = problem.offset[kept]
+        start = _in_float64(self.cells, y, problem.weights[kept], offset, guess, self.is_logistic)
+        self.guess = list(map(arb, (start - offset).tolist()))
 
     def maximum(self) -> Maximum:
         start = [weight * each for weight, each in zip(self.weights, self.guess, strict=True)]
@@ -133,6 +136,24 @@ class _Likelihood:
             float(self._deviance(self._means(coef))),
             _floats([information[each, each].sqrt() for each in terms]),
         )
+
+
+@np.errstate(all="ignore")
+def _in_float64(
+    cells: Floats, y: Floats, weights: Floats, offset: Floats, guess: Floats, is_logistic: bool
+) -> Floats:
+    """A better guess at the linear predictor, if this settles. It saves steps, and no more."""
+    predictor = guess
+    with contextlib.suppress(np.linalg.LinAlgError):
+        for _ in range(_MOST_FLOAT_STEPS):
+            power = np.exp(predictor)
+            rest = 1 / (1 + power) if is_logistic else 1
+            weighted = cells.T * (weights * power * rest**2)
+            score = weighted @ (predictor - offset) + cells.T @ (weights * (y - power * rest))
+            before, predictor = predictor, cells @ np.linalg.solve(weighted @ cells, score) + offset
+            if np.abs(predictor - before).max() < 1e-8:
+                return predictor if np.abs(predictor).max() < _SATURATED else guess
+    return guess
 
 
 def _log_ratio(seen: Wide, expected: Wide) -> Wide:

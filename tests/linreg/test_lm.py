@@ -303,3 +303,13 @@ def test_a_function_that_edits_its_argument_leaves_the_other_terms():
     model = linreg.lm("b ~ positive(a) + a + a:y", {"a": A.copy(), "b": B, "y": NOISE})
     expected = linreg.lm(np.c_[A.clip(0), A, A * NOISE], B)
     assert list(model.coef.values()) == list(expected.coef.values())
+
+
+def test_rows_as_lists_and_polars_text_give_the_same_model():
+    x = np.c_[A, NOISE]
+    assert linreg.lm(x.tolist(), B) == linreg.lm(tuple(x), B) == linreg.lm(x, B)
+    for ragged in ([[1, 2], [3]], [[1, 2], 3]):
+        with pytest.raises(linreg.DataError, match="unequal lengths"):
+            linreg.lm(ragged, [1, 2])
+    data = {"y": B, "g": ["é", "B", None, "a"] * 10}
+    assert linreg.lm("y ~ g", pl.DataFrame(data)).as_dict() == linreg.lm("y ~ g", data).as_dict()
