@@ -17,10 +17,11 @@ from linreg.modelling import joined, state_of
 from linreg.names import listed
 from linreg.result import Bounds
 from linreg.shown_model import Model
-from linreg.sums.gram import COMPILE_FROM_CELLS
 from linreg.tables import Table
 from linreg.tables.extremes import Survey, are_complete
 from linreg.tables.labels import Labels
+
+_COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
 
 
 class FileModel(NamedTuple):
@@ -126,7 +127,7 @@ def _state(
     return state_of(
         x if formula is None else formula, y, request.intercept, request.degree,
         weights=None if are_counts else weights, counts=weights if are_counts else None, scope={},
-        compile_from_cells=max(1, COMPILE_FROM_CELLS - cells_before),
+        compile_from_cells=max(1, _COMPILE_FROM_CELLS - cells_before),
     )  # fmt: skip
 
 

@@ -14,7 +14,6 @@ from linreg.sums.gram import Rationals
 Result = TypeVar("Result")
 
 _BITS = (128, 512, 2560)  # the last shows a zero by underflow
-_MOST_TERMS_SOLVED_EXACTLY_AT_ONCE = 4
 _PRIMES = (2**61 - 1, 2**62 - 57)
 
 
@@ -34,39 +33,46 @@ class Equations:
 
     def __init__(self, a: Rationals, b: Rationals, yy: Number) -> None:
         self.a, self._b, self._yy = a, b, yy
-        self._inverses: dict[int, Any] = {}
+        self._in_balls: dict[int, Solution] = {}
 
     def decide(self, work: Callable[[Solution], Result]) -> Result:
         """What `work` gives on the first solution that is close enough for it."""
-        for bits in _BITS if self.a.nrows() > _MOST_TERMS_SOLVED_EXACTLY_AT_ONCE else ():
+        for bits in _BITS:
             with precision(bits), suppress(UndecidedError):
-                return work(self._solution(bits))
+                solution = self._at(bits)
+                if bits > _BITS[0]:
+                    # No ball shows that a fit is perfect, and the exact inverse is far slower.
+                    solution = self._exact_coefficients._replace(inverse=solution.inverse)
+                return work(solution)
         self._require_full_rank()
-        return work(self._with_inverse(self._exact_inverse, self._b))
+        return work(self._exact_coefficients._replace(inverse=self._exact_inverse))
 
     def in_balls(self) -> Iterator[tuple[int, Solution]]:
         """Ever closer, each with the precision to work at."""
         for bits in (_BITS[0] * 4**step for step in count()):
-            with precision(bits):
-                try:
-                    inverse = self._inverse(bits)
-                except UndecidedError:
-                    continue
-                solution = self._with_inverse(inverse, arb_mat(self._b))
-            yield bits, solution
+            with suppress(UndecidedError):
+                yield bits, self._at(bits)
 
-    def _solution(self, bits: int) -> Solution:
-        if bits == _BITS[0]:
-            return self._with_inverse(self._inverse(bits), arb_mat(self._b))
-        # No ball shows that a fit is perfect, and this is far quicker than the exact inverse.
-        self._require_full_rank()
-        return self._exact_coefficients._replace(inverse=self._inverse(bits))
+    def _at(self, bits: int) -> Solution:
+        if bits not in self._in_balls:
+            try:
+                with precision(bits):
+                    inverse = arb_mat(self.a).inv()
+            except ZeroDivisionError:
+                self._require_full_rank()
+                raise UndecidedError from None
+            with precision(3 * bits):
+                self._in_balls[bits] = self._refined(inverse)
+        return self._in_balls[bits]
 
-    def _with_inverse(self, inverse: Any, b: Any) -> Solution:
-        coefficients = inverse * b
-        return Solution(
-            inverse, coefficients.entries(), self._yy - (b.transpose() * coefficients)[0, 0]
-        )
+    def _refined(self, inverse: Any) -> Solution:
+        """β = g + C(b - Ag) for any guess g, and with a close one C's error hardly counts."""
+        b = arb_mat(self._b)
+        guess = (inverse * b).mid()
+        misfit = b - arb_mat(self.a) * guess
+        step = inverse * misfit
+        explained = (b + misfit).transpose() * guess + misfit.transpose() * step
+        return Solution(inverse, (guess + step).entries(), self._yy - explained[0, 0])
 
     @cached_property
     def _exact_inverse(self) -> Rationals:
@@ -78,15 +84,6 @@ class Equations:
         return Solution(
             None, coefficients.entries(), self._yy - (self._b.transpose() * coefficients)[0, 0]
         )
-
-    def _inverse(self, bits: int) -> Any:
-        if bits not in self._inverses:
-            try:
-                self._inverses[bits] = arb_mat(self.a).inv()
-            except ZeroDivisionError:
-                self._require_full_rank()
-                raise UndecidedError from None
-        return self._inverses[bits]
 
     def _require_full_rank(self) -> None:
         if self._dependent_terms:

@@ -17,7 +17,7 @@ from linreg.inputs import refuse_infinity
 Rationals = Any  # an fmpq_mat; flint has no types
 Objects = NDArray[np.object_]
 
-COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
+COMPILE_FROM_CELLS = 5_000
 _LOADED_KERNEL_WINS_FROM_CELLS = 1_200
 _CELLS_AT_A_TIME = 2**19
 _ZERO = fmpq()
