@@ -121,9 +121,11 @@ def frame_names(data: Any) -> list[Any] | None:
     return None
 
 
-def collected(data: Any, names: list[Any]) -> Any:
+def collected(data: Any, names: list[Any] | None = None) -> Any:
     """A polars LazyFrame is run once, since two runs may order its rows differently."""
-    return data.select(list(dict.fromkeys(names))).collect() if _is_lazy(data) else data
+    if not _is_lazy(data):
+        return data
+    return (data if names is None else data.select(list(dict.fromkeys(names)))).collect()
 
 
 def _is_lazy(data: Any) -> bool:

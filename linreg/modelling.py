@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from linreg.errors import DataError
-from linreg.inputs import collected, column_named, frame_names
+from linreg.inputs import collected, column_named
 from linreg.model.result import State
 from linreg.model.terms import as_response, as_weights, from_matrix
 from linreg.shown_model import Model
@@ -67,7 +67,7 @@ def state_of(
 
         if not intercept or degree != 1:
             raise DataError("a formula sets its own terms: write 0 + for no intercept, and I(x**2)")
-        y = collected(y, frame_names(y) or [])
+        y = collected(y)
         holder = column_named(y, holder) if isinstance(holder, str) else holder
         values = None if holder is None else as_response(holder, weighting).values
         design = formulas.from_formula(

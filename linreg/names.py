@@ -14,6 +14,8 @@ def loosely(name: str) -> str:
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int:
+    if names.count(wanted) == 1:
+        return names.index(wanted)
     loose_names = [loosely(name) for name in names]
     for target, spellings in ((wanted, names), (loosely(wanted), loose_names)):
         matches = [index for index, name in enumerate(spellings) if name == target]

@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, cycle
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 from numpy.typing import NDArray
 
 from linreg.columns import Column, Floats
@@ -134,7 +135,8 @@ def _by_integers(rows: Rows) -> Rationals:
     units = [fmpq(1), *(own_units[column] ** k for column, k in rows.powers)]
     left = right = fmpz_mat([each.tolist() for each in cells])
     if weights:
-        left = fmpz_mat([(each * integers[-1]).tolist() for each in cells])
+        weighted = map(mul, right.entries(), cycle(map(fmpz, integers[-1])))
+        left = fmpz_mat(len(cells), rows.length, list(weighted))
     products = np.array((left * right.transpose()).tolist(), object)
     return as_rationals(products, [own_units[-1] * k for k in units] if weights else units, units)
 
