@@ -111,7 +111,8 @@ def test_lstsq_works_as_it_is_and_the_report_says_what_was_left_out():
     assert check(*LSTSQ, "--case", "plain").code == 0
     done = check(*LSTSQ)
     assert done.code == 1
-    assert "FAIL numpy.linalg:lstsq on filip: coef[Intercept] is wrong" in done.out
+    alone = check(*LSTSQ, "--case", "timestamps")  # wrong under each NumPy's default cut-off
+    assert "FAIL numpy.linalg:lstsq on timestamps: coef[Intercept] is wrong" in alone.out
     assert "Not compared: se, t, p," in done.out
     assert "Not asked on 5 of 34 datasets" in done.out
 
