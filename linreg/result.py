@@ -158,10 +158,12 @@ class Line:
         if x.is_dates and not self.source.x_is_dates:
             raise DataError(f"{x.name} holds dates, but the fit was made on numbers")
         refuse_infinity(x.values, x.name)
+        slope_by_r = abs(self.r) * self.y_std / (self.x_std or math.inf)
+        is_flat = self.slope == 0 and slope_by_r >= sys.float_info.min  # then a mirror's r is noise
         # Each of these is truly zero only where its partner says so.
         factors = (
             (self.x_std, True),
-            (self.slope, abs(self.r) > 0),
+            (self.slope, abs(self.r) > 0 and not is_flat),
             (self.slope_se, math.isfinite(self.slope_t)),
         )
         if any(

@@ -69,10 +69,11 @@ def x_text(x: Column) -> str:
             str(value) if x.unrounded and value.denominator == 1 else number(float(x.values[0]), 15)
         )
     days, nanoseconds = divmod(round(value * TICKS_A_DAY["ns"]), TICKS_A_DAY["ns"])
+    day = np.datetime64(days, "D")
     if not nanoseconds:
-        return str(EPOCH + days)
+        return str(day)
     time = np.datetime_as_string(np.datetime64(nanoseconds, "ns"), "auto").partition("T")[2]
-    return f"{EPOCH + days} {time} UTC"
+    return f"{day} {time} UTC"
 
 
 def equation(fit: Line, longest_name: int | None = None) -> str:

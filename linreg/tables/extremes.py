@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from linreg.columns import EPOCH, Column, Floats
+from linreg.columns import Column, Floats
 from linreg.tables.cells import na_option
 
 
@@ -49,7 +49,11 @@ class Extremes:
             if end.count < 2 or not 0 < spread < math.inf:
                 continue
             value = sign * end.value + 0.0
-            text = str(EPOCH + math.floor(value)) if is_dates else repr(value).removesuffix(".0")
+            text = (
+                str(np.datetime64(math.floor(value), "D"))
+                if is_dates
+                else repr(value).removesuffix(".0")
+            )
             # Nines are the usual code, so they need to stand off less than a design's top dose.
             is_code = re.fullmatch(r"-?9[9.]*9\d?", text) is not None
             if gap > spread * (0.25 if is_code else 2 if value <= 0 else 10):

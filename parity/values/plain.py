@@ -96,7 +96,8 @@ def pack(items: list[Any]) -> Any:
     )
     if kinds not in ({str}, {bool}) and not are_numbers and not are_times:
         return items
-    filler = next(iter(kinds))(*["NaT"] * are_times)
+    first = items[absent.index(False)]
+    filler = np.array("NaT", first.dtype)[()] if are_times else type(first)()
     cells = [filler if gone else item for item, gone in zip(items, absent, strict=True)]
     dtype = object if str in kinds else None if are_times else np.result_type(*kinds)
     try:

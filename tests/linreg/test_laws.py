@@ -6,6 +6,7 @@ import math
 import pickle
 import re
 import unicodedata
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -162,3 +163,8 @@ def test_no_two_unicode_spellings_are_one_name():
         folded.setdefault(unicodedata.normalize("NFKC", word), set()).add(word)
     assert {"x̄", "xᵢ", "ŷᵢ", "ϵᵢ", "Σx"} <= spellings
     assert [words for words in folded.values() if len(words) > 1] == []
+
+
+def test_a_slope_of_zero_predicts_though_r_is_noise():
+    flat = replace(linreg.fit([-1, 0, 1], [1, 4, 1], variant="scipy"), slope=0.0, r=3e-18)
+    assert flat.predict(5) == 2
