@@ -22,10 +22,8 @@ def from_python(value: datetime.date | datetime.timedelta) -> Any:
 
 
 def from_array(array: NDArray[Any]) -> NDArray[Any]:
-    unit, cells = (
-        np.datetime_data(array.dtype)[0],
-        np.ma.filled(array, np.array("NaT", array.dtype)),
-    )
+    unit, gap = np.datetime_data(array.dtype)[0], np.array(["NaT"], array.dtype)[0]
+    cells = np.ma.filled(array, gap)
     cells = cells.astype(f"{array.dtype.kind}8[{'D' if unit == 'generic' else unit}]")
     if array.dtype.kind == "M":
         cells = in_coarsest(cells, ("D",) if unit in ("Y", "M", "W", "D") else ("ms",))
