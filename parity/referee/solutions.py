@@ -77,7 +77,7 @@ def _solved(problem: Problem, terms: list[str]) -> Solution:
     else:
         coef, se, totals["deviance"], norms = newton.maximum_likelihood(problem)
         spreads, size = se, math.sqrt(problem.weights @ (problem.y + 1))
-    shift = unit * (size + norms @ np.abs(coef))  # of the residuals
+    shift = unit * (size + float(norms @ np.abs(coef)))  # of the residuals
     values: dict[Key, float] = {(name, None): value for name, value in totals.items()}
     noise: dict[Key, float] = {
         ("deviance", None): shift * (shift + 2 * math.sqrt(abs(totals["deviance"]))),
