@@ -99,14 +99,10 @@ def _as_categories(holder: Any, name: str) -> Any:
         return pd.Categorical(holder.to_pandas())
     if type(kind).__name__ == "Enum":  # polars'
         return pd.Categorical(holder.to_list(), holder.dtype.categories.to_list())
-    if type(kind).__name__ == "String":  # polars', which is slow to become objects
+    if type(kind).__name__ == "String" and holder.count():  # polars', slow to become objects
         levels = sorted(holder.drop_nulls().unique())
         codes = holder.replace_strict(levels, range(len(levels)), default=-1, return_dtype=int)
-        return (
-            pd.Categorical.from_codes(codes.to_numpy(), pd.Index(levels, dtype="O"))
-            if levels
-            else None
-        )
+        return pd.Categorical.from_codes(codes.to_numpy(), pd.Index(levels, dtype="O"))
     if getattr(kind, "kind", "") in tuple("fiubM"):
         return None
     if hasattr(kind, "is_numeric") and (kind.is_numeric() or kind.is_temporal()):  # type: ignore[union-attr]
