@@ -56,8 +56,7 @@ class Totals:
         """`values` has a line for each row. They end the table, or in reverse they begin it."""
         filled = np.flatnonzero(~np.isnan(values).all(axis=1)).tolist()
         rows, values = [rows[index] for index in filled], values[filled]
-        outer = slice(-2 if is_top else -_CLOSING_ROWS, None)
-        self._refuse_extremes(rows[outer], values[outer], is_top=is_top)
+        self._refuse_extremes(rows, values, is_top=is_top)
         uses = Counter(cell for row in rows for cell in set(row.cells))
         for index, row in enumerate(rows):
             is_outer = len(rows) - index <= (1 if is_top else _CLOSING_ROWS)
@@ -87,14 +86,16 @@ class Totals:
                 )
 
     def _refuse_extremes(self, rows: Sequence[Row], values: Floats, *, is_top: bool) -> None:
-        """Max alone may be a name, but not beside a Min that is lower in every column."""
+        """Min and Max may be names or settings, but not side by side and around all the others."""
+        outer = range(max(0, len(rows) - (2 if is_top else _CLOSING_ROWS)), len(rows))
         least, most = (
-            [(k, cell) for k, row in enumerate(rows) for cell in row.cells if word.fullmatch(cell)]
+            [(k, cell) for k in outer for cell in rows[k].cells if word.fullmatch(cell)]
             for word in _EXTREMES
         )
-        if len(least) == len(most) == 1 and least[0][0] != most[0][0]:
-            (first, label), low, high = min(least + most), values[least[0][0]], values[most[0][0]]
-            if not (high < low).any():
+        if len(least) == len(most) == 1 and abs(least[0][0] - most[0][0]) == 1:
+            first, label = min(least + most)
+            others, low, high = values[:first], values[least[0][0]], values[most[0][0]]
+            if len(others) > 1 and not ((others < low) | (others > high)).any():
                 raise self._labelled(rows[first], label, is_top=is_top)
 
     def _labelled(self, row: Row, label: str, *, is_top: bool) -> DataError:

@@ -20,7 +20,7 @@ from parity.values.kinds import (
     Sparse,
 )
 
-_TYPED_DIGITS = 9
+_TYPED_DIGITS, _SAMPLE_CELLS = 9, 200
 _MOST_STORED_CELLS = 2_000
 
 
@@ -156,7 +156,11 @@ def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool
 def _looks_typed(cells: NDArray[Any]) -> bool:
     """Short decimals were typed or read, so no processor moves them. Except for `logspace`'s."""
     telling = cells[np.isfinite(cells) & (cells != 0)]
-    sample = telling[:: len(telling) // 200 + 1].tolist()
+    if len(telling) > _SAMPLE_CELLS:  # a fixed stride might meet only a matrix's column of ones
+        telling = telling[
+            np.unique(np.random.default_rng(0).integers(len(telling), size=_SAMPLE_CELLS))
+        ]
+    sample = telling.tolist()
     digits = _TYPED_DIGITS if cells.itemsize == 8 else 4
     if cells.itemsize == 8 and all(cell.is_integer() and abs(cell) < 2**53 for cell in sample):
         return True  # times, counts and keys

@@ -12,7 +12,9 @@ from parity.values.kinds import Source
 
 # Code that may leave a setting outside its own module. Julia itself is asked about methods.
 _REACHES_OUT = re.compile(
-    rb"\b(?:Main|LOAD_PATH|DEPOT_PATH|ENV|Pkg|eval|seed|setprecision|setrounding|set_\w+)\b"
+    rb"\b(?:Main|LOAD_PATH|DEPOT_PATH|ENV|Pkg|eval|include_string|setprecision|setrounding)\b"
+    rb"|\bseed!|\bset_\w+"
+    rb"|\b[A-Z]\w*\.\w+(?:\[[^]\n]*\]|\.\w+)* *[-+*/.]?=(?!=)"  # as in Mine.SCALE[] = 2
 )
 _SEARCH = Path(__file__).with_suffix(".jl")
 

@@ -49,6 +49,8 @@ def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
         ROWS + "Total Recall,5,1\n",
         ROWS + "TotalEnergies,5,5\n",
         ROWS + "Max,5,9\n",
+        "setting,x,y\nmin,600,12\nlow,900,21\nmedium,1300,38\nhigh,1700,61\nmax,2100,95\n",
+        ROWS + "Max,3,6\nMin,2,5\n",
         ROWS + "Min,5,1\nMax,4,9\n",
         "n,x,y\na,1,2\nb,2,3\nc,3,5\n",
         "x,y\n0,0\n1,1\n2,2\n3,3\n",
@@ -59,7 +61,7 @@ def test_a_total_is_known_by_its_sums_or_its_label(write, content, line):
         "x,y\n" + "".join(f"{2**power},{3 * 2**power}\n" for power in range(20)),
         "x,y\n" + "".join(f"{0.5**power},{3 * 0.5**power}\n" for power in range(20)),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_data_is_not_taken_for_a_total(write, content):
     assert linreg.fit_file(write(content)).n == content.count("\n") - 1

@@ -179,7 +179,14 @@ def test_an_edit_to_a_scripts_own_project_is_stale(porter, first_line, options):
 
 
 @pytest.mark.parametrize(
-    "leftover", ["Base.abs2(x::Int8) = Int8(0)", "setprecision(BigFloat, 20)", 'ENV["K"] = "1"']
+    "leftover",
+    [
+        "Base.abs2(x::Int8) = Int8(0)",
+        "setprecision(BigFloat, 20)",
+        'ENV["K"] = "1"',
+        'include_string(@__MODULE__, "setprec" * "ision(BigFloat, 20)")',
+        "Base.MPFR.DEFAULT_PRECISION[] = 20",
+    ],
 )
 def test_what_one_file_leaves_behind_never_reaches_another(porter, leftover):
     porter.write("first.jl", f"{leftover}\nf() = 1")

@@ -72,6 +72,12 @@ def test_another_shape_order_type_gap_or_sign_of_zero_is_no_drift():
         assert not change(cells, other).could_be_drift
 
 
+def test_a_matrix_with_a_column_of_ones_may_drift():
+    for rows in range(900, 1500, 37):
+        x, ones = np.exp(np.linspace(0.1, 2, rows)), np.ones(rows)
+        assert change(np.c_[ones, x], np.c_[ones, np.nextafter(x, 9)]).could_be_drift
+
+
 def test_whole_numbers_never_drift():
     seconds = 1.7e9 + np.arange(ROWS) // 2
     for count in (9, ROWS):
