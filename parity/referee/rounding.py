@@ -129,7 +129,9 @@ def _obstacle(side: Side, gap: float) -> str | None:
         return f"one value is not finite; {SETTLE}"
     if side.runs is None or np.isnan(side.runs[0]):
         return f"{side.name} could not be run beside these inputs; {SETTLE}"
-    if not abs(side.runs[0] - side.value) <= gap * _FAR_SMALLER:
+    # Threads may move the last bits. A random draw must not come this close by chance.
+    wobble = min(gap * _FAR_SMALLER, max(gap * 1e-6, abs(side.value) * 1e-12))
+    if not abs(side.runs[0] - side.value) <= wobble:
         return f"{side.name} gives another result when it is run again; pass in any random draws"
     if not np.isfinite(side.fine).all():
         return f"{side.name} gives no number just beside these inputs; {SETTLE}"

@@ -15,6 +15,7 @@ from parity.julia.installation import Setup
 from parity.julia.session import Julia
 from parity.porting.calls import Call
 from parity.porting.functions import Checker
+from parity.referee import probes, rounding
 
 FOLDER = Path(__file__).with_name("gallery")
 RNG = np.random.default_rng(0)
@@ -142,3 +143,10 @@ def test_the_verdict_is_the_known_cause_with_packages(tmp_path):
     with Julia(lambda: hosts.plain(Setup())) as julia:
         for verdict, call in (each.values for each in WITH_PACKAGES):
             assert list(verdicts(julia, call, tmp_path / "r.json")) == [verdict] * 2
+
+
+def test_random_draws_that_fall_close_together_are_no_rounding():
+    draws = 0.5 + np.random.default_rng(0).random(len(probes.STEPS))
+    julia = rounding.Side("Julia", draws[0] + 1e-3, draws.tolist())
+    python = rounding.Side("Python", 2.5, [2.5] * len(draws))
+    assert "another result when it is run again" in str(rounding.ruling(julia, python, None, ""))
