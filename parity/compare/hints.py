@@ -51,9 +51,9 @@ def _cause(a: Numbers, b: Numbers, inputs: Any) -> str | None:
     numbers = [
         as_inexact(each) for each in conventions.arrays_in(inputs) if each.dtype.kind in "iuf"
     ]
-    if is_close(np.abs(a), np.abs(b)) and not conventions.remainder(a, b, numbers):
-        return "the same sizes with some signs flipped"
     remainder = conventions.remainder(a, b, numbers)
+    if not remainder and is_close(np.abs(a), np.abs(b)):
+        return "the same sizes with some signs flipped"
     if not remainder and (offset := _offset_of_one(a, b)):
         return f"{offset}; if that is meant, check a function that shifts the port's result"
     convention = remainder or conventions.moments(a, b, sizes) or conventions.histogram_edge(a, b)

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.digests import MOST_ULPS, as_array, digest_of, is_digest_of, rounds_alike
+from parity.values.digests import (
+    MOST_ULPS,
+    as_array,
+    digest_of,
+    is_digest_of,
+    rounds_alike,
+    ulp_of_largest,
+)
 from parity.values.kinds import (
     FEWEST_ABRIDGED_CELLS,
     MISSING,
@@ -146,7 +153,7 @@ def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool
     was, now = old[moved], new[moved]
     with np.errstate(all="ignore"):
         # An element that is a sum has the rounding of its terms, which the largest one stands for.
-        unit = np.spacing(np.abs(new[np.isfinite(new)]).max(initial=0) / 2) * 2  # can't overflow
+        unit = ulp_of_largest(new)
         own_share = np.abs(now) * np.finfo(now.dtype).eps ** 0.6
         gap = np.abs(was - now)
         is_near = (gap > 0) & (gap <= np.minimum(MOST_ULPS * unit, own_share))

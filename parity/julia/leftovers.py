@@ -34,7 +34,7 @@ class CleanJulia(Julia):
         finally:
             if self.is_running:
                 self._last_source = source
-                self._has_reached_out |= self._reaches_out(
+                self._has_reached_out = self._has_reached_out or self._reaches_out(
                     " ".join([function, *_sources_in(calls)])
                 )
 

@@ -20,7 +20,7 @@ from parity.values.columns import InputColumns
 
 FORMAT = 2
 LARGEST_BYTES = 2**29
-_ANSWERS = ("result", "effects", "arbiter", "probes")
+ANSWER_PARTS = ("result", "effects", "arbiter", "probes")
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def save(path: Path, recording: Recording) -> None:
         **asdict(recording.sources),
         "arithmetic": recording.arithmetic,
         "inputs": codec.encode(inputs.abridged(recording.inputs)),
-        **{key: codec.encode(getattr(recording, key), inputs=columns) for key in _ANSWERS},
+        **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
     }
     content["checksum"] = _checksum(content)
     data = json.dumps(content, indent=1, allow_nan=False).encode() + b"\n"
@@ -122,7 +122,8 @@ def read(path: Path, today: Any = None) -> Recording:
             sources=Sources(**{key: content[key] for key in stored}),
             arithmetic=content.get("arithmetic"),
             **{
-                key: codec.decode(content.get(key), inputs=columns) for key in ("inputs", *_ANSWERS)
+                key: codec.decode(content.get(key), inputs=columns)
+                for key in ("inputs", *ANSWER_PARTS)
             },
         )
     except FileNotFoundError:

@@ -25,7 +25,6 @@ from parity.values.source import as_source, brief
 
 MOST_EXAMPLES = 100_000
 _SHRINKING_SECONDS = 20.0
-_PARTS = ("result", "effects", "arbiter", "probes")
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ class Hunt:
                 inputs=Record(args=trial.recording.inputs["args"]),  # the question has the kwargs
                 **{
                     part: value
-                    for part in _PARTS
+                    for part in recordings.ANSWER_PARTS
                     if (value := getattr(trial.recording, part)) is not None
                     and (part == "result" or value)
                 },
@@ -165,7 +164,7 @@ class Hunt:
             if choices not in drawn:
                 raise checker.stale(self.path, "the strategies no longer make its examples")
             given = self._given(drawn[choices])
-            parts: dict[str, Any] = {part: entry.get(part) for part in _PARTS} | {
+            parts: dict[str, Any] = {part: entry.get(part) for part in recordings.ANSWER_PARTS} | {
                 "effects": entry.get("effects", {}),
                 "inputs": Record(entry["inputs"], kwargs=whole.inputs.get("kwargs", Record())),
             }

@@ -25,12 +25,17 @@ def as_array(value: Any) -> NDArray[Any] | None:
     return np.array(value) if len({(row.shape, row.dtype) for row in value}) == 1 else None
 
 
+def ulp_of_largest(cells: NDArray[Any]) -> float:
+    largest = np.abs(cells[np.isfinite(cells)]).max(initial=0)
+    return float(np.spacing(largest / 2) * 2)  # halved, so that it can't overflow
+
+
 def digest_of(value: Any, *, may_drift: bool = False) -> Digest:
     """Only an array or rows of float64 may drift."""
     if not may_drift:
         return Digest(_sha256(value))
     cells = _cells(value)
-    ulp = float(np.spacing(np.abs(cells[np.isfinite(cells)]).max(initial=0) / 2) * 2)
+    ulp = ulp_of_largest(cells)
     # A cell that drift could carry across the middle of a step is marked, and rounded down.
     with np.errstate(all="ignore"):
         on_edge = np.abs(cells / _steps(cells, ulp) % 1 - 0.5) <= _EDGE
