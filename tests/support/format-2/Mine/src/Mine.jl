@@ -1,0 +1,3 @@
+module Mine
+twice(x) = 2x
+end
