@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+RECORDINGS_FOLDER = "julia_recordings"
+
 
 def relative(path: Path, start: Path) -> str:
     """With forward slashes, and without following links."""

@@ -11,11 +11,16 @@ from parity.values.kinds import MISSING, Attributes, Categorical, Fitted, Labell
 from parity.values.plain import result_to_plain
 
 TYPE_NAME = "typeof"  # the field that the bridge adds to a struct whose name matters
+CELLS_KEY = "<cells>"  # beside the fields of a package's struct that is also an array or a number
 _LONGEST_RANGE = 10**7
 
 
 def like(value: Any, opposite: Any) -> Any:
     match value:
+        case dict() if CELLS_KEY in value:
+            if isinstance(opposite, dict | Attributes):
+                return Record((name, item) for name, item in value.items() if name != CELLS_KEY)
+            return like(value[CELLS_KEY], opposite)
         case Labelled():
             cells = like(value.cells, opposite)
             return _by_label(cells, list(value.labels)) if isinstance(opposite, dict) else cells

@@ -9,14 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.digests import (
-    MOST_ULPS,
-    as_array,
-    digest_of,
-    is_digest_of,
-    rounds_alike,
-    ulp_of_largest,
-)
+from parity.values.digests import as_array, digest_of, drift_limit, is_digest_of, rounds_alike
 from parity.values.kinds import (
     FEWEST_ABRIDGED_CELLS,
     MISSING,
@@ -107,13 +100,36 @@ def _as_digests(value: Any) -> Any:
 
 @functools.cache
 def arithmetic() -> str:
-    """A fingerprint of the functions whose last bits depend on the processor and its libraries."""
+    """Return a fingerprint of what depends on the processor, its libraries and their threads."""
+    return _elementary_functions() + _linear_algebra()
+
+
+def is_this_arithmetic(recorded: str | None) -> bool:
+    """Return whether a recorded fingerprint is today's. Format 2 has only its first half."""
+    return recorded is not None and arithmetic().startswith(recorded)
+
+
+def _linear_algebra() -> str:
+    """The sizes are those from which BLAS shares its work between threads."""
+    x = np.sin(np.arange(1.0, 400_001.0) ** 2)
+    matrix = x[:22_500].reshape(150, 150)
+    results = [x[:count] @ x[-count:] for count in range(20_000, 400_000, 20_000)]
+    results += [x.reshape(-1, 100).T @ x[:4_000], matrix @ matrix]
+    results += [np.linalg.inv(matrix), *np.linalg.qr(matrix)]
+    return _short_hash(results)
+
+
+def _short_hash(results: list[Any]) -> str:
+    return hashlib.sha256(b"".join(result.tobytes() for result in results)).hexdigest()[:16]
+
+
+def _elementary_functions() -> str:
     x = np.arange(1, 8_001) / 997
     functions = (np.exp, np.expm1, np.log, np.log10, np.log1p, np.sin, np.cos, np.tan, np.tanh)
     results = [f(values) for values in (x, x.astype(np.float32)) for f in functions]
     results += [x**1.7, 10**x, x[:900].reshape(30, 30) @ x[:30], x[:999] @ x[1:1000]]
     results += [np.array([(math.exp(v), math.log(v), math.sin(v), v**1.7) for v in x.tolist()])]
-    return hashlib.sha256(b"".join(each.tobytes() for each in results)).hexdigest()[:16]
+    return _short_hash(results)
 
 
 def _outline(value: Any) -> str:
@@ -152,11 +168,12 @@ def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iter
 def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool_]) -> bool:
     was, now = old[moved], new[moved]
     with np.errstate(all="ignore"):
-        # An element that is a sum has the rounding of its terms, which the largest one stands for.
-        unit = ulp_of_largest(new)
-        own_share = np.abs(now) * np.finfo(now.dtype).eps ** 0.6
+        epsilon = float(np.finfo(now.dtype).eps)
+        # The port is judged on the recorded values, so these can be generous: in float64, 1e-10
+        # of the spread, and 1e-6 of the cell itself.
+        limit = np.minimum(drift_limit(new, epsilon**0.64), np.abs(now) * epsilon**0.38)
         gap = np.abs(was - now)
-        is_near = (gap > 0) & (gap <= np.minimum(MOST_ULPS * unit, own_share))
+        is_near = (gap > 0) & (gap <= limit)
     return bool(is_near.all()) and not (_looks_typed(old) or _looks_typed(new))
 
 

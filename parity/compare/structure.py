@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.compare.forms import as_cells, is_cells, kind_of, like, sparse_cells
+from parity.compare.forms import CELLS_KEY, as_cells, is_cells, kind_of, like, sparse_cells
 from parity.compare.models import Models, models_of
-from parity.values.kinds import MISSING, Attributes, Categorical, Sparse
+from parity.values.kinds import MISSING, Attributes, Categorical, Labelled, Sparse
 
 ABSENT = object()  # stands opposite a key that only one side has
 
@@ -55,7 +55,8 @@ def pairs(
         yield from pairs(left.levels, right.levels, sides, _inside(place, "levels"), adjust)
         yield from pairs(left.ordered, right.ordered, sides, _inside(place, "ordered"), adjust)
     left_out = _left_out(left, right)
-    left, right = like(left, right), like(right, left)
+    left = like(left, right)
+    right = like(right, left)
     if adjust:
         left, right = adjust(place, left, right)
     if isinstance(left, dict) and isinstance(right, dict):
@@ -74,7 +75,9 @@ def pairs(
             yield Pair(place, np.empty(0), np.empty(0))
         for index, items in enumerate(zip(left, right, strict=True)):
             first, second = (MISSING if item is np.ma.masked else item for item in items)
-            yield from pairs(first, second, sides, (*place, Step(f"[{index}]")), adjust)
+            for pair in pairs(first, second, sides, (*place, Step(f"[{index}]")), adjust):
+                yield pair._replace(left_out=left_out) if left_out and not pair.left_out else pair
+                left_out = None
     else:
         kinds = f"{sides[0]} has {kind_of(left)}, {sides[1]} {kind_of(right)}"
         yield Pair(place, left, right, kinds)
@@ -91,8 +94,16 @@ def _inside(place: Place, key: Any) -> Place:
 def _left_out(left: Any, right: Any) -> str | None:
     if isinstance(right, Attributes):
         return f"of the {type(right.holder).__name__} that holds it, what Julia has no field for"
-    is_one_categorical = isinstance(left, Categorical) != isinstance(right, Categorical)
-    return "its levels, which only one side has" if is_one_categorical else None
+    parts = []
+    if isinstance(left, dict) and CELLS_KEY in left and not isinstance(right, dict):
+        names = ", ".join(name for name in left if name != CELLS_KEY)
+        parts.append(f"the fields of Julia's struct ({names:.60}), beyond its values")
+    is_series = isinstance(right, Labelled)
+    if is_series and right.has_own_labels and not isinstance(like(left, right), dict):
+        parts.append("its pandas index, as only the values were compared, in order")
+    if isinstance(left, Categorical) != isinstance(right, Categorical):
+        parts.append("its levels" if is_series else "its levels, which only one side has")
+    return "; ".join(parts) or None
 
 
 def _are_rows(left: Any, right: Any) -> bool:

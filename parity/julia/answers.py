@@ -1,15 +1,13 @@
 """What live Julia said, and where it came from."""
 
-import hashlib
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from parity.errors import JuliaError
-
-Digests = dict[Path, str]
+from parity.julia import projects
+from parity.julia.digests import Digests, digest
 
 
 @dataclass(frozen=True)
@@ -27,8 +25,20 @@ class Versions:
 @dataclass(frozen=True)
 class Origin:
     versions: Versions
-    sources: Digests  # the user's code that was loaded, by the path that Julia took to it
+    # The user's code and data that Julia read, and the folders that it listed, by its own paths.
+    sources: Digests
     project: Path | None = None
+    probed: Digests = field(default_factory=dict)  # files that it only asked about
+    packages: frozenset[str] = frozenset()  # all that were loaded
+
+    def joined(self, other: "Origin") -> "Origin":
+        """Return the origin of a batch of calls that two Julias shared between them."""
+        return replace(
+            self,
+            sources=self.sources | other.sources,
+            probed=self.probed | other.probed,
+            packages=self.packages | other.packages,
+        )
 
 
 @dataclass(frozen=True)
@@ -37,41 +47,46 @@ class Answer:
     origin: Origin
     # The arguments that a function changed, or the files that a script wrote, by name.
     effects: dict[str, Any] = field(default_factory=dict)
-    seconds: float = 0.0  # in the function itself
+    is_nothing_an_answer: bool = False  # it gave `nothing`, and might have given a value
 
 
-def origin_of(
-    provenance: Mapping[str, Any], options: dict[str, str], known: Digests, mentions: str = ""
-) -> Origin:
-    """From what provenance.jl reports. `known` has the files that an earlier call loaded."""
-    sources, words = {}, set(re.findall(rb"\w+", mentions.encode()))
-    for name, modified in (provenance["shared"] | provenance["own"]).items():
-        if not (file := Path(name)).is_file():  # the code made it, and removed it again
+def origin_of(reply: Mapping[str, Any], options: dict[str, str], known: Digests) -> Origin:
+    """Read what provenance.jl reports. `known` has the files that an earlier call loaded."""
+    provenance = reply["provenance"]
+    stages = (reply["shared"], provenance["own"])
+    sources, probed = {}, {}
+    for path, modified in _paths(stages, "opened"):
+        if modified and not path.exists():  # the code removed it again
             continue
-        sources[file] = digest(file)
-        if sources[file] != known.get(file) and abs(file.stat().st_mtime - modified) > 1e-6:
-            raise JuliaError(f"{file} changed while Julia ran, so run it again")
-        words.update(re.findall(rb"\w+", file.read_bytes()))
-    # Only the packages that these sources mention, and not those that other files loaded.
-    packages = {
-        name: version
-        for name, version in sorted(provenance["packages"].items())
-        if name.encode() in words
-    }
+        sources[path] = digest(path)
+        if path.is_file() and sources[path] != known.get(path) and _has_moved(path, modified):
+            raise JuliaError(
+                f"{path} changed while Julia ran, after it was read. Run it again, and if the "
+                "Julia code itself writes that file, have it write another"
+            )
+    for path, modified in _paths(stages, "probed"):
+        # One that has changed since is the code's own output.
+        if path not in sources and not path.is_dir() and not _has_moved(path, modified):
+            probed[path] = digest(path)
     project = Path(provenance["project"]).parent if provenance["project"] else None
-    return Origin(Versions(provenance["version"], packages, options), sources, project)
+    versions = Versions(provenance["version"], dict(sorted(provenance["named"].items())), options)
+    return Origin(versions, sources, project, probed, frozenset(provenance["loaded"]))
 
 
-def are_current(sources: Digests) -> bool:
-    return all(file.is_file() and digest(file) == known for file, known in sources.items())
+def digests_of_stage(stage: Mapping[str, Any], origin: Origin) -> Digests:
+    """Return those of the origin's paths that one stage of the work looked at."""
+    every = origin.probed | origin.sources
+    paths = map(Path, stage["opened"] | stage["probed"])
+    return {path: every[path] for path in paths if path in every}
 
 
-def digest(file: Path) -> str:
-    """The same for a CRLF checkout."""
-    state = hashlib.sha256()
-    with file.open("rb") as stream:
-        is_text = b"\0" not in stream.peek(8000)[:4096]
-        while block := stream.read(2**20):
-            block += stream.read(1) if block.endswith(b"\r") else b""
-            state.update(block.replace(b"\r\n", b"\n") if is_text else block)
-    return state.hexdigest()
+def _paths(stages: Iterable[Mapping[str, Any]], kind: str) -> Iterator[tuple[Path, float]]:
+    for stage in stages:
+        for name, modified in stage[kind].items():
+            path = Path(name)
+            if not projects.is_project_file(path):  # a recording watches the versions in those
+                yield path, modified
+
+
+def _has_moved(path: Path, modified: float) -> bool:
+    return abs((path.stat().st_mtime if path.exists() else 0) - modified) > 1e-6

@@ -13,15 +13,6 @@ const SPARSE_ARRAYS = Base.PkgId(Base.UUID("2f01184e-e22b-5df5-ae63-d93ebab69eaf
 "Only a package that is loaded can have made a value, or can want one of its own."
 loaded(id) = get(Base.loaded_modules, id, nothing)
 
-"`map` would be compiled anew for each function."
-function map_any(@nospecialize(f), @nospecialize(items))
-    mapped = Any[]
-    for item in items
-        push!(mapped, f(item))
-    end
-    return mapped
-end
-
 narrowed(items) = isempty(items) ? items : map(identity, items)
 
 "How a call's trees become values."

@@ -12,6 +12,9 @@ include("models.jl")
 include("times.jl")
 include("provenance.jl")
 include("loading.jl")
+include("snapshots.jl")
+include("checkpoints.jl")
+include("isolation.jl")
 
 "These show that the code or the call is broken, and say nothing of the input."
 const NO_REFUSALS = (
@@ -27,8 +30,7 @@ catch
 end
 
 "Each step may define methods, which only `invokelatest` lets the next one see."
-function call(request, inputs, other_forms)
-    reference = enter(request)
+function call(request, reference, inputs, other_forms)
     f = invokelatest(find_function, reference, request["function"])
     uses_frames = invokelatest(isdefined, reference.scope, :DataFrames)
     forms = other_forms === nothing ? (uses_frames ? Any[:frame] : Any[]) : other_forms
@@ -38,18 +40,20 @@ function call(request, inputs, other_forms)
     kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
     arguments = Any[args..., values(kwargs)...]
     before = map_any(snapshot, arguments)
-    started = time_ns()
     result = try
-        isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
+        if request["timed_calls"] > 0
+            time_calls(f, args, kwargs, request["timed_calls"])
+        else
+            isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
+        end
     catch error
         thrown = invokelatest(explain, error, length(request["calls"]) == 1 ? stacktrace(catch_backtrace()) : ())
         thrown["kind"] = string(nameof(typeof(error)))
         thrown["is_refusal"] = !(nameof(typeof(error)) in NO_REFUSALS)
         thrown["is_mismatch"] = error isa MethodError && error.f === f
         is_final = other_forms !== nothing || thrown["is_refusal"] && !contains(thrown["error"], "invalid index")
-        return is_final ? thrown : in_other_forms(request, inputs, reading, thrown)
+        return is_final ? thrown : in_other_forms(request, reference, inputs, reading, thrown)
     end
-    seconds = (time_ns() - started) / 1e9
     changed = Any[]
     for position in eachindex(arguments)
         before[position] === nothing && continue
@@ -57,26 +61,58 @@ function call(request, inputs, other_forms)
         packed(after) == packed(before[position]) && continue
         push!(changed, Any[position - 1, is_wide ? invokelatest(to_tree, arguments[position], true, 0) : after])
     end
-    return node("value", invokelatest(to_tree, result, is_wide, 0), "changed", changed, "seconds", seconds)
+    is_nothing_an_answer = result === nothing && isempty(changed) && invokelatest(may_return_a_value, f, args, kwargs)
+    return node(
+        "value", invokelatest(to_tree, result, is_wide, 0), "changed", changed,
+        "is_nothing_an_answer", is_nothing_an_answer,
+    )
+end
+
+"Whether the compiler finds that arguments of these types may also give something other than `nothing`."
+function may_return_a_value(@nospecialize(f), args, @nospecialize(kwargs))
+    if !isempty(kwargs)
+        f, args = Core.kwcall, Any[kwargs, f, args...]
+    end
+    return !all(type -> type <: Nothing, Base.return_types(f, Tuple{map_any(Core.Typeof, args)...}))
+end
+
+"Few runs time anything, so that code is loaded when it is first needed."
+function time_calls(@nospecialize(f), args, @nospecialize(kwargs), count)
+    if !invokelatest(isdefined, @__MODULE__, :Timing)
+        watching(() -> include(joinpath(@__DIR__, "timing.jl")), nothing)
+    end
+    return invokelatest(() -> Timing.time_calls(f, (args...,), kwargs, count))
 end
 
 "Another form's exception counts only where the function has no method for the first form."
-function in_other_forms(request, inputs, reading, thrown)
+function in_other_forms(request, reference, inputs, reading, thrown)
     for forms in (Any[], Any[:frame], Any[:index], Any[:frame, :index])
         issubset(forms, reading.possible_forms) && forms != intersect(reading.forms, reading.possible_forms) || continue
-        again = call(request, inputs, forms)
+        ISOLATION.is_on && resume(reference)
+        again = call(request, reference, inputs, forms)
         haskey(again, "value") && return again
         thrown["is_mismatch"] && (thrown = again["is_mismatch"] ? thrown : again)
     end
     return thrown
 end
 
-function call_each(request)
-    cd(request["folder"])
-    run() = map_any(inputs -> call(request, inputs, nothing), request["calls"])
-    return node("answers", request["widen"] == "nothing" ? run() : setprecision(run, BigFloat, request["bits"]))
+"Add an answer for each of the request's calls, until this Julia declines one."
+function call_each!(answers, request, reads)
+    request["reload"] && delete!(LOADED, request["key"])
+    for inputs in request["calls"]
+        reference = enter(request)
+        run() = watching(() -> call(request, reference, inputs, nothing), reads)
+        reply = try
+            request["widen"] == "nothing" ? run() : setprecision(run, BigFloat, request["bits"])
+        finally
+            leave(request, reference)
+        end
+        ISOLATION.has_declined && return
+        push!(answers, reply)
+    end
 end
 
+"The message of an error, and the innermost line of the user's code that it came through."
 function explain(error, frames)
     place = ""
     while error isa LoadError
@@ -84,7 +120,7 @@ function explain(error, frames)
     end
     for frame in frames
         frame.func === :include_string && break  # further out are only the lines that include
-        if haskey(CURRENT[].sources, string(frame.file)) || haskey(SHARED, string(frame.file))
+        if is_users_source(string(frame.file))
             place = "$(basename(string(frame.file))):$(frame.line)"
             break
         end
@@ -92,26 +128,40 @@ function explain(error, frames)
     return node("error", sprint(showerror, error; context=:limit => true), "place", place)
 end
 
-function answer(request::Vector{UInt8})
-    CURRENT[] = Reference(Base, Base, Sources(), Node())  # until the request's own is known
-    reply = try
-        call_each(read_tree(IOBuffer(request)))
-    catch error
-        invokelatest(explain, error, stacktrace(catch_backtrace()))
+function is_users_source(file)
+    for reads in (WATCHING[], CURRENT[] === nothing ? nothing : CURRENT[].reads, SHARED)
+        reads !== nothing && haskey(reads.opened, file) && return !is_installed(file)
     end
-    reply["provenance"] = provenance(SHARED, CURRENT[].sources)
-    return packed(reply)
+    return false
+end
+
+function answer(request)
+    CURRENT[], ISOLATION.has_declined = nothing, false
+    reply, answers, reads = Node(), Any[], Reads()
+    try
+        call_each!(answers, request, reads)
+    catch error
+        ISOLATION.has_declined || merge!(reply, invokelatest(explain, error, stacktrace(catch_backtrace())))
+    end
+    reference = CURRENT[]
+    reply["answers"], reply["is_spent"] = answers, is_spent()
+    reply["shared"] = reads_node(SHARED)
+    reply["loading"] = reference === nothing ? reads_node() : reads_node(reference.reads)
+    reply["provenance"] = reference === nothing ? provenance(Any[]) : provenance(reference.named, reference.reads, reads)
+    return reply
 end
 
 "Answer on the standard streams that Julia started with, which users' code must not reach."
-function serve()
+function serve(is_isolated)
     requests, replies = stdin, stdout
     redirect_stdin(devnull)
     redirect_stdout(stderr)
-    track_sources(sources_for, SHARED)
+    watch_code(require_package)
+    is_isolated && start_isolating()
     write(replies, "\nparity bridge ready\n")
     while !eof(requests)
-        reply = answer(read(requests, read(requests, Int64)))
+        request = read_tree(IOBuffer(read(requests, read(requests, Int64))))
+        reply = packed(answer(request))
         Libc.flush_cstdio()
         flush(stderr)
         write(replies, Int64(length(reply)))

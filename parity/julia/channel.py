@@ -7,30 +7,18 @@ import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from parity.errors import JuliaError
 from parity.julia import installation, processes, wire
-from parity.julia.answers import Digests
 from parity.julia.hosts import Host
 
 STARTUP_TIMEOUT = 1_800.0  # a first start precompiles packages
 _READY = b"parity bridge ready\n"
 
 
-class Loaded(NamedTuple):
-    """What a file's module was made from."""
-
-    sources: Digests
-    folder: Path
-    data: Digests
-
-
 class Channel:
-    def __init__(self, host: Host) -> None:
-        self.host = host
-        self.loaded: dict[str, Loaded] = {}
-        self.shared: Digests = {}  # of packages and of code in Main
+    def __init__(self, host: Host, folder: Path) -> None:
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
         self._is_ready = False
         pipe, variables = (
@@ -38,7 +26,7 @@ class Channel:
             os.environ | host.variables if host.inherits else host.variables,
         )
         self._child = processes.Child(
-            host.command, stdin=pipe, stdout=pipe, stderr=self._log, env=variables
+            host.command, stdin=pipe, stdout=pipe, stderr=self._log, env=variables, cwd=folder
         )
         assert self._child.process.stdin
         assert self._child.process.stdout

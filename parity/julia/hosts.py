@@ -34,18 +34,18 @@ def julia_program(julia: Installation) -> Host:
 
 def plain(setup: Setup) -> Host:
     program, mode = julia_program(setup.installation()), os.environ.get(_COMPILE) or "yes"
-    bridge = [f"--compile={mode}", f"--load={_HERE / 'bridge.jl'}", "--eval=ParityBridge.serve()"]
+    bridge = [f"--compile={mode}", f"--load={_HERE / 'bridge.jl'}"]
+    bridge.append("--eval=ParityBridge.serve(true)")
     return Host([*program.command, *bridge], program.variables, {"compile": mode})
 
 
 def juliacall(compile_mode: str = "yes") -> Host:
     julia, mode = installation.for_suite(), os.environ.get(_COMPILE) or compile_mode
     assert julia.project
-    needed, present = (
-        metadata.version("juliacall"),
-        projects.version_of("PythonCall", julia.project),
-    )
-    if present not in (None, needed):
+    needed = metadata.version("juliacall")
+    versions = projects.versions_of("PythonCall", julia.project)
+    if versions and needed not in versions:
+        present = max(versions)
         raise JuliaError(
             f"juliacall {needed} needs PythonCall.jl {needed}, but {julia.project} has {present}. "
             f"Update it there, or: python -m pip install juliacall=={present}"

@@ -1,32 +1,36 @@
-"""The Julias that `parity warm` keeps, and when one may no longer stand in for a fresh one."""
+"""The Julias that `parity warm` keeps, and lends to one pytest process at a time."""
 
 import contextlib
 import os
 import shutil
+import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
 from parity.errors import ParityError
-from parity.julia.answers import Answer, Digests, digest
+from parity.julia.answers import Answer
 from parity.julia.hosts import Host
-from parity.julia.leftovers import CleanJulia
-from parity.julia.session import Arguments, Options
+from parity.julia.session import Arguments, Julia, Options
+
+_SAY_WHICH = '--eval=print(Sys.BINDIR, " ", VERSION, " ", Base.GIT_VERSION_INFO.commit)'
 
 
 class Kept:
+    """The Julias of one set-up."""
+
     def __init__(self, host: Host) -> None:
-        self.host, self._program = host, _program_of(host)
-        self._printed: list[str] = []
-        self._julia = CleanJulia(lambda: host, self._printed.append)
-        self._projects: dict[Path, Digests] = {}
+        self.host = host
         self.is_reusable = True
+        self._program: object = None
+        self._printed: list[str] = []
+        self._julia = Julia(lambda: host, self._printed.append)
 
     def answer(
         self, source: Path | str, function: str, calls: Sequence[Arguments], options: Options
     ) -> tuple[list[Answer] | Exception, str]:
-        """Or the error; and what Julia printed."""
+        """Return the answers or the error, and what Julia printed."""
         outcome: list[Answer] | Exception
         try:
             outcome = self._julia.call_each(source, function, calls, **options)
@@ -34,22 +38,16 @@ class Kept:
             outcome = (
                 error if isinstance(error, ParityError | OSError) else ParityError(repr(error))
             )
-        project = self._julia.origin and self._julia.origin.project
-        if project and project not in self._projects:
-            self._projects[project] = _settings_in(project)
         printed, self._printed[:] = "".join(self._printed), []
         return outcome, printed
 
-    def begin_run(self) -> None:
-        """A package that changed is seen by the session. The rest is seen here."""
-        program = _program_of(self.host)
-        if program != self._program or any(
-            _settings_in(each) != self._projects[each] for each in self._projects
-        ):
+    def begin_run(self, folder: Path) -> None:
+        """Load each reference again, and start again if the command now leads to another Julia."""
+        program = _program_of(self.host, folder)
+        if program != self._program:
             self._julia.close()
-            self._program, self._projects = program, {}
-        self._julia.drop_leftovers()
-        self._julia.forget_modules()
+            self._program = program
+        self._julia.forget_references()
 
     def abandon(self) -> None:
         self.is_reusable = False
@@ -63,36 +61,45 @@ class Pool:
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
-    def lent(self, host: Host) -> Iterator[Kept]:
+    def lent(self, host: Host, folder: Path) -> Iterator[Kept]:
         with self._lock:
-            kept = next((each for each in reversed(self._idle) if each.host == host), None)
+            kept = next((idle for idle in reversed(self._idle) if idle.host == host), None)
             if kept:
                 self._idle.remove(kept)
             self._every.add(kept := kept or Kept(host))
-        kept.begin_run()
         try:
+            kept.begin_run(folder)
             yield kept
         finally:
-            with self._lock:
-                self._idle += [kept] * kept.is_reusable
-                spent = self._idle[: -(os.cpu_count() or 1)] + [kept] * (not kept.is_reusable)
-                self._idle = [each for each in self._idle if each not in spent]
-                self._every -= set(spent)
-            for each in spent:
-                each.abandon()
+            self._take_back(kept)
+
+    def _take_back(self, kept: Kept) -> None:
+        spent = []
+        with self._lock:
+            if kept.is_reusable:
+                self._idle.append(kept)
+            else:
+                spent.append(kept)
+            if len(self._idle) > (os.cpu_count() or 1):
+                spent.append(self._idle.pop(0))
+            self._every -= set(spent)
+        for unwanted in spent:
+            unwanted.abandon()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for each in list(self._every):
-            each.abandon()
+        for kept in list(self._every):
+            kept.abandon()
 
 
-def _program_of(host: Host) -> tuple[Path, int, int]:
-    program = Path(shutil.which(host.command[0]) or host.command[0]).resolve()
-    return program, program.stat().st_mtime_ns, program.stat().st_size
-
-
-def _settings_in(project: Path) -> Digests:
-    return {file: digest(file) for file in project.glob("*.toml")}
+def _program_of(host: Host, folder: Path) -> object:
+    """Start the command, and return which Julia answers. juliaup's launcher chooses each time."""
+    launcher = Path(shutil.which(host.command[0]) or host.command[0]).resolve().stat()
+    options = [word for word in host.command if not word.startswith(("--load", "--eval"))]
+    started = subprocess.run(
+        [*options, "--compile=min", _SAY_WHICH],
+        stdin=subprocess.DEVNULL, capture_output=True, cwd=folder, env=host.variables, check=False,
+    )  # fmt: skip
+    return launcher.st_mtime_ns, launcher.st_size, started.stdout

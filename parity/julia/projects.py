@@ -1,38 +1,102 @@
 """Read a Julia project's files, with no Julia."""
 
+import functools
+import re
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from parity.errors import ParityError
+from parity.julia.digests import digest
+
+_PROJECT_FILE = re.compile(r"(Julia)?(Project|Manifest(-v[\d.]+)?|LocalPreferences)\.toml")
 
 
-def developed_in(project: Path) -> dict[str, Path]:
-    """The folders of the packages that it loads from source: its own, and those it develops."""
-    own = _toml(project, "*Project.toml")
-    places = own.get("sources", {}) | _manifest(project)
-    folders = {name: project / each["path"] for name, each in places.items() if "path" in each}
+def is_project_file(path: Path) -> bool:
+    """Return whether Julia reads a file of this name to find or to configure packages."""
+    return _PROJECT_FILE.fullmatch(path.name) is not None
+
+
+def files_of(project: Path) -> list[Path]:
+    """Return every file that decides which packages the project loads."""
+    folders = {project, _workspace_root(project)}
+    return [file for folder in folders for file in folder.glob("*.toml") if is_project_file(file)]
+
+
+def developed_in(project: Path, julia_version: str) -> dict[str, Path]:
+    """Return the folders of the packages that it loads from source, its own among them."""
+    own, root = _project_file(project), _workspace_root(project)
+    folders = {}
+    for base, places in ((project, own.get("sources", {})), (root, _manifest(root, julia_version))):
+        folders |= {name: base / place["path"] for name, place in places.items() if "path" in place}
     return folders | ({own["name"]: project} if "name" in own else {})
 
 
-def version_of(package: str, project: Path) -> str | None:
-    version: str | None = _manifest(project).get(package, {}).get("version")
-    return version
+def entry_file(package: str, folder: Path) -> Path:
+    """Return the file with which a package in this folder begins."""
+    settings = _project_file(folder)
+    return folder / str(settings.get("entryfile") or settings.get("path") or f"src/{package}.jl")
 
 
-def has_manifest(project: Path) -> bool:
-    return bool(_manifest(project))
+def installed_in(project: Path, julia_version: str) -> dict[str, str]:
+    """Return the version and the hash of the content of each package that Pkg installs for it."""
+    return {
+        name: f"{entry.get('version', 'no version')} ({entry['git-tree-sha1']:.10})"
+        for name, entry in _manifest(_workspace_root(project), julia_version).items()
+        if "git-tree-sha1" in entry
+    }
 
 
-def _manifest(project: Path) -> dict[str, Any]:
-    packages = _toml(project, "*Manifest*.toml").get("deps", {})
-    return {name: entries[0] for name, entries in packages.items()}
+def versions_of(package: str, project: Path) -> set[str]:
+    """Return the package's versions in all of the project's Manifests, whichever Julia runs."""
+    manifests = (_packages(file) for file in files_of(project) if "Manifest" in file.name)
+    return {
+        entry["version"] for found in manifests if "version" in (entry := found.get(package, {}))
+    }
 
 
-def _toml(project: Path, pattern: str) -> dict[str, Any]:
-    """Sorted, the names come in Julia's order: JuliaManifest, Manifest-v1.12, Manifest."""
-    if not (file := min(project.glob(pattern), default=None)):
-        return {}
+def has_manifest(project: Path, julia_version: str) -> bool:
+    return bool(_manifest(_workspace_root(project), julia_version))
+
+
+def _workspace_root(project: Path) -> Path:
+    """Return the project whose Manifest this one uses."""
+    for folder in project.resolve().parents:
+        members = _project_file(folder).get("workspace", {}).get("projects", ())
+        if any((folder / member).resolve() == project.resolve() for member in members):
+            return _workspace_root(folder)
+    return project
+
+
+def _manifest(project: Path, julia_version: str) -> dict[str, Any]:
+    """Return the packages in the Manifest that this version of Julia would choose."""
+    suffix = "-v" + ".".join(julia_version.split(".")[:2])
+    names = [f"{prefix}Manifest{end}.toml" for end in (suffix, "") for prefix in ("Julia", "")]
+    named = _project_file(project).get("manifest")
+    file = _first_file(project, [named, *names] if named else names)
+    return _packages(file) if file else {}
+
+
+def _packages(manifest: Path) -> dict[str, Any]:
+    content = _toml(manifest, digest(manifest))
+    # Before Julia 1.7, the packages stood at the top level.
+    packages = content.get("deps", {}) if "manifest_format" in content else content
+    return {name: entries[0] for name, entries in packages.items() if isinstance(entries, list)}
+
+
+def _project_file(project: Path) -> dict[str, Any]:
+    file = _first_file(project, ["JuliaProject.toml", "Project.toml"])
+    return _toml(file, digest(file)) if file else {}
+
+
+def _first_file(folder: Path, names: Iterable[str]) -> Path | None:
+    return next((folder / name for name in names if (folder / name).is_file()), None)
+
+
+@functools.lru_cache(maxsize=1_000)
+def _toml(file: Path, content_digest: str) -> dict[str, Any]:
+    """Parse a file once for each content that it has."""
     try:
         return tomllib.loads(file.read_text("utf-8-sig"))
     except ValueError as error:

@@ -1,53 +1,153 @@
-# What a result came from: the user's own source files, the project and the packages.
+# What a result came from: the files that Julia read, the project and the packages.
 
-"When each file was last modified as Julia read it, so that an edit during the run shows."
-const Sources = Dict{String,Any}
+"The paths that one stage of the work has looked at."
+struct Reads
+    opened::Node  # files and folders, and when each was last modified as Julia read it
+    probed::Node  # the same for paths that it only asked about; 0 if nothing was there
+    made::Node  # files that the code wrote first, so that their content is its own
+end
 
-"Installed packages and Julia's own files change only with their versions."
-function is_installed(file)
-    startswith(file, dirname(dirname(Sys.STDLIB))) && return true
-    for depot in DEPOT_PATH
-        startswith(file, abspath(depot, "packages", "")) && return true
+Reads() = Reads(Node(), Node(), Node())
+
+"Where paths are noted now. `nothing` while our own code, or Julia's loader, runs."
+const WATCHING = Ref{Any}(nothing)
+"The packages' sources, and what their `__init__` read. That stays for every later call."
+const SHARED = Reads()
+"The packages that were loaded since we started."
+const PACKAGES = Any[]
+"Julia's own methods still run in this world, once ours have replaced them."
+const ORIGINAL_WORLD = Base.get_world_counter()
+
+const DEPOT_FOLDERS = ("packages", "artifacts", "compiled", "environments", "juliaup", "logs", "registries", "scratchspaces")
+const SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
+
+"Installed packages change only with their versions, and the rest is the machine's."
+function is_installed(path)
+    startswith(path, dirname(dirname(Sys.STDLIB))) && return true
+    for depot in DEPOT_PATH, folder in DEPOT_FOLDERS
+        startswith(path, abspath(depot, folder, "")) && return true
+    end
+    for folder in SYSTEM_FOLDERS
+        startswith(path, folder) && !startswith(path, "/dev/shm/") && return true
     end
     return false
 end
 
-function note_file!(sources, file)
-    file = abspath(file)
-    if !haskey(sources, file) && !is_installed(file) && isfile(file)
-        sources[file] = mtime(file)
+function note!(paths, path)
+    path = abspath(path)
+    haskey(paths, path) && return
+    try
+        paths[path] = mtime(path)
+    catch  # it is no valid path, which the caller is about to find too
     end
+end
+
+function note_open(path, options)
+    (reads = WATCHING[]) === nothing && return
+    flags = Base.open_flags(; Base.structdiff(NamedTuple(options), (; lock=true))...)
+    if flags.truncate
+        haskey(reads.opened, abspath(path)) || note!(reads.made, path)
+    elseif flags.read
+        note!(reads.opened, path)
+    end
+end
+
+note_listing(folder) = WATCHING[] === nothing || note!(WATCHING[].opened, folder)
+note_probe(path) = WATCHING[] === nothing || note!(WATCHING[].probed, path)
+
+"Call Julia's own method, from the one that replaces it."
+original(@nospecialize(f), @nospecialize(args...); options...) = Base.invoke_in_world(ORIGINAL_WORLD, f, args...; options...)
+
+"Note every file that Julia code opens, asks about or lists from now on."
+function watch_files()
+    lister = isdefined(Base.Filesystem, :_readdir) ? :_readdir : :readdir
+    @eval begin
+        Base.open(path::String; options...) = (note_open(path, options); original(open, path; options...)::IOStream)
+        # A wrapper of a C library, such as HDF5's, asks this before C opens the file.
+        Base.isfile(path::String) = (note_probe(path); original(isfile, path)::Bool)
+        function Base.Filesystem.$lister(folder::AbstractString; options...)
+            note_listing(folder)
+            return original(Base.Filesystem.$lister, folder; options...)
+        end
+    end
+end
+
+"Run `work`, and note in `reads` the paths that it looks at."
+function watching(@nospecialize(work), reads)
+    outer, WATCHING[] = WATCHING[], reads
+    try
+        return work()
+    finally
+        WATCHING[] = outer
+    end
+end
+
+"What a package's precompile cache says of it, or `nothing` if it has none."
+function cache_header(id)
+    origin = get(Base.pkgorigins, id, nothing)
+    (origin === nothing || origin.cachepath === nothing || Base.in_sysimage(id)) && return nothing
+    return original(Base.parse_cache_header, origin.cachepath)
 end
 
 "A precompiled package includes nothing when it loads, but its cache lists its files."
-function note_package!(sources, id)
+function note_package(id)
+    (id in PACKAGES || Base.in_sysimage(id)) && return
+    push!(PACKAGES, id)
     origin = get(Base.pkgorigins, id, nothing)
-    (origin === nothing || origin.path === nothing || Base.in_sysimage(id)) && return
-    is_installed(abspath(origin.path)) && return
-    note_file!(sources, origin.path)
-    origin.cachepath === nothing && return
-    for included in Base.parse_cache_header(origin.cachepath)[2][1]
-        note_file!(sources, included.filename)
+    (origin === nothing || origin.path === nothing || is_installed(abspath(origin.path))) && return
+    note!(SHARED.opened, origin.path)
+    (header = cache_header(id)) === nothing && return
+    for included in header[2][1]
+        note!(SHARED.opened, included.filename)
     end
 end
 
-"Note packages' files in `shared`, and each included file in `sources_for(its module)`."
-function track_sources(sources_for, shared)
-    push!(Base.include_callbacks, (scope, file) -> note_file!(sources_for(scope), file))
-    push!(Base.package_callbacks, id -> note_package!(shared, id))
+"Note each included file and each loaded package. `on_require` gets each `using` or `import`."
+function watch_code(on_require)
+    push!(Base.include_callbacks, (_, file) -> WATCHING[] === nothing || note!(WATCHING[].opened, file))
+    push!(Base.package_callbacks, note_package)
+    @eval begin
+        Base.require(id::Base.PkgId) = $on_require(() -> original(Base.require, id), id)
+        function Base.require(into::Module, name::Symbol)
+            id = original(Base.identify_package, into, String(name))
+            load() = original(Base.require, into, name)
+            return id === nothing ? load() : $on_require(load, id)
+        end
+    end
 end
 
-function provenance(shared, own=Sources())
+function is_temporary(path)
+    for folder in keys(Base.Filesystem.TEMP_CLEANUP)
+        (path == folder || startswith(path, joinpath(folder, ""))) && return true
+    end
+    return false
+end
+
+"The user's paths among those that these stages looked at."
+function reads_node(stages...)
+    opened, probed, made = Node(), Node(), Node()
+    for reads in stages
+        merge!(made, reads.made)
+        for (noted, listed) in ((reads.opened, opened), (reads.probed, probed)), (path, modified) in noted
+            if !haskey(listed, path) && !haskey(made, path) && !is_installed(path) && !is_temporary(path)
+                listed[path] = modified
+            end
+        end
+    end
+    return node("opened", opened, "probed", probed)
+end
+
+"`named` are the packages that the user's own code asked for."
+function provenance(named, stages...)
     versions = Node()
-    for (id, package) in Base.loaded_modules
-        note_package!(shared, id)
-        version = id.uuid === nothing ? nothing : pkgversion(package)
-        if version !== nothing
-            versions[id.name] = string(version)
+    for id in named
+        origin = get(Base.pkgorigins, id, nothing)
+        if origin !== nothing && origin.version !== nothing
+            versions[id.name] = string(origin.version)
         end
     end
     return node(
-        "version", string(VERSION), "packages", versions, "project", Base.active_project(),
-        "shared", shared, "own", own,
+        "version", string(VERSION), "named", versions, "loaded", map_any(id -> id.name, PACKAGES),
+        "project", original(Base.active_project), "own", reads_node(stages...),
     )
 end

@@ -18,9 +18,9 @@ from parity.paths import relative
 from parity.values import codec
 from parity.values.columns import InputColumns
 
-FORMAT = 2
+FORMAT = 3
 LARGEST_BYTES = 2**29
-ANSWER_PARTS = ("result", "effects", "arbiter", "probes")
+ANSWER_PARTS = ("result", "effects", "arbiter", "probes", "is_nothing_an_answer")
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Recording:
     arbiter: Any  # Julia's run in BigFloat, if it was asked for
     arithmetic: str | None  # the fingerprint of the machine that computed the inputs
     probes: Any = None  # what Julia gave beside the inputs, if the check failed as it was recorded
+    is_nothing_an_answer: bool | None = None  # as in Answer; before format 3, it wasn't asked
+    format: int = FORMAT
     drift: inputs.Change | None = None  # today's inputs are a few ulps from the recorded ones
 
 
@@ -70,6 +72,7 @@ def of_answer(question: Question, answer: Answer) -> Recording:
         answer.effects,
         None,
         None if question.inputs is None else inputs.arithmetic(),
+        is_nothing_an_answer=answer.is_nothing_an_answer,
     )
 
 
@@ -79,7 +82,7 @@ def save(path: Path, recording: Recording) -> None:
         "format": FORMAT,
         "reference": recording.reference,
         "julia": asdict(recording.versions),
-        **asdict(recording.sources),
+        **{key: part for key, part in asdict(recording.sources).items() if key != "listings"},
         "arithmetic": recording.arithmetic,
         "inputs": codec.encode(inputs.abridged(recording.inputs)),
         **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
@@ -121,6 +124,7 @@ def read(path: Path, today: Any = None) -> Recording:
             versions=Versions(**content["julia"]),
             sources=Sources(**{key: content[key] for key in stored}),
             arithmetic=content.get("arithmetic"),
+            format=content["format"],
             **{
                 key: codec.decode(content.get(key), inputs=columns)
                 for key in ("inputs", *ANSWER_PARTS)
@@ -155,7 +159,7 @@ def _require_same_code(recording: Recording, question: Question) -> None:
     folder, sources = question.folder.resolve(), recording.sources
     for change in itertools.chain(
         sources.changes(folder, question.source, question.depends),
-        sources.moved_packages(folder, question.project, recording.versions.packages),
+        sources.moved_packages(folder, question.project, recording.versions),
     ):
         raise RecordingError(f"is stale: {change}")
 
@@ -164,7 +168,7 @@ def drift_of(recording: Recording, today: Any) -> inputs.Change | None:
     """Last bits may differ only where exp, log and the like round another way."""
     drift = None
     for change in inputs.changes(recording.inputs, today):
-        if not change.could_be_drift or recording.arithmetic == inputs.arithmetic():
+        if not change.could_be_drift or inputs.is_this_arithmetic(recording.arithmetic):
             raise RecordingError(f"is stale: {change}")
         drift = drift if drift and change.is_stored else change
     return drift

@@ -1,6 +1,7 @@
 # Julia values as the trees that parity/values/codec.py reads.
 
 const DEEPEST = 50
+const CELLS_KEY = "<cells>"  # as in parity/compare/forms.py
 const LINEAR_ALGEBRA = Base.PkgId(Base.UUID("37e2e46d-f89d-539d-b4ee-838fcccc9c8e"), "LinearAlgebra")
 const TABLES = Base.PkgId(Base.UUID("bd369af6-aec1-5ad0-b16a-f7cc5008161c"), "Tables")
 const Inexact = Union{AbstractFloat,Complex{<:AbstractFloat}}
@@ -9,19 +10,25 @@ const Textual = Union{AbstractString,Symbol,AbstractChar,Enum}
 
 is_from(id, name, @nospecialize(value)) = loaded(id) !== nothing && value isa getfield(loaded(id), name)
 
-function is_users_type(@nospecialize(T))
-    root = Base.moduleroot(parentmodule(T))
-    root === Main && return true
-    return root !== Base && root !== Core && !Base.in_sysimage(Base.PkgId(root)) && !is_installed(pathof(root))
-end
+"Whether a loose file defines it. How a package was installed must not change its values."
+is_users_type(@nospecialize(T)) = Base.moduleroot(parentmodule(T)) === Main
 
 is_users_struct(@nospecialize(value)) =
     isstructtype(typeof(value)) && !(value isa Function) && is_users_type(typeof(value))
 
-function is_packages_struct(@nospecialize(value))
-    root = Base.moduleroot(parentmodule(typeof(value)))
-    is_julias = root === Base || root === Core || Base.in_sysimage(Base.PkgId(root))
-    return isstructtype(typeof(value)) && !(value isa Function) && !is_julias
+function is_packages_type(@nospecialize(T))
+    root = Base.moduleroot(parentmodule(T))
+    return !(root === Main || root === Base || root === Core || Base.in_sysimage(Base.PkgId(root)))
+end
+
+is_packages_struct(@nospecialize(value)) =
+    isstructtype(typeof(value)) && !(value isa Function) && is_packages_type(typeof(value))
+
+"Whether a package's array or number has several fields, and so may hold more than it shows."
+function has_two_forms(@nospecialize(T))
+    T <: Union{AbstractArray,Number} && isconcretetype(T) && fieldcount(T) > 1 && is_packages_type(T) || return false
+    path = pathof(Base.moduleroot(parentmodule(T)))
+    return path === nothing || !startswith(path, Sys.STDLIB)
 end
 
 text_node(text) = node("type", "string", "value", String(string(text)))
@@ -43,12 +50,10 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     is_fitted_model(value) && return only_wide ? nothing : model_node(value)
     # It may pass for an array or a number, but those would show only part of it.
     nfields(value) > 1 && is_users_struct(value) && return struct_node(value, inner)
-    value isa Integer && return BigInt(value)
-    if value isa Union{Real,Complex} && !only_wide && leaves_float64(value)
-        return text_node("$(setprecision(() -> big(value) * big(1.0), 64)) (beyond Float64)")
+    is_from(CATEGORICAL_ARRAYS, :CategoricalArray, value) && return categorical_node(value, inner)
+    if value isa Union{AbstractArray,Real,Complex}
+        return (has_two_forms(typeof(value)) ? two_forms_node : cells_node)(value, only_wide, inner)
     end
-    value isa Real && return Float64(value)
-    value isa Complex && return node("type", "complex", "parts", Any[Float64(real(value)), Float64(imag(value))])
     value isa Textual && return text_node(value)
     value isa Tuple && return node("type", "tuple", "items", map_any(inner, value))
     value isa NamedTuple && return record_node(value, inner)
@@ -56,12 +61,7 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     value isa AbstractDict && return dict_node(value, inner)
     value isa CartesianIndex && return inner(Tuple(value))
     value isa Pair && return inner((value.first, value.second))
-    value isa OrdinalRange{Int,Int} && return node("type", "range", "parts", Any[first(value), last(value) + sign(step(value)), step(value)])
-    value isa AbstractMatrix && loaded(SPARSE_ARRAYS) !== nothing && loaded(SPARSE_ARRAYS).issparse(value) &&
-        return sparse_node(loaded(SPARSE_ARRAYS), value, inner)
     is_from(CATEGORICAL_ARRAYS, :CategoricalValue, value) && return inner(loaded(CATEGORICAL_ARRAYS).unwrap(value))
-    is_from(CATEGORICAL_ARRAYS, :CategoricalArray, value) && return categorical_node(value, inner)
-    value isa AbstractArray && return array_node(value isa Array ? value : collect(value), only_wide, inner)
     loaded(TABLES) !== nothing && loaded(TABLES).istable(value) && return inner(loaded(TABLES).columntable(value))
     is_from(LINEAR_ALGEBRA, :AbstractQ, value) && return inner(Matrix(value))
     is_from(LINEAR_ALGEBRA, :Factorization, value) && return record_node(value, inner)
@@ -71,6 +71,35 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     depth > 0 && return text_node("<$(nameof(typeof(value)))>")  # so that its siblings still count
     error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, dates, " *
           "arrays, tuples, Dicts, NamedTuples, tables or a struct")
+end
+
+"A number or an array, as what it passes for."
+function cells_node(@nospecialize(value), only_wide, inner)
+    value isa Integer && return BigInt(value)
+    if value isa Number && !only_wide && leaves_float64(value)
+        return text_node("$(setprecision(() -> big(value) * big(1.0), 64)) (beyond Float64)")
+    end
+    value isa Real && return Float64(value)
+    value isa Complex && return node("type", "complex", "parts", Any[Float64(real(value)), Float64(imag(value))])
+    value isa OrdinalRange{Int,Int} && return node("type", "range", "parts", Any[first(value), last(value) + sign(step(value)), step(value)])
+    if value isa AbstractMatrix && loaded(SPARSE_ARRAYS) !== nothing && loaded(SPARSE_ARRAYS).issparse(value)
+        return sparse_node(loaded(SPARSE_ARRAYS), value, inner)
+    end
+    return array_node(value isa Array ? value : collect(value), only_wide, inner)
+end
+
+"Both forms, for the port to match either: its fields, and under `CELLS_KEY` what it passes for."
+function two_forms_node(@nospecialize(value), only_wide, inner)
+    fields = try
+        struct_node(value, inner)
+    catch  # a cache, say, that has no form in Python
+        return cells_node(value, only_wide, inner)
+    end
+    try
+        push!(fields["items"], Any[CELLS_KEY, cells_node(value, only_wide, inner)])
+    catch  # as for a dual number, which refuses to become a Float64
+    end
+    return fields
 end
 
 sorted(items) = try
@@ -97,13 +126,16 @@ end
 
 const HAS_TWIN = IdDict{Any,Bool}()
 
-"Whether another struct of its module has the same fields."
+"Whether its fields can't tell it from another struct of its module, or from an alternative."
 has_twin(@nospecialize(T)) = get!(HAS_TWIN, T) do
     scope = parentmodule(T)
     for name in names(scope; all=true)
         other = isdefined(scope, name) ? Base.unwrap_unionall(getfield(scope, name)) : nothing
         other isa DataType && isstructtype(other) && parentmodule(other) === scope || continue
-        other.name !== T.name && fieldnames(other) == fieldnames(T) && return true
+        other.name === T.name && continue
+        fieldnames(other) == fieldnames(T) && return true
+        is_alternative = supertype(T) !== Any && supertype(other).name === supertype(T).name
+        is_alternative && issubset(fieldnames(T), fieldnames(other)) && return true
     end
     return false
 end
@@ -143,6 +175,7 @@ function dtype_of(@nospecialize(cells), only_wide)
     T = nonmissingtype(eltype(cells))
     T === Union{} && return nothing
     T isa DataType && isconcretetype(T) && fieldcount(T) > 1 && is_users_type(T) && return nothing
+    has_two_forms(T) && return nothing
     T <: Textual && return "str"
     for (name, stored) in DTYPES
         T === stored && return name

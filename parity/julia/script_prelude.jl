@@ -6,10 +6,18 @@ Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 include("wire.jl")
 include("provenance.jl")
 
-const SOURCES = Sources()
 const REPORT = pop!(ENV, "PARITY_PROVENANCE")
+const NAMED = Any[]
 
-track_sources(_ -> SOURCES, SOURCES)
-atexit(() -> write(REPORT, packed(provenance(SOURCES))))
+function report()
+    WATCHING[] = nothing
+    reply = node("provenance", provenance(NAMED), "shared", reads_node(SHARED))
+    write(REPORT, packed(reply))
+end
+
+watch_code((load, id) -> (push!(NAMED, id); load()))
+watch_files()
+WATCHING[] = SHARED
+atexit(report)
 
 end

@@ -1,21 +1,29 @@
 """Call Julia functions in a process of their own, so that nothing they do can take ours down."""
 
+import functools
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack
 
 from parity.errors import JuliaError
 from parity.julia import installation, processes
-from parity.julia.answers import Answer, Origin, are_current, digest, origin_of
-from parity.julia.channel import Channel, Loaded
+from parity.julia.answers import Answer, Origin
 from parity.julia.hosts import Host
+from parity.julia.instance import Instance, Reply, Request
 from parity.values import codec
 from parity.values.kinds import Record, Thrown
 from parity.values.plain import argument_names
 
 Arguments = tuple[Sequence[Any], Mapping[str, Any]]
 Widen = Literal["nothing", "floats", "numbers", "all"]
+MOST_INSTANCES = 4
+_PACKAGE_OF_TYPE = {
+    "categorical": "CategoricalArrays",
+    "sparse": "SparseArrays",
+    "ticks": "Dates",
+    "time": "Dates",
+}
 
 
 class Options(TypedDict, total=False):
@@ -24,22 +32,24 @@ class Options(TypedDict, total=False):
     bits: int  # of a BigFloat
     seconds: float
     is_quiet: bool
-    is_timed: bool  # then a file with state is not loaded afresh, which would compile again
+    timed_calls: int  # then the answer is the seconds for each of so many, and for the loop alone
     folder: Path  # to run in
 
 
 class Julia:
-    """Starts at the first call, and again after a crash. Close it, or use it in `with`."""
+    """Answers each call as a fresh Julia would. Close it, or use it in `with`.
+
+    References that load other packages can't share a process, so it keeps a few.
+    """
 
     def __init__(
         self, find_host: Callable[[], Host], show: Callable[[str], object] | None = None
     ) -> None:
         """`show` gets what Julia prints, in place of stderr."""
         self._show = show
-        self.origin: Origin | None = None  # of the last exchange
         self._find_host = find_host
         self._host: Host | JuliaError | None = None
-        self._bridge: Channel | None = None
+        self._instances: list[Instance] = []  # the one that answered last is at the end
 
     def host(self) -> Host:
         if self._host is None:
@@ -51,23 +61,15 @@ class Julia:
             raise self._host
         return self._host
 
-    def start(self) -> Channel:
+    def start(self) -> None:
         """Begin the start-up without waiting for it."""
-        self._bridge = self._bridge or Channel(self.host())
-        return self._bridge
+        if not self._instances:
+            self._instances.append(Instance(self.host(), Path.cwd()))
 
-    @property
-    def is_running(self) -> bool:
-        return self._bridge is not None
-
-    @property
-    def shared_files(self) -> set[Path]:
-        """Those of packages, and those that were loaded into Main."""
-        return set(self._bridge.shared if self._bridge else ())
-
-    def forget_modules(self) -> None:
-        if self._bridge:
-            self._bridge.loaded.clear()
+    def forget_references(self) -> None:
+        """Have each reference loaded again when it is next called."""
+        for instance in self._instances:
+            instance.forget_references()
 
     def call(
         self, source: Path | str, function: str, args: Sequence[Any] = (),
@@ -83,74 +85,86 @@ class Julia:
         self, source: Path | str, function: str, calls: Sequence[Arguments],
         **options: Unpack[Options],
     ) -> list[Answer]:  # fmt: skip
-        """In one exchange. What the function throws is its answer; any other error is raised."""
+        """Make a batch of calls. What the function throws is its answer; other errors raise."""
         if isinstance(source, Path) and not source.is_file():
             raise JuliaError(f"there is no Julia file {source}")
         label = f"{source.name if isinstance(source, Path) else source}:{function}"
-        request = {
-            "function": function,
-            "calls": [
-                {
-                    "args": [codec.encode(each, for_julia=True) for each in args],
-                    "kwargs": codec.encode(Record(kwargs), for_julia=True),
-                }
-                for args, kwargs in calls
-            ],
-            "widen": options.get("widen", "nothing"),
-            "is_timed": options.get("is_timed", False),
-            "bits": options.get("bits", 256),
-        }
-        reply, origin = self._ask(source, request, options)
-        if "error" in reply:
-            raise JuliaError(_message(label, reply))
+        trees = [
+            {
+                "args": [codec.encode(argument, for_julia=True) for argument in args],
+                "kwargs": codec.encode(Record(kwargs), for_julia=True),
+            }
+            for args, kwargs in calls
+        ]
+        request = Request(
+            source=source,
+            function=function,
+            packages=sorted(set(_packages_for(trees))),
+            folder=options.get("folder") or Path.cwd(),
+            depends=options.get("depends", ()),
+            widen=options.get("widen", "nothing"),
+            bits=options.get("bits", 256),
+            timed_calls=options.get("timed_calls", 0),
+            seconds=options.get("seconds") or processes.timeout(),
+        )
+        replies: list[dict[str, Any]] = []
+        origins = []
+        while len(replies) < len(calls):
+            reply = self._ask(request, trees[len(replies) :])
+            if not options.get("is_quiet"):
+                (self._show or sys.stderr.write)(reply.printed)
+            if reply.error:
+                raise JuliaError(_message(label, reply.error))
+            replies += reply.answers
+            origins.append(reply.origin)
+        origin = functools.reduce(Origin.joined, origins)
         try:
             return [
-                _answer(each, origin, label, argument_names(*arguments))
-                for each, arguments in zip(reply["answers"], calls, strict=True)
+                _answer(answer, origin, label, argument_names(*arguments))
+                for answer, arguments in zip(replies, calls, strict=True)
             ]
         except ValueError as error:
             raise JuliaError(f"the result of {label} holds {error}") from None
 
-    def _ask(
-        self, source: Path | str, request: dict[str, Any], options: Options
-    ) -> tuple[dict[str, Any], Origin]:
-        key = str(source.resolve() if isinstance(source, Path) else source)
-        seconds = options.get("seconds") or processes.timeout()
-        if self._bridge and not are_current(self._bridge.shared):
-            self.close()  # a package, or code in Main, can't be unloaded
-        bridge = self.start()
-        # A file may read its data when it loads.
-        data = {file: digest(file) for file in options.get("depends", ()) if file.is_file()}
-        old, now = (
-            bridge.loaded.pop(key, None),
-            Loaded({}, options.get("folder") or Path.cwd(), data),
-        )
-        is_fresh = old and are_current(old.sources) and old._replace(sources={}) == now
-        request |= {"source": key, "is_file": isinstance(source, Path)}
-        request |= {"folder": str(now.folder), "reload": not is_fresh}
+    def _ask(self, request: Request, calls: list[Any]) -> Reply:
+        """Return the reply of the first Julia that takes at least one of the calls."""
+        # The one with the most packages comes first, since it may have nothing left to load.
+        for instance in sorted(
+            self._instances, key=lambda known: (not known.holds(request), -known.package_count)
+        ):
+            if instance.is_outdated(request):
+                self._stop(instance)
+            elif reply := self._ask_one(instance, request, calls):
+                return reply
+        if len(self._instances) == MOST_INSTANCES:
+            self._stop(self._instances[0])
+        fresh = Instance(self.host(), request.folder)
+        self._instances.append(fresh)
+        reply = self._ask_one(fresh, request, calls)
+        assert reply, "a fresh Julia declines nothing"
+        return reply
+
+    def _ask_one(self, instance: Instance, request: Request, calls: list[Any]) -> Reply | None:
         try:
-            reply, printed = bridge.exchange(request, seconds)
-            known = bridge.shared | (old.sources if old else {})
-            mentions = (
-                request["function"] if isinstance(source, Path) else f"{key} {request['function']}"
-            )
-            origin = origin_of(reply["provenance"], bridge.host.options, known, mentions)
+            reply = instance.ask(request, calls)
         except BaseException:  # Ctrl-C too: Julia may be anywhere in its work
-            self.close()
+            self._stop(instance)
             raise
-        if not options.get("is_quiet"):
-            (self._show or sys.stderr.write)(printed)
-        self.origin = origin
-        shared = set(map(Path, reply["provenance"]["shared"]))
-        bridge.shared = {file: known for file, known in origin.sources.items() if file in shared}
-        if "error" not in reply:
-            bridge.loaded[key] = now._replace(sources=origin.sources)
-        return reply, origin
+        if instance.is_spent:
+            self._stop(instance)
+        elif reply:
+            self._instances.remove(instance)
+            self._instances.append(instance)
+        return reply
+
+    def _stop(self, instance: Instance) -> None:
+        if instance in self._instances:  # `parity warm` may have closed us from another thread
+            self._instances.remove(instance)
+        instance.stop()
 
     def close(self) -> None:
-        if self._bridge:
-            self._bridge.stop()
-        self._bridge = None
+        for instance in list(self._instances):
+            self._stop(instance)
 
     def __enter__(self) -> Self:
         return self
@@ -159,11 +173,20 @@ class Julia:
         self.close()
 
 
+def _packages_for(tree: Any) -> Iterator[str]:
+    """Yield the packages that Julia needs to make these values."""
+    if isinstance(tree, dict) and tree.get("type") in _PACKAGE_OF_TYPE:
+        yield _PACKAGE_OF_TYPE[tree["type"]]
+    for part in tree.values() if isinstance(tree, dict) else tree:
+        if isinstance(part, dict | list):
+            yield from _packages_for(part)
+
+
 def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str]) -> Answer:
     if "error" in reply:
         return Answer(Thrown(reply["kind"], reply["is_refusal"], _message(label, reply)), origin)
     changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
-    return Answer(codec.decode(reply["value"]), origin, changed, reply["seconds"])
+    return Answer(codec.decode(reply["value"]), origin, changed, reply["is_nothing_an_answer"])
 
 
 def _message(label: str, reply: dict[str, Any]) -> str:

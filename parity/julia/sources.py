@@ -1,7 +1,6 @@
 """The files that an answer came from, as a recording names them, and whether they have changed."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -9,20 +8,24 @@ from typing import Self
 
 from parity.errors import ParityError
 from parity.julia import projects
-from parity.julia.answers import Origin, digest
-from parity.paths import relative
+from parity.julia.answers import Origin, Versions
+from parity.julia.digests import ABSENT, Digests, digest
+from parity.paths import RECORDINGS_FOLDER, relative
 
 
 @dataclass(frozen=True)
 class Sources:
     """Every path is relative to the folder of the test or the script."""
 
-    sources: dict[str, str]  # the digest of each Julia file
+    sources: dict[str, str]  # the digest of each file that Julia read, code or data
     depends: dict[str, str]  # and of each file that the user named
+    absent: list[str] = field(default_factory=list)  # files that Julia looked for in vain
+    folders: dict[str, list[str]] = field(default_factory=dict)  # those that it listed
     links: dict[str, str] = field(default_factory=dict)  # where a path led, through a symlink
     project: str | None = None
-    developed: dict[str, str] = field(default_factory=dict)  # the project's packages, if loaded
-    listings: dict[str, list[str]] = field(default_factory=dict)  # .jl files, if Julia lists any
+    developed: dict[str, str] = field(default_factory=dict)  # the folders of loaded packages
+    installed: dict[str, str] = field(default_factory=dict)  # the versions of the others
+    listings: dict[str, list[str]] = field(default_factory=dict)  # format 2's, of .jl files alone
     current_folder: str | None = None  # where a script ran, if it reads data
 
     @classmethod
@@ -30,33 +33,41 @@ class Sources:
         cls, folder: Path, reference: Path | str, origin: Origin, depends: Iterable[Path]
     ) -> Self:
         folder = folder.resolve()
+        home = _repository(folder) or folder
+        seen = _seen_by(origin, [home, Path.cwd().resolve()])
+        files = {path: known for path, known in seen.items() if path.is_file()}
         links = {
             relative(file, folder): _target(file, folder)
-            for file in (reference, *origin.sources)
+            for file in (reference, *files)
             if isinstance(file, Path) and relative(file, folder) != _target(file, folder)
         }
-        project, sources = origin.project, {_target(file, folder) for file in origin.sources}
-        developed = {
-            name: place
-            for name, place in (_developed(project, folder) if project else {}).items()
-            if _has_package(sources, name)
-        }
+        developed, installed, project = {}, {}, origin.project
+        if project:
+            developed = _among(origin.packages, _developed(project, folder, origin.versions))
+            installed = _among(
+                origin.packages, projects.installed_in(project, origin.versions.version)
+            )
         # A project elsewhere on this machine is named only if it supplied some of the code.
-        is_relevant = project and (
-            developed or project.resolve().is_relative_to(_repository(folder) or folder)
-        )
+        is_named = project and (developed or project.resolve().is_relative_to(home))
         return cls(
-            dict(sorted((relative(file, folder), each) for file, each in origin.sources.items())),
-            {name: digest(folder / name) for name in _names(depends, folder)},
-            dict(sorted(links.items())),
-            _target(project, folder) if project and is_relevant else None,
-            developed,
-            _listings(origin.sources, folder),
+            sources=dict(sorted((relative(file, folder), known) for file, known in files.items())),
+            depends={name: digest(folder / name) for name in _names(depends, folder)},
+            absent=sorted(relative(path, folder) for path in seen if seen[path] == ABSENT),
+            folders={
+                relative(path, folder): _listing(path, files)
+                for path in sorted(seen)
+                if path.is_dir()
+            },
+            links=dict(sorted(links.items())),
+            project=_target(project, folder) if project and is_named else None,
+            developed=developed,
+            installed=installed,
         )
 
     def changes(
         self, folder: Path, reference: Path | str, depends: Iterable[Path]
     ) -> Iterator[str]:
+        """Yield each way in which today's files are not the recorded ones."""
         folder = folder.resolve()
         for name in sorted(self.depends.keys() ^ set(_names(depends, folder))):
             yield f"{name} was added to or taken from the files it depends on"
@@ -66,45 +77,66 @@ class Sources:
         if is_file and not reference.is_file() and _target(reference, folder) not in elsewhere:
             yield f"{relative(reference, folder)} is gone"
         for name, recorded in (self.sources | self.depends).items():
-            if name in elsewhere:
-                continue
-            if not (folder / name).is_file():
-                yield f"{name} is gone"
-            elif digest(folder / name) != recorded:
-                yield f"{name} has changed"
+            if name not in elsewhere and (today := digest(folder / name)) != recorded:
+                yield f"{name} is gone" if today == ABSENT else f"{name} has changed"
         targets = {self.links.get(name, name) for name in self.sources}
         if is_file and _target(reference, folder) not in targets:
             yield f"{relative(reference, folder)} now leads to {_target(reference, folder)}"
         for name, target in self.links.items():
             if name not in elsewhere and _target(folder / name, folder) != target:
                 yield f"{name} no longer leads to {target}"
+        yield from self._new_files(folder)
+        yield from self._twins(folder)
+
+    def _new_files(self, folder: Path) -> Iterator[str]:
+        for name in self.absent:
+            if (folder / name).is_file():
+                yield f"{name} is new, and Julia looks for it"
         for place, names in self.listings.items():
-            for name in sorted(set(_julia_files(folder / place)) - set(names)):
-                yield f"{Path(place, name).as_posix()} is new, and Julia may load its whole folder"
-        for name, recorded in self.depends.items() if self.current_folder else ():
-            twin = Path(relative(folder / name, folder / str(self.current_folder)))
+            for name in sorted({file.name for file in (folder / place).glob("*.jl")} - set(names)):
+                yield f"{Path(place, name).as_posix()} is new, and Julia may list its folder"
+        files = [folder / name for name in self.sources] if self.folders else []
+        for place, names in self.folders.items():
+            if not (folder / place).is_dir():
+                continue
+            for name in sorted(set(_listing(folder / place, files)) ^ set(names)):
+                how = "is gone" if name in names else "is new"
+                yield f"{Path(place, name).as_posix()} {how}, and Julia lists its folder"
+
+    def _twins(self, folder: Path) -> Iterator[str]:
+        """Yield the data files whose relative paths lead elsewhere from today's current folder."""
+        if not self.current_folder:
+            return
+        data = {name: known for name, known in self.sources.items() if not name.endswith(".jl")}
+        for name, recorded in (data | self.depends).items():
+            twin = Path(relative(folder / name, folder / self.current_folder))
             if twin.is_file() and digest(twin) != recorded:
                 yield f"it read {name}, but in the current folder {twin} is another file"
 
     def moved_packages(
-        self, folder: Path, project: Path | None, packages: Iterable[str]
+        self, folder: Path, project: Path | None, versions: Versions
     ) -> Iterator[str]:
-        """Which of `packages`, or of those loaded from source, today's project takes elsewhere."""
+        """Yield the loaded packages that today's project takes elsewhere, or in another version."""
         folder = folder.resolve()
         if not (project := project or (folder / self.project if self.project else None)):
             return
-        today = _developed(project, folder)
-        loaded = {self.links.get(name, name) for name in self.sources}
-        for name, place in today.items():
-            was_used = name in packages or _has_package(loaded, name)
-            if was_used and Path(place, "src", f"{name}.jl").as_posix() not in loaded:
+        developed = _developed(project, folder, versions)
+        read = {self.links.get(name, name) for name in self.sources}
+        used = versions.packages.keys() | self.developed.keys() | self.installed.keys()
+        for name, place in _among(used, developed).items():
+            if _target(projects.entry_file(name, folder / place), folder) not in read:
                 yield f"the package {name} now comes from {place}"
-        if projects.has_manifest(project):  # it is often not committed
-            for name in sorted(self.developed.keys() - today.keys()):
-                yield f"the package {name} no longer comes from {self.developed[name]}"
+        if not projects.has_manifest(project, versions.version):  # it is often not committed
+            return
+        for name in sorted(self.developed.keys() - developed.keys()):
+            yield f"the package {name} no longer comes from {self.developed[name]}"
+        installed = projects.installed_in(project, versions.version)
+        for name, recorded in self.installed.items():
+            if (today := installed.get(name, "none")) != recorded:
+                yield f"it loaded {name} {recorded}, and the project's Manifest now has {today}"
 
     def on_another_machine(self, folder: Path) -> list[str]:
-        """Julia files outside the repository, if none of them is here: a clone can't have them."""
+        """Return the files outside the repository, if none is here: a clone can't have them."""
         folder = folder.resolve()
         if not (repository := _repository(folder)):
             return []
@@ -116,28 +148,44 @@ class Sources:
         return [] if any((folder / name).exists() for name in outside) else outside
 
 
-def _listings(sources: Iterable[Path], folder: Path) -> dict[str, list[str]]:
-    if not any(re.search(rb"\b(readdir|walkdir|glob)\b", file.read_bytes()) for file in sources):
-        return {}
-    places = sorted({file.parent for file in sources})
-    return {relative(place, folder): _julia_files(place) for place in places}
+def _seen_by(origin: Origin, homes: list[Path]) -> Digests:
+    """Return the paths to watch. Beyond `homes`, only what Julia did read is the user's."""
+    looked_for = {
+        path: known
+        for path, known in (origin.probed | origin.sources).items()
+        if any(map(path.resolve().is_relative_to, homes)) and path.parent not in origin.sources
+    }
+    return looked_for | {path: known for path, known in origin.sources.items() if known != ABSENT}
 
 
-def _julia_files(folder: Path) -> list[str]:
-    return sorted(file.name for file in folder.glob("*.jl"))
+def _listing(folder: Path, files_read: Iterable[Path]) -> list[str]:
+    """Return the names of files of the kinds that Julia read there, and of folders with some."""
+    inside = folder.resolve()
+    suffixes = {file.suffix for file in files_read if file.resolve().is_relative_to(inside)}
+
+    def is_of_a_kind_read(file: Path) -> bool:
+        return not file.name.startswith(".") and (file.suffix in suffixes or not suffixes)
+
+    names = []
+    for entry in folder.iterdir():
+        if entry.name.startswith(".") or entry.name in (RECORDINGS_FOLDER, "__pycache__"):
+            continue
+        if any(map(is_of_a_kind_read, entry.glob("*") if entry.is_dir() else [entry])):
+            names.append(entry.name)
+    return sorted(names)
 
 
-def _has_package(sources: Iterable[str], name: str) -> bool:
-    return any(f"/{each}".endswith(f"/src/{name}.jl") for each in sources)
+def _among(names: Collection[str], by_name: dict[str, str]) -> dict[str, str]:
+    return {name: by_name[name] for name in sorted(by_name) if name in names}
 
 
 def _target(path: Path, folder: Path) -> str:
     return relative(path.resolve(), folder)
 
 
-def _developed(project: Path, folder: Path) -> dict[str, str]:
-    places = projects.developed_in(project)
-    return {name: _target(places[name], folder) for name in sorted(places)}
+def _developed(project: Path, folder: Path, versions: Versions) -> dict[str, str]:
+    places = projects.developed_in(project, versions.version)
+    return {name: _target(place, folder) for name, place in places.items()}
 
 
 def _names(files: Iterable[Path], folder: Path) -> list[str]:

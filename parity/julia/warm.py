@@ -17,9 +17,8 @@ from parity.errors import ParityError
 from parity.julia import processes
 from parity.julia.answers import Answer
 from parity.julia.hosts import Host
-from parity.julia.leftovers import CleanJulia
 from parity.julia.pool import Pool
-from parity.julia.session import Arguments, Options
+from parity.julia.session import Arguments, Julia, Options
 
 # They differ from test to test or from shell to shell, and would start Julia again for nothing.
 _PASSING_VARIABLE = re.compile(rf"PYTEST_\w+|_|OLDPWD|SHLVL|{processes.TIMEOUT_VARIABLE}")
@@ -46,7 +45,7 @@ def serve(folder: Path) -> None:
                 ).start()
 
 
-class WarmJulia(CleanJulia):
+class WarmJulia(Julia):
     """Asks `parity warm` if it runs in `folder` or above, and else a Julia of its own."""
 
     def __init__(self, find_host: Callable[[], Host], folder: Path) -> None:
@@ -88,13 +87,13 @@ class WarmJulia(CleanJulia):
                     for name, value in (os.environ | host.variables).items()
                     if not _PASSING_VARIABLE.fullmatch(name)
                 }
-                connection.send(host._replace(variables=variables, inherits=False))
+                connection.send((host._replace(variables=variables, inherits=False), Path.cwd()))
         return self._connection
 
 
 def _attend(connection: Connection, pool: Pool) -> None:
     """One connection is one pytest process."""
-    with contextlib.suppress(EOFError, OSError), connection, pool.lent(connection.recv()) as lent:
+    with contextlib.suppress(EOFError, OSError), connection, pool.lent(*connection.recv()) as lent:
         while request := connection.recv():
             source, function, calls, options = request
             replies: list[Any] = []

@@ -10,6 +10,15 @@ function node(@nospecialize(entries...))
     return made
 end
 
+"`map` would be compiled anew for each function."
+function map_any(@nospecialize(f), @nospecialize(items))
+    mapped = Any[]
+    for item in items
+        push!(mapped, f(item))
+    end
+    return mapped
+end
+
 function read_tree(io)
     letter, count = Char(read(io, UInt8)), read(io, Int64)
     letter == 'n' && return nothing

@@ -5,4 +5,5 @@ from pathlib import Path
 if __name__ == "__main__":
     import juliacall
 
-    juliacall.Main.include(str(Path(__file__).with_name("bridge.jl"))).serve()
+    # Only our own references run here, and they leave no state, so calls are not isolated.
+    juliacall.Main.include(str(Path(__file__).with_name("bridge.jl"))).serve(False)

@@ -69,7 +69,12 @@ class Checker:
             )
             asked.append(
                 replace(
-                    first, inputs=each, result=answer.value, effects=answer.effects, arbiter=arbiter
+                    first,
+                    inputs=each,
+                    result=answer.value,
+                    effects=answer.effects,
+                    arbiter=arbiter,
+                    is_nothing_an_answer=answer.is_nothing_an_answer,
                 )
             )
         return asked
@@ -88,18 +93,23 @@ class Checker:
             recordings.save(path, recording)
             self.on_recorded(moved or "the same values")
 
+    def load(self, path: Path, question: Question) -> Recording:
+        """Return the recorded answer. An update takes none from an earlier format."""
+        recording = recordings.load(path, question, self.fix)
+        if self.mode == "update" and recording.format < recordings.FORMAT:
+            raise self.stale(path, "its format doesn't watch all that Julia reads")
+        return recording
+
     def stale(self, path: Path, reason: str) -> RecordingError:
         return RecordingError(recordings.complaint(path, f"is stale: {reason}", self.fix))
 
     def _replay(self, call: Call, question: Question, path: Path) -> tuple[Trial, list[str]]:
         __tracebackhide__ = True
-        recording = recordings.load(path, question, self.fix)
+        recording = self.load(path, question)
         trial, left_out = self.replayed(call, call.given, recording, path)
         if recording.effects is None:
             says_so, run = call.reference.endswith("!"), trial.run
-            if says_so != bool(run.changed) or (
-                says_so and (self.mode == "update" or run.result is None)
-            ):
+            if says_so != bool(run.changed) or (says_so and run.result is None):
                 raise self.stale(
                     path, "it has format 1, which doesn't show what Julia does to its arguments"
                 )

@@ -52,14 +52,14 @@ class Trial:
         return None
 
     @cached_property
-    def by_oracle(self) -> tuple[dict[str, Ruling], set[str]]:
+    def by_oracle(self) -> oracles.Findings:
         if not self.call.oracle or self.is_refusal:
-            return {}, set()
+            return oracles.Findings({}, set(), [])
         if any(each.pair.models for each in self.comparison.fields):
             raise ParityError(
                 "a fitted model has its own referee; to use an oracle, return the model's numbers"
             )
-        return oracles.rulings(self.call, self.given, self.recording, self.run, self.comparison)
+        return oracles.judge(self.call, self.given, self.recording, self.run, self.comparison)
 
     @cached_property
     def of_models(self) -> fitted.Findings:
@@ -80,7 +80,7 @@ class Trial:
     @cached_property
     def refereed(self) -> dict[str, Ruling]:
         """These fields fail, even if the two sides agree."""
-        rulings, judged = self.by_oracle
+        rulings, judged, _ = self.by_oracle
         shared = third.shared_faults(self.comparison, self.in_bigfloat) if self.call.arbiter else {}
         shared = {name: each for name, each in shared.items() if name not in judged}
         return shared | self.of_models.rulings | rulings
@@ -104,13 +104,14 @@ class Trial:
         )
 
     def compares_nothing(self) -> bool:
-        is_excused = coverage.compares_nothing(self.comparison) and not self.by_oracle[1]
+        is_excused = coverage.compares_nothing(self.comparison) and not self.by_oracle.judged_fields
         return is_excused or self._is_idle
 
     @property
     def _is_idle(self) -> bool:
         returns_nothing = self.recording.result is None and self.run.result is None
-        return returns_nothing and len(self.comparison.fields) == 1
+        is_void = returns_nothing and not self.recording.is_nothing_an_answer
+        return is_void and len(self.comparison.fields) == 1
 
     def checked(self, source: str, left_out: list[str]) -> Checked:
         """`source` says whether Julia was live."""
@@ -125,7 +126,8 @@ class Trial:
         rulings = self.refereed | self._rounding_rulings()
         failure = self._failure(rulings, source) if self.differs or comparison.gone else None
         left_out = [
-            *coverage.left_out(comparison, self.by_oracle[1]),
+            *coverage.left_out(comparison, self.by_oracle.judged_fields),
+            *self.by_oracle.left_out,
             *self.of_models.left_out,
             *left_out,
         ]
@@ -199,6 +201,7 @@ class Trial:
             lines.append("the port returns None")
         lines += [f"cause: {each}" for each in self.of_models.causes]
         lines += explain(comparison, self.recording.inputs, notes, self.of_models.explained)
+        lines += [f"not judged by {part}" for part in self.by_oracle.left_out]
         if call.arbiter and not self.in_bigfloat:
             lines.append(f"no arbiter: {self._why_no_arbiter}")
         return "\n".join(lines)

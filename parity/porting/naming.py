@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-FOLDER = "julia_recordings"
+from parity.paths import RECORDINGS_FOLDER as FOLDER
+
 _PLAIN = re.compile(r"[a-z0-9_]{1,80}")
 
 

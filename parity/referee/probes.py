@@ -1,6 +1,7 @@
 """Inputs just beside the given ones, on which rounding shows as noise."""
 
 import enum
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,33 +25,47 @@ class Moving(enum.StrEnum):
 
 
 def beside(value: Any, moving: Moving, step: int) -> Any:
+    """Return a plain value with its floats moved by so many steps."""
+    return with_floats(
+        value, lambda cells: _moved(cells, moving, step), takes_integers=moving == Moving.NUMBERS
+    )
+
+
+def with_floats(
+    value: Any, move: Callable[[NDArray[Any]], NDArray[Any]], *, takes_integers: bool = False
+) -> Any:
+    """Return a plain value with `move` applied to each real array, or to each part of a number."""
+
+    def inner(item: Any) -> Any:
+        return with_floats(item, move, takes_integers=takes_integers)
+
     if isinstance(value, dict):
-        moved = type(value)((key, beside(item, moving, step)) for key, item in value.items())
+        moved = type(value)((key, inner(item)) for key, item in value.items())
         if isinstance(value, Record) and isinstance(moved, Record):
             moved.is_table = value.is_table
         return moved
     if isinstance(value, list | tuple):
-        return type(value)(beside(item, moving, step) for item in value)
+        return type(value)(map(inner, value))
     if isinstance(value, Sparse):
-        return Sparse(value.shape, value.rows, value.columns, beside(value.values, moving, step))
+        return Sparse(value.shape, value.rows, value.columns, inner(value.values))
     if isinstance(value, float | complex | np.inexact):
-        return type(value)(_moved(np.array([value]), moving, step)[0])
+        return type(value)(inner(np.array([value]))[0])
     if not isinstance(value, np.ndarray):
         return value
-    if moving == Moving.NUMBERS and value.dtype.kind in "iu":
+    if takes_integers and value.dtype.kind in "iu":
         value = value.astype(np.float64)
     if value.dtype.kind not in "fc":
         return value
-    cells = _moved(np.ma.getdata(value), moving, step)
+    cells = np.ma.getdata(value).copy()
+    if cells.dtype.kind == "c":
+        cells.real, cells.imag = move(cells.real), move(cells.imag)
+    else:
+        cells = move(cells)
     return np.ma.MaskedArray(cells, value.mask) if np.ma.isMaskedArray(value) else cells
 
 
 def _moved(cells: NDArray[Any], moving: Moving, step: int) -> NDArray[Any]:
     """Towards zero, so that each step is exact. Equal sizes move equally, so ties survive."""
-    if cells.dtype.kind == "c":
-        moved = cells.copy()
-        moved.real, moved.imag = (_moved(part, moving, step) for part in (cells.real, cells.imag))
-        return moved
     sizes = np.abs(cells)
     bits = sizes.astype(np.float64).view(np.uint64)
     scrambled = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)

@@ -43,11 +43,7 @@ def _where_known(field: Field) -> Field:
 
 
 def oracle_rulings(
-    comparison: Comparison,
-    julia: Mapping[Place, Field],
-    python: Mapping[Place, Field],
-    *,
-    must_judge: bool,
+    comparison: Comparison, julia: Mapping[Place, Field], python: Mapping[Place, Field]
 ) -> tuple[dict[str, Ruling], set[str]]:
     """A ruling on each field that fails, and the names of all that the oracle judged."""
     homes = {each.pair.place: each for each in comparison.fields}
@@ -61,8 +57,6 @@ def oracle_rulings(
                 raise ParityError(f"the oracle gives {field.name}, which neither side has")
             for home in related:
                 judged[home][side].append(field)
-    if must_judge and not judged:
-        raise ParityError("the oracle gives no value to judge by")
     rulings = {}
     for home, sides in judged.items():
         field = homes[home]

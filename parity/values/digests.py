@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import math
 import zlib
 from typing import Any
 
@@ -12,10 +13,11 @@ from numpy.typing import NDArray
 from parity.values.codec import encode
 from parity.values.kinds import Digest, Floats, Rounded
 
-MOST_ULPS = 4
-# Cells are rounded to a step of 64 ulps of the largest, but each keeps at least 28 bits.
-_STEP_ULPS, _OWN_BITS = 64, 28
-_EDGE = MOST_ULPS / _STEP_ULPS  # of a step, on each side of its middle
+_MOST_ULPS = 32
+_SHARE_OF_SPREAD = 1e-12  # for an array that is known by its digest
+# Cells are rounded to a step of 64 units, but each keeps some of its own bits. Drift is 4 units.
+_STEP_UNITS, _DRIFT_UNITS, _OWN_BITS = 64, 4, 18
+_EDGE = _DRIFT_UNITS / _STEP_UNITS  # of a step, on each side of its middle
 
 
 def as_array(value: Any) -> NDArray[Any] | None:
@@ -25,9 +27,17 @@ def as_array(value: Any) -> NDArray[Any] | None:
     return np.array(value) if len({(row.shape, row.dtype) for row in value}) == 1 else None
 
 
-def ulp_of_largest(cells: NDArray[Any]) -> float:
-    largest = np.abs(cells[np.isfinite(cells)]).max(initial=0)
-    return float(np.spacing(largest / 2) * 2)  # halved, so that it can't overflow
+def drift_limit(cells: NDArray[Any], share_of_spread: float) -> float:
+    """Return how far another processor may move a computed cell.
+
+    A sum has the rounding of its terms, which the largest cell stands for. An inverse or a
+    factorisation magnifies that, but its cells spread widely, as times and offset data don't.
+    """
+    halves = cells[np.isfinite(cells)] / 2  # so that nothing overflows
+    if not halves.size:
+        return 0.0
+    ulp = float(np.spacing(np.abs(halves).max())) * 2
+    return _MOST_ULPS * ulp + float(np.ptp(halves)) * (2 * share_of_spread)
 
 
 def digest_of(value: Any, *, may_drift: bool = False) -> Digest:
@@ -35,12 +45,15 @@ def digest_of(value: Any, *, may_drift: bool = False) -> Digest:
     if not may_drift:
         return Digest(_sha256(value))
     cells = _cells(value)
-    ulp = ulp_of_largest(cells)
+    limit = drift_limit(cells, _SHARE_OF_SPREAD)
+    unit = math.ldexp(1.0, math.frexp(limit / _DRIFT_UNITS)[1])  # the next power of two
+    steps = _steps(cells, unit, _OWN_BITS)
     # A cell that drift could carry across the middle of a step is marked, and rounded down.
     with np.errstate(all="ignore"):
-        on_edge = np.abs(cells / _steps(cells, ulp) % 1 - 0.5) <= _EDGE
+        on_edge = np.abs(cells / steps % 1 - 0.5) <= _EDGE
     edges = base64.b64encode(zlib.compress(np.packbits(on_edge).tobytes())).decode()
-    return Digest(_sha256(value), Rounded(_rounded_sha256(value, ulp, on_edge), ulp, edges))
+    rounded = Rounded(_rounded_sha256(value, steps, on_edge), unit, edges, _OWN_BITS)
+    return Digest(_sha256(value), rounded)
 
 
 def is_digest_of(digest: Digest, value: Any) -> bool:
@@ -52,23 +65,23 @@ def rounds_alike(digest: Digest, value: Any) -> bool:
     array = as_array(value)
     if digest.rounded is None or array is None or array.dtype != np.float64:
         return False
-    sha256, ulp, edges = digest.rounded
+    sha256, unit, edges, own_bits = digest.rounded
     marks = np.frombuffer(zlib.decompress(base64.b64decode(edges)), np.uint8)
-    return _rounded_sha256(value, ulp, np.unpackbits(marks, count=array.size) > 0) == sha256
+    steps = _steps(_cells(value), unit, own_bits)
+    return _rounded_sha256(value, steps, np.unpackbits(marks, count=array.size) > 0) == sha256
 
 
 def _cells(value: Any) -> Floats:
     return np.asarray(np.ma.filled(value, 0)).ravel()
 
 
-def _steps(cells: Floats, ulp: float) -> Floats:
-    own = np.ldexp(1.0, np.maximum(np.frexp(cells)[1] - _OWN_BITS, -1074))
-    return np.asarray(np.minimum(own, _STEP_ULPS * ulp))
+def _steps(cells: Floats, unit: float, own_bits: int) -> Floats:
+    own = np.ldexp(1.0, np.maximum(np.frexp(cells)[1] - own_bits, -1074))
+    return np.asarray(np.minimum(own, _STEP_UNITS * unit))
 
 
-def _rounded_sha256(value: Any, ulp: float, on_edge: NDArray[np.bool_]) -> str:
+def _rounded_sha256(value: Any, steps: Floats, on_edge: NDArray[np.bool_]) -> str:
     cells = _cells(value)
-    steps = _steps(cells, ulp)
     with np.errstate(all="ignore"):
         rounded = np.where(on_edge, np.floor(cells / steps), np.rint(cells / steps)) * steps
     rounded = np.where(np.isfinite(rounded), rounded, cells).reshape(np.shape(value))

@@ -1,7 +1,6 @@
 """The kinds of plain value that Python and NumPy have no type for."""
 
 import enum
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -60,8 +59,9 @@ class Rounded(NamedTuple):
     """An array of computed floats, without its last bits."""
 
     sha256: str
-    ulp: float  # of its largest cell
+    ulp: float  # a 64th of the step that cells were rounded to
     edges: str  # a bit for each cell that was rounded down, as base64 of zlib
+    own_bits: int = 28  # that each cell keeps at least; format 2 didn't store it
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,13 @@ class Labelled:
     """A Series in a port's result: its cells opposite an array, or a dict opposite a Dict."""
 
     cells: Any
-    labels: Iterable[Any]
+    labels: Any  # its index
+
+    @property
+    def has_own_labels(self) -> bool:
+        """Whether its labels say more than 0, 1, 2 and so on."""
+        positions = np.arange(len(self.labels))
+        return self.labels.dtype.kind not in "iu" or not np.array_equal(self.labels, positions)
 
 
 @dataclass(frozen=True)

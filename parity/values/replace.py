@@ -23,7 +23,7 @@ def with_numbers(original: Any, plain: Any) -> Any:
         by_column.data = with_numbers(by_column.data, plain.values)
         return by_column.asformat(original.format)
     if (fields := fields_of(original)) is not None:
-        return _with_fields(
+        return with_fields(
             original, {name: with_numbers(item, plain[name]) for name, item in fields.items()}
         )
     if isinstance(original, Mapping):
@@ -55,7 +55,8 @@ def with_numbers(original: Any, plain: Any) -> Any:
     return result
 
 
-def _with_fields(original: Any, fields: dict[str, Any]) -> Any:
+def with_fields(original: Any, fields: dict[str, Any]) -> Any:
+    """Return a copy of a named tuple, a dataclass or a table, with other values in its fields."""
     if isinstance(original, tuple):
         return original._replace(**fields)  # type: ignore[attr-defined]
     if dataclasses.is_dataclass(original):

@@ -82,12 +82,12 @@ def julia():
 def test_glm(benchmark, julia, rows):
     def work():
         start = time.perf_counter()
-        result = julia.call(TIMED, "timed", is_timed=True).value
+        result = julia.call(TIMED, "timed").value
         JuliaClock.travel += time.perf_counter() - start - result["seconds"]
         return result["values"]
 
     def prepare(x, y):
-        julia.call(TIMED, "keep", (x, y), is_timed=True)
+        julia.call(TIMED, "keep", (x, y))
         return work
 
     check_and_time(benchmark, f"{rows:,} rows", "GLM.jl", prepare, rows)

@@ -17,7 +17,8 @@ from hypothesis import strategies as st
 from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
 from parity.julia import recordings, wire
-from parity.julia.answers import Answer, Origin, Versions, digest
+from parity.julia.answers import Answer, Origin, Versions
+from parity.julia.digests import digest
 from parity.values import codec
 from parity.values.kinds import Record
 from parity.values.plain import to_plain

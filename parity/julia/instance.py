@@ -1,0 +1,118 @@
+"""One running Julia, and the files that its packages and references were loaded from."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from parity.julia import projects
+from parity.julia.answers import Origin, digests_of_stage, origin_of
+from parity.julia.channel import Channel
+from parity.julia.digests import Digests, are_current, digest
+from parity.julia.hosts import Host
+
+
+class Request(NamedTuple):
+    """All that is asked of Julia, apart from the arguments."""
+
+    source: Path | str  # a file, or the name of a package
+    function: str
+    packages: list[str]  # that the arguments need
+    folder: Path  # to run in
+    depends: Sequence[Path]
+    widen: str
+    bits: int
+    timed_calls: int
+    seconds: float
+
+    @property
+    def source_name(self) -> str:
+        return str(self.source.resolve() if isinstance(self.source, Path) else self.source)
+
+    @property
+    def key(self) -> str:
+        """Requests with the same key can use the same loaded reference."""
+        return repr((self.source_name, self.packages, str(self.folder)))
+
+
+class Reply(NamedTuple):
+    answers: list[dict[str, Any]]  # to the first calls, or to all
+    error: dict[str, Any] | None  # one that is not the function's own
+    origin: Origin
+    printed: str
+
+
+class Instance:
+    def __init__(self, host: Host, folder: Path) -> None:
+        self.package_count = 0
+        self.is_spent = False  # it would decline every request
+        self._options = host.options
+        self._started = time.time()
+        self._channel = Channel(host, folder)
+        self._references: dict[str, Digests | None] = {}  # by key; None if it must load again
+        self._shared: Digests = {}  # what its packages were loaded from
+        self._project: Path | None = None
+        self._project_files: Digests = {}
+
+    def holds(self, request: Request) -> bool:
+        """Return whether it has answered for this reference before."""
+        return request.key in self._references
+
+    def forget_references(self) -> None:
+        self._references = dict.fromkeys(self._references)
+
+    def is_outdated(self, request: Request) -> bool:
+        """Return whether its packages were loaded from anything that has changed since."""
+        if self._project and _project_files(self._project) != self._project_files:
+            return True
+        # A package of the user's may have read one of these unseen, through C or a subprocess.
+        edited = [file for file in request.depends if _changed_since(file, self._started)]
+        return bool(edited and self._shared) or not are_current(self._shared)
+
+    def ask(self, request: Request, calls: list[Any]) -> Reply | None:
+        """Return None if it declines the first call, as it can't stand in for a fresh Julia."""
+        depends = {file: digest(file) for file in request.depends}
+        loaded_from = self._references.pop(request.key, None)
+        is_loaded = (
+            loaded_from is not None
+            and depends.keys() <= loaded_from.keys()
+            and are_current(loaded_from)
+        )
+        message = {
+            "key": request.key,
+            "reload": not is_loaded,
+            "source": request.source_name,
+            "is_file": isinstance(request.source, Path),
+            "packages": request.packages,
+            "folder": str(request.folder),
+            "function": request.function,
+            "calls": calls,
+            "widen": request.widen,
+            "bits": request.bits,
+            "timed_calls": request.timed_calls,
+        }
+        reply, printed = self._channel.exchange(message, request.seconds)
+        origin = origin_of(reply, self._options, self._shared | (loaded_from or {}))
+        self._shared = digests_of_stage(reply["shared"], origin)
+        self.package_count, self.is_spent = len(origin.packages), reply["is_spent"]
+        if origin.project and not self._project:
+            self._project, self._project_files = origin.project, _project_files(origin.project)
+        if "error" in reply:
+            return Reply([], reply, origin, printed)
+        if not reply["answers"]:
+            return None
+        earlier = loaded_from if loaded_from and is_loaded else {}
+        loading = digests_of_stage(reply["loading"], origin)
+        self._references[request.key] = earlier | depends | loading
+        return Reply(reply["answers"], None, origin, printed)
+
+    def stop(self) -> None:
+        self._channel.stop()
+
+
+def _changed_since(file: Path, moment: float) -> bool:
+    return file.exists() and max(file.stat().st_mtime, file.stat().st_ctime) > moment
+
+
+def _project_files(project: Path) -> Digests:
+    return {file: digest(file) for file in projects.files_of(project)}

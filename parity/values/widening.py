@@ -1,0 +1,68 @@
+"""Give a function's arguments as mpmath's numbers, exactly, and in their own holders."""
+
+import enum
+from collections.abc import Mapping
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from parity.values.both import Both
+from parity.values.plain import fields_of, library_of
+from parity.values.replace import with_fields
+
+_LARGEST_WIDENED_INTEGER = 2**53  # larger ones are there for integer arithmetic
+
+
+class Widening(enum.IntEnum):
+    """What is widened. An integer is data to most functions, but an index or a count to some."""
+
+    FLOATS = 1
+    INTEGER_ARRAYS_TOO = 2
+    ALL = 3
+
+
+class Widener:
+    """Widens values, and notes whether any that could hold a number had to stay as it was."""
+
+    def __init__(self, widening: Widening) -> None:
+        self._widening = widening
+        self.has_left_numbers = False
+
+    def widened(self, value: Any, *, is_cell: bool = False) -> Any:
+        if isinstance(value, Both):
+            value = value.python
+        if value is None or isinstance(value, bool | np.bool_ | str | enum.Enum) or callable(value):
+            return value
+        if isinstance(value, float | np.floating):
+            return mpmath.mpf(float(value))
+        if isinstance(value, complex | np.complexfloating):
+            return mpmath.mpc(complex(value))
+        if isinstance(value, int | np.integer) and abs(int(value)) <= _LARGEST_WIDENED_INTEGER:
+            needed = Widening.INTEGER_ARRAYS_TOO if is_cell else Widening.ALL
+            return mpmath.mpf(int(value)) if self._widening >= needed else self._left(value)
+        return self._widened_holder(value)
+
+    def _widened_holder(self, value: Any) -> Any:
+        if library_of(value) not in (None, "pandas"):  # polars and Arrow hold no objects
+            return self._left(value)
+        if (fields := fields_of(value)) is not None:
+            return with_fields(value, {name: self.widened(item) for name, item in fields.items()})
+        if isinstance(value, Mapping):
+            return {key: self.widened(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.widened(item, is_cell=True) for item in value]
+        if isinstance(value, tuple):
+            return tuple(map(self.widened, value))
+        is_series = library_of(value) == "pandas" and hasattr(value, "name")
+        if type(value) is not np.ndarray and not (is_series and hasattr(value, "index")):
+            return self._left(value)
+        kinds = "fciu" if self._widening >= Widening.INTEGER_ARRAYS_TOO else "fc"
+        if value.dtype.kind not in kinds:
+            return self._left(value) if value.dtype.kind in "iuO" else value
+        cells = np.array(self.widened(np.ravel(value).tolist()), object).reshape(value.shape)
+        return type(value)(cells, value.index, name=value.name) if is_series else cells
+
+    def _left(self, value: Any) -> Any:
+        self.has_left_numbers = True
+        return value
