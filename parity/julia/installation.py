@@ -55,6 +55,12 @@ def nearest_requirements(folder: Path, roots: Iterable[Path]) -> Path | None:
     return next((file for file in files if file.is_file()), None)
 
 
+def project_in_force(option: Path | None) -> Path | None:
+    """Return the project that the option or else the environment names, with no Julia."""
+    named = option or os.environ.get(PROJECT)
+    return _project_folder(Path(named)) if named else None
+
+
 def for_suite() -> Installation:
     """With GLM.jl, and PythonCall for juliacall."""
     if os.environ.get(PROJECT):
@@ -104,8 +110,12 @@ def _named_project() -> Path:
     return _existing_project(Path(os.environ[PROJECT]), PROJECT)
 
 
+def _project_folder(path: Path) -> Path:
+    return path.parent if path.is_file() and path.suffix == ".toml" else path
+
+
 def _existing_project(path: Path, setting: str) -> Path:
-    folder = path.parent if path.is_file() and path.suffix == ".toml" else path
+    folder = _project_folder(path)
     if not any((folder / name).is_file() for name in ("Project.toml", "JuliaProject.toml")):
         raise JuliaError(f"{setting} names {path}, which has no Project.toml")
     return folder.absolute()

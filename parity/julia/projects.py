@@ -27,7 +27,7 @@ def files_of(project: Path) -> list[Path]:
 def developed_in(project: Path, julia_version: str) -> dict[str, Path]:
     """Return the folders of the packages that it loads from source, its own among them."""
     own, root = _project_file(project), _workspace_root(project)
-    folders = {}
+    folders: dict[str, Path] = {}
     for base, places in ((project, own.get("sources", {})), (root, _manifest(root, julia_version))):
         folders |= {name: base / place["path"] for name, place in places.items() if "path" in place}
     return folders | ({own["name"]: project} if "name" in own else {})
@@ -81,7 +81,7 @@ def _manifest(project: Path, julia_version: str) -> dict[str, Any]:
 def _packages(manifest: Path) -> dict[str, Any]:
     content = _toml(manifest, digest(manifest))
     # Before Julia 1.7, the packages stood at the top level.
-    packages = content.get("deps", {}) if "manifest_format" in content else content
+    packages = content.get("deps", content)
     return {name: entries[0] for name, entries in packages.items() if isinstance(entries, list)}
 
 

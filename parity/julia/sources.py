@@ -64,6 +64,12 @@ class Sources:
             installed=installed,
         )
 
+    @property
+    def data(self) -> dict[str, str]:
+        """The digests of the files that are not Julia code."""
+        read = {name: known for name, known in self.sources.items() if not name.endswith(".jl")}
+        return read | self.depends
+
     def changes(
         self, folder: Path, reference: Path | str, depends: Iterable[Path]
     ) -> Iterator[str]:
@@ -107,8 +113,7 @@ class Sources:
         """Yield the data files whose relative paths lead elsewhere from today's current folder."""
         if not self.current_folder:
             return
-        data = {name: known for name, known in self.sources.items() if not name.endswith(".jl")}
-        for name, recorded in (data | self.depends).items():
+        for name, recorded in self.data.items():
             twin = Path(relative(folder / name, folder / self.current_folder))
             if twin.is_file() and digest(twin) != recorded:
                 yield f"it read {name}, but in the current folder {twin} is another file"

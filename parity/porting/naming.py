@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from parity.paths import RECORDINGS_FOLDER as FOLDER
+from parity.paths import RECORDINGS_FOLDER
 
 _PLAIN = re.compile(r"[a-z0-9_]{1,80}")
 
@@ -19,7 +19,7 @@ def stem_of(name: str) -> str:
 
 
 def folder_of(test_file: Path) -> Path:
-    return test_file.parent / FOLDER / test_file.stem
+    return test_file.parent / RECORDINGS_FOLDER / test_file.stem
 
 
 def path_of(test_file: Path, name: str, number: int) -> Path:
@@ -37,7 +37,7 @@ def unused(
 
     `is_whole` says that each file's tests were all collected.
     """
-    for root in {file.parent / FOLDER for file in collected}:
+    for root in {file.parent / RECORDINGS_FOLDER for file in collected}:
         for path in root.glob("*/*.json"):
             if not (root.parent / f"{path.parent.name}.py").exists():
                 yield path

@@ -1,6 +1,7 @@
 """Ask the user's oracle, and judge both sides by it."""
 
 import contextlib
+import itertools
 import sys
 import warnings
 from collections.abc import Iterator
@@ -125,11 +126,10 @@ def _noting_conversions(rounded: set[complex]) -> Iterator[None]:
 
         return converted
 
-    with (
-        mock.patch.object(mpmath.mpf, "__float__", noting(mpmath.mpf.__float__)),
-        mock.patch.object(mpmath.mpf, "__complex__", noting(mpmath.mpf.__complex__)),
-        mock.patch.object(mpmath.mpc, "__complex__", noting(mpmath.mpc.__complex__)),
-    ):
+    with contextlib.ExitStack() as patches:
+        for kind, name in itertools.product((mpmath.mpf, mpmath.mpc), ("__float__", "__complex__")):
+            if hasattr(kind, name):
+                patches.enter_context(mock.patch.object(kind, name, noting(getattr(kind, name))))
         yield
 
 

@@ -10,11 +10,10 @@ from parity.compare.numbers import shared_digits
 from parity.compare.printed import Sample, TextComparison, compare_text
 from parity.errors import ParityError, RecordingError
 from parity.julia import recordings
-from parity.julia.installation import Setup, nearest_requirements
+from parity.julia.installation import Setup, nearest_requirements, project_in_force
 from parity.julia.recordings import Question, Recording
 from parity.julia.scripts import run_julia, run_python
-from parity.paths import command_line, relative
-from parity.porting.naming import FOLDER
+from parity.paths import RECORDINGS_FOLDER, command_line, relative
 from parity.porting.outputs import written_by
 from parity.referee.rulings import Blame, Ruling
 from parity.report.results import Finding, Outcome, Report, Row, Verdict
@@ -39,12 +38,12 @@ class Scripts:
 
     @property
     def recording(self) -> Path:
-        return self.reference.parent / FOLDER / f"{self.reference.name}.json"
+        return self.reference.parent / RECORDINGS_FOLDER / f"{self.reference.name}.json"
 
     @property
     def question(self) -> Question:
         folder, name = self.reference.parent, self.reference.name
-        return Question(folder, name, depends=self.depends, project=self.project)
+        return Question(folder, name, depends=self.depends, project=project_in_force(self.project))
 
     @property
     def fix(self) -> str:
@@ -113,7 +112,9 @@ def _ask(scripts: Scripts) -> Recording:
     files |= {_LOG: []} if answer.value.logs_numbers else {}
     answer = replace(answer, value=answer.value.text.splitlines(), effects=files)
     recording = recordings.of_answer(scripts.question, answer)
-    here = relative(Path.cwd(), scripts.reference.parent.resolve()) if scripts.depends else None
+    if not recording.sources.data:
+        return recording
+    here = relative(Path.cwd(), scripts.reference.parent.resolve())
     return replace(recording, sources=replace(recording.sources, current_folder=here))
 
 

@@ -33,6 +33,10 @@ class _Timing(NamedTuple):
     def is_measured(self) -> bool:
         return self.seconds > self.limit
 
+    @property
+    def at_most(self) -> float:
+        return max(self.seconds, self.limit)
+
     def __str__(self) -> str:
         return _shown(self.seconds) if self.is_measured else f"under {_shown(self.limit)}"
 
@@ -56,17 +60,19 @@ def timed(checker: Checker, call: Call) -> str:
 
     julia, python = _best(in_julia), _best(in_python)
     times = f"Julia {julia}, the port {python}"
-    if not (julia.is_measured and python.is_measured):
+    quick, slow = sorted((julia, python), key=lambda timing: timing.at_most)
+    if not slow.is_measured:
         return f"{times}; too quick to compare"
-    faster = "Julia" if julia.seconds < python.seconds else "the port"
-    ratio = max(julia.seconds, python.seconds) / min(julia.seconds, python.seconds)
-    return f"{times}; {faster} is {ratio:.3g}× as fast"
+    faster = "Julia" if quick is julia else "the port"
+    bound = "" if quick.is_measured else "over "
+    return f"{times}; {faster} is {bound}{slow.seconds / quick.at_most:.3g}× as fast"
 
 
 def _best(run_batch: Callable[[int], _Timing]) -> _Timing:
     """Return the best of several batches after a first, each long enough for the clock."""
     run_batch(1)
-    deadline, count, timings = time.monotonic() + _SECONDS_A_SIDE, 1, []
+    deadline, count = time.monotonic() + _SECONDS_A_SIDE, 1
+    timings: list[_Timing] = []
     while not timings or (len(timings) < _MOST_BATCHES and time.monotonic() < deadline):
         started = time.monotonic()
         timings.append(run_batch(count))

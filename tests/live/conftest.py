@@ -5,6 +5,9 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
+# pytester forgets what a test imports, and these can't be imported twice.
+import mpmath  # noqa: F401
+import pandas  # noqa: F401
 import pytest
 
 from parity.errors import JuliaUnavailableError
@@ -91,8 +94,6 @@ class Porter:
 
 @pytest.fixture
 def porter(pytester, monkeypatch):
-    import numpy  # noqa: F401 - it can't be imported again in each run
-
     monkeypatch.setattr("sys.dont_write_bytecode", True)  # an edit may keep the size and the second
     return Porter(pytester)
 

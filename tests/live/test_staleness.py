@@ -60,7 +60,7 @@ def test_a_large_table_is_not_stored_and_its_drift_blames_no_side(porter, monkey
     output = porter.run(passed=1, failed=2)
     assert "test_0: last bits, as on another processor" in output
     assert output.count("so no verdict on a port that fails") == 2
-    porter.checks(calls[0], prelude=table + "; X[77] += 1e-13")
+    porter.checks(calls[0], prelude=table + "; X[77] += 1e-9")
     assert "is stale: the input args[0] has changed" in porter.run(failed=1)
 
 

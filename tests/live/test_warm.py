@@ -1,6 +1,7 @@
 """A warm answer must equal a cold one. `pid` tells which Julia gave it."""
 
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -14,6 +15,8 @@ from parity.errors import JuliaError
 from parity.julia import hosts, installation
 from parity.julia.installation import Setup
 from parity.julia.warm import WarmJulia
+
+from julia_packages import develop
 
 COMMAND = [sys.executable, "-m", "parity", "warm"]
 
@@ -40,7 +43,7 @@ def ask(porter, server):
     def run(setup=None, **options):
         with WarmJulia(lambda: hosts.plain(setup or Setup()), porter.path) as julia:
             value = julia.call(porter.path / "ref.jl", "f", **options).value
-            return value, julia.call("Base", "getpid").value
+            return value, julia.call(porter.path / "ref.jl", "getpid").value
 
     return run
 
@@ -95,6 +98,47 @@ def test_what_a_file_leaves_outside_itself_never_reaches_the_next_run(
     ask()
     porter.write("ref.jl", f"f() = {probe}")
     assert ask()[0] == cold
+
+
+def test_a_packages_setting_ends_with_the_line_that_made_it(porter, server):
+    develop(porter, Tab="const K = Ref(1.0)\nconfigure!(k) = K[] = k")
+    porter.write("ref.jl", "using Tab\nTab.configure!(3.0)\nf() = Tab.K[]")
+    porter.checks("'ref.jl:f', lambda: 3.0")
+    porter.run("--julia=update", passed=1)
+    porter.write("ref.jl", "using Tab\nf() = Tab.K[]")
+    assert "Julia 1.0, Python 3.0" in porter.run("--julia=update", failed=1)
+
+
+@pytest.mark.parametrize(
+    ("reading", "option"),
+    [('readline("k.txt")', ""), ("readchomp(`cat k.txt`)", ", depends='k.txt'")],
+)
+def test_a_package_reads_its_data_again_after_an_edit(porter, server, reading, option):
+    develop(porter, Tab=f"const K = Ref(0)\n__init__() = K[] = parse(Int, {reading})")
+    porter.write("ref.jl", "using Tab\nf() = Tab.K[]")
+    porter.write("k.txt", "3")
+    porter.checks(f"'ref.jl:f', lambda: 3{option}")
+    porter.run("--julia=update", passed=1)
+    porter.write("k.txt", "4")
+    assert "Julia 4, Python 3" in porter.run("--julia=update", failed=1)
+
+
+def test_a_launcher_that_chooses_another_julia_is_followed(porter, ask, program, monkeypatch):
+    """Like juliaup's, this launcher stays the same file when its default changes."""
+    monkeypatch.setenv(installation.EXE, str(porter.path / "julia"))
+    porter.write("julia", f'#!/bin/sh\nJULIA_BINDIR=$(cat default) exec {program} "$@"\n')
+    (porter.path / "julia").chmod(0o700)
+    porter.write("ref.jl", "f() = Sys.BINDIR")
+    for name in ("release", "lts"):
+        shutil.copytree(
+            Path(program).resolve().parents[1],
+            porter.path / name,
+            copy_function=lambda source, link: Path(link).symlink_to(source),
+            ignore=shutil.ignore_patterns("include", "doc", "man", "test"),
+            ignore_dangling_symlinks=True,
+        )
+        porter.write("default", str(porter.path / name / "bin"))
+        assert Path(ask()[0]).parent.name == name
 
 
 def test_another_environment_or_executable_gets_another_julia(porter, ask, program, monkeypatch):
@@ -158,3 +202,10 @@ def test_parity_time_shows_both_sides_on_fresh_arguments(porter):
     porter.checks("'ref.jl:f!', port, np.zeros(2)", prelude=prelude)
     assert "; the port is " in porter.run("--julia=record", "--parity-time", passed=1)
     assert "no check was live" in porter.run("--parity-time", passed=1)
+
+
+def test_parity_time_never_takes_its_own_cost_for_julias(porter):
+    porter.checks("'Base:x -> x', lambda x: x, 1.5")
+    output = porter.run("--julia=live", "--parity-time", passed=1)
+    assert "Julia under " in output
+    assert "the port is" not in output

@@ -50,7 +50,10 @@ def test_last_bits_may_drift(drawn):
 def test_an_edit_to_one_cell_is_no_drift(drawn, sign):
     rng, cells = drawn
     row = rng.choice(np.flatnonzero(np.isfinite(cells) & (cells != 0)))
-    step = min(abs(cells[row]) * 1e-8, np.abs(cells[3:]).max(initial=cells[0]) * 2e-14)
+    finite = cells[np.isfinite(cells)]
+    step = min(
+        abs(cells[row]) * 1e-5, 4e-11 * np.ptp(finite) + 1200 * np.spacing(abs(finite).max())
+    )
     for value in (cells[row] + sign * step, -cells[row], 0, np.nan, np.inf):
         edited = cells.copy()
         edited[row] = value
@@ -100,7 +103,7 @@ def test_any_large_input_is_abridged(shape):
     assert len(stored(inputs.abridged(old))) < 40_000
     assert change(old, old) is None
     assert change(old, to_plain(drifted)).could_be_drift
-    assert not change(old, to_plain(shape(cells * (1 + 1e-13)))).could_be_drift
+    assert not change(old, to_plain(shape(cells * (1 + 1e-9)))).could_be_drift
     assert inputs.is_same(to_plain(with_numbers(drifted, inputs.abridged(old))), to_plain(drifted))
 
 

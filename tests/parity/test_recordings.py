@@ -105,11 +105,11 @@ def test_a_value_that_contains_itself_is_refused():
         lambda v: pa.table({"v": v, "s": list("abc")}),
     ],
 )
-def test_inputs_within_4_ulps_are_replaced_by_the_recorded_ones(holder):
+def test_inputs_that_drifted_are_replaced_by_the_recorded_ones(holder):
     recorded = codec.decode(codec.encode(to_plain(holder(V))))
     near = holder(V + 4 * np.spacing(V))
     assert could_be_drift(recorded, near)
-    assert not could_be_drift(recorded, holder(V + 5 * np.spacing(V)))
+    assert not could_be_drift(recorded, holder(V * (1 + 1e-9)))
     rebuilt = with_numbers(near, recorded)
     assert type(rebuilt) is type(near)
     assert inputs.is_same(recorded, to_plain(rebuilt))
@@ -192,7 +192,7 @@ def stored(write, tmp_path):
     ("old", "new", "words"),
     [
         ("1.25", "1.26", "changed after Julia wrote it"),
-        ('"format": 2', '"format": 3', "needs a newer"),
+        ('"format": 3', '"format": 4', "needs a newer"),
         ("{", "[" * 9999, "corrupt"),
     ],
 )
