@@ -46,7 +46,7 @@ def test_a_setting_in_a_package_never_reaches_another_file(porter, holder):
         "const f = let count = 0\n() -> count += 1\nend",
         "f() = global count = @isdefined(count) ? count + 1 : 1",
         "f() = task_local_storage(:n, get(task_local_storage(), :n, 0) + 1)",
-        'f() = length(ENV["SEEN"] = get(ENV, "SEEN", "") * "x")',
+        'f() = (ENV["SEEN"] = get(ENV, "SEEN", "") * "x") |> length',
         "const IO = open(@__FILE__)\nf() = (read(IO, UInt8); position(IO))",
         "const C = Channel(c -> foreach(n -> put!(c, n), 1:9))\nf() = take!(C)",
         "const P = Ptr{Int}(Libc.calloc(1, 8))\nf() = unsafe_wrap(Array, P, 1)[1] += 1",
