@@ -1,7 +1,7 @@
 # Prints the article's manual summary with Julia's standard library alone.
 using Printf
 
-lines = readlines(joinpath(@__DIR__, "..", "..", "fixtures", "cases", "article.csv"))[2:end]
+lines = readlines(joinpath(@__DIR__, "article.csv"))[2:end]
 x, y = ([parse(Float64, split(line, ',')[column]) for line in lines] for column in 1:2)
 
 n = length(x)

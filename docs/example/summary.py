@@ -2,4 +2,4 @@ from pathlib import Path
 
 from linreg.cli import main
 
-main(["fit", str(Path(__file__).parents[2] / "fixtures/cases/article.csv"), "--article"])
+main(["fit", str(Path(__file__).with_name("article.csv")), "--article"])

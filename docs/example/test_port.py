@@ -11,7 +11,7 @@ DF = {"df_resid": Differs("GLM.jl 1.9 gives n - p + 1 for a logistic model")}
 
 @pytest.fixture
 def flowers():
-    iris = pd.read_csv(Path(__file__).parents[2] / "fixtures/cases/iris.csv")
+    iris = pd.read_csv(Path(__file__).with_name("iris.csv"))
     # Not in alphabetical order: the first level is the baseline on both sides.
     iris["species"] = pd.Categorical(iris["species"], ["virginica", "setosa", "versicolor"])
     iris["is_virginica"] = (iris["species"] == "virginica").astype(int)
