@@ -1,5 +1,6 @@
 """Choose a Julia and a project, or have juliapkg install them."""
 
+import contextlib
 import importlib.util
 import json
 import os
@@ -8,7 +9,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +22,7 @@ EXE, PROJECT = "PYTHON_JULIACALL_EXE", "PYTHON_JULIACALL_PROJECT"
 REQUIREMENTS = "juliapkg.json"
 # Two folders deep, where the user's own `import juliacall` doesn't look.
 SUITE_REQUIREMENTS = Path(__file__).with_name(REQUIREMENTS)
+_QUIET_SECONDS = 15.0  # the longest that an install shows nothing
 _NO_NETWORK = re.compile(
     r"URLError|Could not resolve host|Failed to connect|could not download|failed to clone", re.I
 )
@@ -50,8 +54,8 @@ class Setup(NamedTuple):
 def nearest_requirements(folder: Path, roots: Iterable[Path]) -> Path | None:
     """The juliapkg.json in `folder`, or above it within one of `roots`, or in one of them."""
     roots = list(roots)
-    above = [each for each in folder.parents if any(map(each.is_relative_to, roots))]
-    files = (each / REQUIREMENTS for each in (folder, *above, *roots))
+    above = [parent for parent in folder.parents if any(map(parent.is_relative_to, roots))]
+    files = (place / REQUIREMENTS for place in (folder, *above, *roots))
     return next((file for file in files if file.is_file()), None)
 
 
@@ -81,7 +85,7 @@ def explained(output: str) -> str:
     message = processes.excerpt(output)
     if not (absent := re.search(r".*Package \w+ not found.*", message)):
         return message
-    offline = " PYTHON_JULIAPKG_OFFLINE keeps juliapkg from installing any." * is_offline()
+    offline = " PYTHON_JULIAPKG_OFFLINE keeps juliapkg from installing any." if is_offline() else ""
     return (
         f"{message[: absent.end()]}\nIf its name is spelt right, add it to the project that "
         f"--julia-project names, or list it in a {REQUIREMENTS}.{offline}"
@@ -117,7 +121,8 @@ def _from_juliapkg(files: Sequence[Path]) -> Installation:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report")
         with subprocess.Popen(
-            [sys.executable, "-P", script, report, *files],
+            # Without -u, Python would hold back what it prints to a pipe.
+            [sys.executable, "-P", "-u", "-X", "utf8", script, report, *files],
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             env=environment, encoding="utf-8", errors="replace",
         ) as process:  # fmt: skip
@@ -129,13 +134,35 @@ def _from_juliapkg(files: Sequence[Path]) -> Installation:
 
 
 def _relayed(lines: Iterable[str]) -> str:
-    """An install takes minutes, so show its progress, up to a traceback."""
+    """Show an install's output as it comes, up to a traceback, and return all of it."""
     seen, is_shown = [], True
-    for line in lines:
-        seen.append(line)
-        if is_shown := is_shown and not line.startswith("Traceback"):
-            sys.stderr.write(line)
+    with _showing_time():
+        for line in lines:
+            seen.append(line)
+            if is_shown := is_shown and not line.startswith("Traceback"):
+                _show(line)
     return "".join(seen)
+
+
+@contextlib.contextmanager
+def _showing_time() -> Iterator[None]:
+    """Show how long the block has taken, now and then."""
+    # juliapkg hides the progress of juliaup's download, and a package precompiles in silence.
+    start, has_ended = time.monotonic(), threading.Event()
+
+    def tick() -> None:
+        while not has_ended.wait(_QUIET_SECONDS):
+            _show(f"Still setting up Julia, after {time.monotonic() - start:.0f} s\n")
+
+    threading.Thread(target=tick, daemon=True).start()
+    try:
+        yield
+    finally:
+        has_ended.set()
+
+
+def _show(progress: str) -> None:
+    print(progress, end="", file=sys.stderr, flush=True)
 
 
 def _install_error(output: str, files: Sequence[Path]) -> JuliaError:
@@ -148,7 +175,7 @@ def _install_error(output: str, files: Sequence[Path]) -> JuliaError:
     wanted = files[-1] if files else "Julia"
     message = f"juliapkg could not install {wanted}: {cause}"
     if "could not find Julia" in cause and is_offline():
-        why = " (later ones need a Python with OpenSSL 3.5)" * cause.endswith("- 1.11")
+        why = " (later ones need a Python with OpenSSL 3.5)" if cause.endswith("- 1.11") else ""
         message = f"juliapkg is offline, so it installs nothing, and it {cause}{why}"
     elif not _NO_NETWORK.search(output):
         return JuliaError(message)

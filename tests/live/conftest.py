@@ -1,5 +1,6 @@
 """These tests need Julia. They skip only if it, or a package, is absent and can't be installed."""
 
+import contextlib
 import os
 import textwrap
 from collections import Counter
@@ -13,9 +14,12 @@ from parity.julia.installation import Setup
 from parity.julia.session import Julia
 
 
-def installed(find, what):
+def installed(find, what, config):
+    """Return what `find` finds or installs, and show the progress of an install."""
+    capture = config.pluginmanager.get_plugin("capturemanager")
     try:
-        return find()
+        with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+            return find()
     except JuliaUnavailableError as error:
         if os.environ.get("PARITY_REQUIRE_JULIA") == "1":
             pytest.fail(f"PARITY_REQUIRE_JULIA=1, but {error}", pytrace=False)
@@ -23,13 +27,13 @@ def installed(find, what):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def program():
-    return installed(Setup().installation, "Julia").executable
+def program(pytestconfig):
+    return installed(Setup().installation, "Julia", pytestconfig).executable
 
 
 @pytest.fixture(scope="session")
-def suite():
-    return installed(installation.for_suite, "Julia packages")
+def suite(pytestconfig):
+    return installed(installation.for_suite, "Julia packages", pytestconfig)
 
 
 @pytest.fixture(scope="session")
@@ -47,9 +51,9 @@ def julia(suite):
 
 
 @pytest.fixture(scope="session")
-def with_packages(suite):
+def with_packages(suite, pytestconfig):
     setup = Setup(requirements=Path(__file__).with_name(installation.REQUIREMENTS))
-    return installed(setup.installation, "Julia packages")
+    return installed(setup.installation, "Julia packages", pytestconfig)
 
 
 @pytest.fixture
@@ -97,16 +101,18 @@ def porter(pytester, monkeypatch):
     return Porter(pytester)
 
 
-@pytest.fixture(autouse=True)
-def _same_depot(monkeypatch, depot):
-    """pytester moves the home folder, where Julia keeps what it has installed and compiled."""
-    monkeypatch.setenv("JULIA_DEPOT_PATH", depot)
+@pytest.fixture(scope="session", autouse=True)
+def _same_depots():
+    """Name the depots of Julia and juliaup, since pytester moves the home folder that holds them.
 
-
-@pytest.fixture(scope="session")
-def depot():
-    default = os.path.expanduser("~/.julia") + os.pathsep  # noqa: PTH111
-    return os.environ.get("JULIA_DEPOT_PATH", default)
+    juliaup downloads a Julia whenever it finds its depot empty.
+    """
+    depot = str(Path.home() / ".julia")
+    defaults = {"JULIA_DEPOT_PATH": depot + os.pathsep, "JULIAUP_DEPOT_PATH": depot}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, default in defaults.items():
+            patch.setenv(name, os.environ.get(name) or default)
+        yield
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -1,11 +1,17 @@
 """Which Julia and project run the user's code. juliapkg stays offline."""
 
 import json
+import os
+import sys
+from pathlib import Path
 
 import pytest
 
 from parity.errors import JuliaError, JuliaUnavailableError
 from parity.julia import hosts, installation
+
+from commands import python
+from samples import ROOT
 
 GLM = "38e38edf-8417-5370-95a0-9cbb8c7f171a"
 
@@ -77,3 +83,27 @@ def test_a_pythoncall_of_another_version_is_named(monkeypatch, write):
     monkeypatch.setenv(installation.PROJECT, str(manifest.parent))
     with pytest.raises(JuliaError, match=r"needs PythonCall.jl .* has 0\.9\.1"):
         hosts.juliacall()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the launcher is a shell script")
+def test_under_juliaup_the_live_tests_download_no_julia(program, monkeypatch, write, tmp_path):
+    """juliaup's `julia` downloads one whenever its depot has no juliaup.json."""
+    home, downloads = tmp_path / "home", tmp_path / "downloads"
+    (home / ".julia/juliaup").mkdir(parents=True)
+    (home / ".julia/juliaup/juliaup.json").write_text("{}")
+    launcher = write(
+        f"""#!/bin/sh
+        depot="${{JULIAUP_DEPOT_PATH:-$HOME/.julia}}"
+        [ -f "$depot/juliaup/juliaup.json" ] || echo "$depot" >> "{downloads}"
+        export JULIAUP_DEPOT_PATH="{os.environ.get("JULIAUP_DEPOT_PATH", "")}" HOME="{Path.home()}"
+        exec "{program}" "$@"
+        """,
+        "julia",
+    )
+    launcher.chmod(0o755)
+    monkeypatch.setenv(installation.EXE, str(launcher))
+    monkeypatch.delenv("JULIAUP_DEPOT_PATH", raising=False)
+    test = "tests/live/test_hunt.py::test_a_wider_bound_inside_a_composite_is_stale"
+    done = python("-m", "pytest", test, cwd=ROOT, HOME=str(home))
+    assert "1 passed" in done.out, done.out
+    assert not downloads.exists()
