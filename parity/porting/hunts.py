@@ -14,12 +14,14 @@ from parity.compare.elements import DEFAULT_DIGITS
 from parity.errors import JuliaError, ParityError, RecordingError
 from parity.julia import recordings
 from parity.julia.recordings import Question, Recording
+from parity.paths import relative
 from parity.porting import arguments
 from parity.porting.calls import Call, Checked
 from parity.porting.functions import Checker, tried
 from parity.porting.judging import Trial
 from parity.search import examples
 from parity.search.examples import Example, Strategies, function_source
+from parity.search.finds import Recovered, is_rebuilt, recover, set_aside_lines
 from parity.values.kinds import Record
 from parity.values.source import as_source, brief
 
@@ -63,7 +65,8 @@ class Hunt:
     def _live(self, question: Question) -> Checked:
         __tracebackhide__ = True
         old = recordings.read_if_possible(self.path)
-        earlier = examples.redrawn(self.strategies, _finds_of(old))
+        recovered = self._finds_in(old)
+        earlier = {example.choices: example for example in recovered.examples.values()}
         drawn = earlier | {
             each.choices: each for each in examples.generated(self.strategies, self.count)
         }
@@ -75,10 +78,19 @@ class Hunt:
                 drawn[smallest.choices] = smallest
                 finds.append(worst := smallest.choices)
             trials[worst] = self.checker.with_evidence(trials[worst], question)
-        recording = self._as_one(question, trials, finds, drawn)
+        recording = self._as_one(question, trials, finds, drawn, recovered.set_aside)
         moved = f"{len(trials)} examples, {len(finds)} of them finds"
+        if old is None and self.path.exists():
+            moved += "; the old recording could not be read, so any finds in it are lost"
         self.checker.save(self.path, recording, moved)
-        return self._checked(trials, worst, "live", [])
+        return self._checked(trials, worst, "live", set_aside_lines(recovered.set_aside))
+
+    def _finds_in(self, recording: Recording | None) -> Recovered:
+        """Return the recording's finds as examples. One of a check, or none, has no finds."""
+        search = recording.result if recording else None
+        if not (isinstance(search, dict) and "hypothesis" in search):
+            return Recovered({}, [])
+        return recover(search, self.strategies, relative(self.path, Path.cwd()))
 
     def _ask(self, question: Question, drawn: list[Example]) -> list[Trial]:
         __tracebackhide__ = True
@@ -120,6 +132,7 @@ class Hunt:
         trials: dict[bytes, Trial],
         finds: list[bytes],
         drawn: dict[bytes, Example],
+        set_aside: list[Record],
     ) -> Recording:
         stored = [
             Record(
@@ -140,6 +153,8 @@ class Hunt:
             hypothesis=hypothesis.__version__,
             trials=stored,
         )
+        if set_aside:
+            search["set_aside"] = set_aside
         first = next(iter(trials.values())).recording
         return replace(
             first, inputs=question.inputs, result=search, effects={}, arbiter=None, probes=None
@@ -151,7 +166,8 @@ class Hunt:
         whole = recordings.load(self.path, question, checker.fix)
         left_out = recordings.left_unchecked(whole, checker.folder)
         stored = {base64.b64decode(each["choices"]): each for each in whole.result["trials"]}
-        drawn, trials = examples.redrawn(self.strategies, list(stored)), {}
+        drawable = [choices for choices in stored if not is_rebuilt(choices)]
+        drawn, trials = examples.redrawn(self.strategies, drawable), {}
         if whole.result["strategies"] != examples.fingerprint(
             self.strategies, self.scope, drawn.values()
         ):
@@ -160,9 +176,12 @@ class Hunt:
             left_out.append(
                 "edits to the strategies, which this version of Hypothesis prints another way"
             )
+        drawn |= self._finds_in(whole).examples
+        versions = _other_hypothesis(whole)
         for choices, entry in stored.items():
             if choices not in drawn:
-                raise checker.stale(self.path, "the strategies no longer make its examples")
+                reason = f"the strategies no longer make its examples{versions}"
+                raise checker.stale(self.path, reason)
             given = self._given(drawn[choices])
             parts: dict[str, Any] = {part: entry.get(part) for part in recordings.ANSWER_PARTS} | {
                 "effects": entry.get("effects", {}),
@@ -173,13 +192,14 @@ class Hunt:
                 drift = recordings.drift_of(recording, arguments.plain_inputs(given))
             except RecordingError as error:
                 raise RecordingError(
-                    recordings.complaint(self.path, str(error), checker.fix)
+                    recordings.complaint(self.path, f"{error}{versions}", checker.fix)
                 ) from None
             trials[choices], notes = checker.replayed(
                 self.call, given, replace(recording, drift=drift), self.path
             )
             left_out += notes[: not left_out]
-        return trials, _finds_of(whole), left_out
+        finds = [choices for choices, entry in stored.items() if entry.get("is_find")]
+        return trials, finds, left_out + set_aside_lines(whole.result.get("set_aside", []))
 
     def _checked(
         self, trials: dict[bytes, Trial], worst: bytes | None, source: str, left_out: list[str]
@@ -194,6 +214,11 @@ class Hunt:
                 f"{failing} of {len(trials)} examples fail. To keep this one as a test:",
                 self._as_check(trials[worst]),
             ]
+            if is_rebuilt(worst):
+                lines.append(
+                    "Another version of Hypothesis found it. If the strategies now rule it out, "
+                    f"delete {relative(self.path, Path.cwd())} and record the hunt again."
+                )
             return checked._replace(failure="\n".join(lines))
         telling = [each for each in trials.values() if _is_telling(each)]
         if not telling:
@@ -243,10 +268,10 @@ class Hunt:
         return f"    julia_parity.check({', '.join(words)})"
 
 
-def _finds_of(recording: Recording | None) -> list[bytes]:
-    is_hunt = recording and isinstance(recording.result, dict) and "hypothesis" in recording.result
-    trials = recording.result["trials"] if recording and is_hunt else []
-    return [base64.b64decode(each["choices"]) for each in trials if each.get("is_find")]
+def _other_hypothesis(recording: Recording) -> str:
+    """Return a remark that names both versions, if another Hypothesis drew the examples."""
+    then, now = recording.result["hypothesis"], hypothesis.__version__
+    return "" if then == now else f" (Hypothesis {then} drew them, and this is {now})"
 
 
 def _badness(trial: Trial) -> tuple[bool, float]:

@@ -131,3 +131,70 @@ def test_keyword_arguments_are_stored_once_and_watched(porter):
     assert sum(each.stat().st_size for each in porter.path.rglob("*.json")) < 20_000
     hunts(porter, call, prelude=PRELUDE + "    X = np.random.default_rng(1).normal(size=20_000)")
     assert "the input kwargs.x has changed" in porter.run(failed=1)
+
+
+# Between 6.130 and 6.179, Hypothesis changed the order in which it draws such a dict.
+PAIRS = """
+    from hypothesis import strategies as st
+
+    @st.composite
+    def pairs(draw):
+        values = {name: draw(st.integers(0, 10**6)) for name in ORDER}
+        return HOLDER({"a": values["a"], "b": values["b"]})
+"""
+SUBTRACT = """'Base:d -> d["a"] - d["b"]'"""
+WRONG_AT_1234 = "lambda d: d['a'] - d['b'] + (d == {'a': 1234, 'b': 0})"
+RIGHT = "lambda d: d['a'] - d['b']"
+
+
+@pytest.fixture
+def upgraded(porter, monkeypatch):
+    """Record the find a=1234, b=0 as an old Hypothesis; return a way to hunt as today's."""
+
+    def hunt_pairs(port, order="ba", holder="dict"):
+        prelude = f"{PAIRS}\n    ORDER, HOLDER = {order!r}, {holder}"
+        hunts(porter, f"{SUBTRACT}, {port}, pairs(), examples=20", prelude=prelude)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("hypothesis.__version__", "6.0.0")
+        hunt_pairs("lambda d: d['a'] - d['b'] if d['a'] < 1234 else None", order="ab")
+        assert "inputs: {a: 1234, b: 0}" in porter.run("--julia=record", failed=1)
+    return hunt_pairs
+
+
+def test_a_find_outlives_an_upgrade_of_hypothesis(porter, upgraded):
+    upgraded(WRONG_AT_1234)
+    assert "(Hypothesis 6.0.0 drew them, and this is " in porter.run(failed=1)
+    for mode in ("live", "update", "replay", "record", "replay"):
+        assert "inputs: {a: 1234, b: 0}" in porter.run(f"--julia={mode}", failed=1)
+    upgraded(RIGHT)
+    assert "Not compared" not in porter.run(passed=1)
+
+
+def test_a_find_that_cannot_be_rebuilt_fails_and_stays_recorded(porter, upgraded):
+    (recording,) = porter.path.rglob("*.json")
+    before = recording.read_bytes()
+    upgraded(RIGHT, holder="lambda d: list(d.values())")
+    for mode in ("replay", "update", "record"):
+        output = porter.run(f"--julia={mode}", failed=1)
+        assert "holds a find that another version of Hypothesis drew" in output
+        assert "inputs: {a: 1234, b: 0}" in output
+    assert recording.read_bytes() == before
+
+
+def test_a_find_outside_narrowed_strategies_is_listed_until_they_widen(porter):
+    hunts(porter, "'Base:sqrt', root, st.floats(0, 1e6)")
+    porter.run("--julia=record", failed=1)
+    hunts(porter, "'Base:sqrt', root, st.floats(0, 999)")
+    for mode in ("update", "replay", "record"):
+        assert "no longer draw: 1000.0" in porter.run(f"--julia={mode}", passed=1)
+    hunts(porter, "'Base:sqrt', lambda x: (x != 1000) * x**0.5, st.floats(0, 1e6), examples=3")
+    assert "inputs: 1000.0" in porter.run("--julia=update", failed=1)
+
+
+def test_replacing_an_unreadable_recording_says_that_finds_are_lost(porter):
+    hunts(porter, "'Base:sqrt', math.sqrt, st.floats(0, 1), examples=3")
+    assert "are lost" not in porter.run("--julia=update", passed=1)
+    (recording,) = porter.path.rglob("*.json")
+    recording.write_text("<<<<<<< a merge conflict")
+    assert "any finds in it are lost" in porter.run("--julia=update", passed=1)
