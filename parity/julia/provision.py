@@ -74,13 +74,18 @@ def _offer_listed_packages(project: Path) -> None:
 def _find_or_download_julia(compat: Any, prefix: str, **_: Any) -> tuple[str, Any]:
     """Return a Julia that suits `compat`, and its version. Download one only if there is none."""
     # juliapkg itself would get the newest that suits, and get it again for every project.
-    with contextlib.suppress(Exception):  # it raises no narrower class when it finds none
-        return _find_julia(compat, prefix, install=False)
     folder = _downloads_folder()
-    if state.STATE["offline"] or state.STATE["override_executable"]:
-        return _find_julia(compat, _newest_download(folder, compat), install=False)
-    with _locked(folder):
+    try:
+        return _find_julia(compat, prefix, install=False)
+    except Exception:  # it raises no narrower class when it finds none
+        if state.STATE["override_executable"]:
+            raise
         if earlier := _newest_download(folder, compat):
+            return _find_julia(compat, earlier, install=False)
+        if state.STATE["offline"]:
+            raise
+    with _locked(folder):
+        if earlier := _newest_download(folder, compat):  # another run got it while we waited
             return _find_julia(compat, earlier, install=False)
         # It is unpacked under another name, so that an interrupted install is never used.
         unpacked = folder / "unpacking"
