@@ -23,9 +23,6 @@ REQUIREMENTS = "juliapkg.json"
 # Two folders deep, where the user's own `import juliacall` doesn't look.
 SUITE_REQUIREMENTS = Path(__file__).with_name(REQUIREMENTS)
 _QUIET_SECONDS = 15.0  # the longest that an install shows nothing
-_NO_NETWORK = re.compile(
-    r"URLError|Could not resolve host|Failed to connect|could not download|failed to clone", re.I
-)
 
 
 class Installation(NamedTuple):
@@ -116,6 +113,7 @@ def _existing_project(path: Path, setting: str) -> Path:
 
 
 def _from_juliapkg(files: Sequence[Path]) -> Installation:
+    """Have juliapkg install what `files` list, and show its progress."""
     script, executable = Path(__file__).with_name("provision.py"), _named_executable()
     environment = os.environ | ({"PYTHON_JULIAPKG_EXE": executable} if executable else {})
     with tempfile.TemporaryDirectory() as folder:
@@ -127,21 +125,31 @@ def _from_juliapkg(files: Sequence[Path]) -> Installation:
             env=environment, encoding="utf-8", errors="replace",
         ) as process:  # fmt: skip
             output = _relayed(process.stdout or ())
-        if process.returncode:
-            raise _install_error(output, files)
-        executable, project = json.loads(report.read_text())
-    return Installation(executable, Path(project))
+        outcome = {} if process.returncode else json.loads(report.read_text("utf-8"))
+    if "executable" in outcome:
+        return Installation(outcome["executable"], Path(outcome["project"]))
+    wanted = files[-1] if files else "Julia"
+    message = f"juliapkg could not install {wanted}: {outcome.get('cause') or _last_error(output)}"
+    if outcome.get("is_unavailable"):
+        advice = f"To use a Julia of your own, set {EXE} and {PROJECT}"
+        raise JuliaUnavailableError(f"{message}\n{advice}")
+    raise JuliaError(message)
 
 
 def _relayed(lines: Iterable[str]) -> str:
-    """Show an install's output as it comes, up to a traceback, and return all of it."""
-    seen, is_shown = [], True
+    """Show an install's output as it comes, and return all of it."""
+    seen = []
     with _showing_time():
         for line in lines:
             seen.append(line)
-            if is_shown := is_shown and not line.startswith("Traceback"):
-                _show(line)
+            _show(line)
     return "".join(seen)
+
+
+def _last_error(output: str) -> str:
+    """Return Julia's last error in `output`, or else the last lines."""
+    _, marker, error = output.rpartition("\nERROR: ")
+    return processes.excerpt(error) if marker else "\n".join(output.splitlines()[-6:])
 
 
 @contextlib.contextmanager
@@ -163,20 +171,3 @@ def _showing_time() -> Iterator[None]:
 
 def _show(progress: str) -> None:
     print(progress, end="", file=sys.stderr, flush=True)
-
-
-def _install_error(output: str, files: Sequence[Path]) -> JuliaError:
-    """Only a missing Julia or network makes it unavailable; a wrong requirement is a fault."""
-    starts = [
-        match.start() for match in re.finditer(r"^[\w.]*(Error|Exception): ", output, flags=re.M)
-    ]
-    cause = output[output.find("ERROR:") if "ERROR:" in output else max(starts, default=0) :]
-    cause = cause.partition("\nStacktrace:")[0].removeprefix("Exception: ").strip()[:600]
-    wanted = files[-1] if files else "Julia"
-    message = f"juliapkg could not install {wanted}: {cause}"
-    if "could not find Julia" in cause and is_offline():
-        why = " (later ones need a Python with OpenSSL 3.5)" if cause.endswith("- 1.11") else ""
-        message = f"juliapkg is offline, so it installs nothing, and it {cause}{why}"
-    elif not _NO_NETWORK.search(output):
-        return JuliaError(message)
-    return JuliaUnavailableError(f"{message}\nTo use a Julia of your own, set {EXE} and {PROJECT}")

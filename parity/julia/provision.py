@@ -11,8 +11,11 @@ import json
 import os
 import platform
 import shutil
+import ssl
+import subprocess
 import sys
 import tomllib
+import urllib.error
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,10 +26,47 @@ from juliapkg import deps, state
 from juliapkg.find_julia import find_julia, julia_version
 
 _PROGRAM = Path("bin", "julia.exe" if sys.platform == "win32" else "julia")
+# It prints the address of Julia's package server if that can't be reached.
+_ASK_PACKAGE_SERVER = """
+import Downloads, Pkg
+server = Pkg.pkg_server()
+if server !== nothing
+    reply = Downloads.request("$server/registries"; output=devnull, throw=false, timeout=30)
+    reply isa Downloads.Response && reply.status == 200 || print(server)
+end
+"""
+
+
+class _UnavailableError(Exception):
+    """Julia or the network is missing. Any other failure is a fault, as in the requirements."""
 
 
 def main(report: str, *files: str) -> None:
-    """Install the requirements in `files`, and write the executable and the project to `report`."""
+    """Install the requirements in `files`, and write the outcome to `report` as JSON."""
+    outcome: dict[str, object]
+    try:
+        _install(files)
+        outcome = {"executable": deps.executable(), "project": deps.project()}
+    except _UnavailableError as error:
+        outcome = {"cause": str(error), "is_unavailable": True}
+    except subprocess.CalledProcessError as error:
+        # Julia has printed the cause, unless it is the network.
+        outcome = {}
+        if server := _unreachable_package_server(julia=error.cmd[0]):
+            outcome = {"cause": f"Julia can't reach {server}", "is_unavailable": True}
+    except Exception as error:  # juliapkg has no classes of its own
+        outcome = {"cause": str(error) or repr(error)}
+    Path(report).write_text(json.dumps(outcome), "utf-8")
+
+
+def _unreachable_package_server(julia: str) -> str:
+    """Return the package server's address if Julia gets no answer from it, or else ""."""
+    command = [julia, "--startup-file=no", "-e", _ASK_PACKAGE_SERVER]
+    return subprocess.run(command, capture_output=True, encoding="utf-8").stdout
+
+
+def _install(files: Sequence[str]) -> None:
+    """Point juliapkg at a project that serves only these files, and bring that up to date."""
     name = hashlib.sha256(repr(files).encode()).hexdigest()[:12]
     project = Path(f"{state.STATE['project']}_parity_{name}")
     os.environ["PYTHON_JULIAPKG_PROJECT"] = str(project)
@@ -37,7 +77,6 @@ def main(report: str, *files: str) -> None:
     deps.find_julia = _find_or_download_julia
     with _locked(project):
         _resolve(project, files)
-    Path(report).write_text(json.dumps([deps.executable(), deps.project()]))
 
 
 def _resolve(project: Path, files: Sequence[str]) -> None:
@@ -77,13 +116,31 @@ def _find_or_download_julia(compat: Any, prefix: str, **_: Any) -> tuple[str, An
     folder = _downloads_folder()
     try:
         return _find_julia(compat, prefix, install=False)
-    except Exception:  # it raises no narrower class when it finds none
+    except Exception as error:  # it raises no narrower class when it finds none
         if state.STATE["override_executable"]:
             raise
         if earlier := _newest_download(folder, compat):
             return _find_julia(compat, earlier, install=False)
         if state.STATE["offline"]:
-            raise
+            cause = f"juliapkg is offline, and it {error}{_openssl_remark()}"
+            raise _UnavailableError(cause) from None
+    try:
+        return _download_julia(compat, folder)
+    except (urllib.error.URLError, ConnectionError, subprocess.CalledProcessError) as error:
+        raise _UnavailableError(f"Julia could not be downloaded: {error}") from None
+
+
+def _openssl_remark() -> str:
+    """Return why juliapkg rules out the newest Julias, if it does."""
+    _, packages = deps.find_requirements()
+    shares_openssl = any(package.name == "OpenSSL_jll" for package in packages)
+    if shares_openssl and ssl.OPENSSL_VERSION_INFO < (3, 5):
+        return " (Julia 1.12 and later need a Python with OpenSSL 3.5)"
+    return ""
+
+
+def _download_julia(compat: Any, folder: Path) -> tuple[str, Any]:
+    """Download a Julia into `folder`, or have juliaup add one. Return it and its version."""
     with _locked(folder):
         if earlier := _newest_download(folder, compat):  # another run got it while we waited
             return _find_julia(compat, earlier, install=False)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import textwrap
 from collections import Counter
 from pathlib import Path
@@ -12,13 +13,13 @@ from parity.errors import JuliaUnavailableError
 from parity.julia import hosts, installation
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
+from parity.porting.capture import uncaptured
 
 
 def installed(find, what, config):
     """Return what `find` finds or installs, and show the progress of an install."""
-    capture = config.pluginmanager.get_plugin("capturemanager")
     try:
-        with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+        with uncaptured(config):
             return find()
     except JuliaUnavailableError as error:
         if os.environ.get("PARITY_REQUIRE_JULIA") == "1":
@@ -28,6 +29,10 @@ def installed(find, what, config):
 
 @pytest.fixture(scope="session", autouse=True)
 def program(pytestconfig):
+    if not (os.environ.get(installation.EXE) or shutil.which("julia")):
+        # The suite allows the fewest versions, so a Julia downloaded for it serves every test.
+        with contextlib.suppress(JuliaUnavailableError), uncaptured(pytestconfig):
+            installation.for_suite()
     return installed(Setup().installation, "Julia", pytestconfig).executable
 
 

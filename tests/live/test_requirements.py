@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from parity.errors import JuliaError
+from parity.errors import JuliaError, JuliaUnavailableError
 from parity.julia import hosts, installation
 from parity.julia.installation import Setup
 
@@ -50,6 +50,16 @@ def test_a_misspelt_package_works_once_it_is_corrected(loadable):
     with pytest.raises(JuliaError, match="Paers"):
         loadable(MISSPELT)
     assert loadable(PEARS) == ["Pears"]
+
+
+def test_a_failed_install_is_a_fault_only_if_the_package_server_answers(loadable, monkeypatch):
+    with Mirror() as server:
+        monkeypatch.setenv("JULIA_PKG_SERVER", server.url)
+        with pytest.raises(JuliaError, match=r"juliapkg\.json: expected package `Paers") as raised:
+            loadable(MISSPELT)
+    assert raised.type is JuliaError
+    with pytest.raises(JuliaUnavailableError, match=f"can't reach {server.url}"):
+        loadable(MISSPELT)
 
 
 def test_a_removed_package_is_gone_whatever_the_files_date(loadable):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +11,13 @@ from pathlib import Path
 import pytest
 from juliapkg.install_julia import get_short_arch
 
-from parity.errors import JuliaUnavailableError
+from parity.errors import JuliaError, JuliaUnavailableError
 from parity.julia import installation
 from parity.julia.installation import Setup
 
+from commands import python
 from mirror import STUB, Mirror
+from samples import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stubs are shell scripts")
 PATIENCE = 60  # seconds
@@ -37,6 +40,13 @@ def julia_for(write):
         return Path(Setup(requirements=requirements).installation().executable)
 
     return install
+
+
+@pytest.fixture
+def old_openssl(mirror, tmp_path):
+    """Give new Pythons an OpenSSL with which juliacall rules out Julia 1.12."""
+    with (tmp_path / "hook/sitecustomize.py").open("a") as hook:
+        hook.write("import ssl\nssl.OPENSSL_VERSION_INFO = (3, 0, 0, 13, 0)\n")
 
 
 def add_program(path, text):
@@ -64,6 +74,25 @@ def test_progress_shows_before_the_download_ends(mirror, monkeypatch, words):
     assert Path(installing.result().executable).is_file()
 
 
+@pytest.mark.parametrize("options", [[], ["--capture=sys"], ["-p", "no:capture"]], ids=" ".join)
+def test_pytest_shows_progress_before_the_download_ends(mirror, write, tmp_path, options):
+    write("def test_f(julia_parity): julia_parity.check('Base:abs', abs, 1)", "test_f.py")
+    mirror.may_finish.clear()
+    impatience = threading.Timer(PATIENCE, mirror.may_finish.set)
+    impatience.start()
+    with subprocess.Popen(
+        [sys.executable, "-m", "pytest", "--julia=live", *options],
+        cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8",
+    ) as run:  # fmt: skip
+        was_shown = any("Downloading Julia from" in line for line in run.stdout)
+        was_in_time = not mirror.may_finish.is_set()
+        impatience.cancel()
+        mirror.may_finish.set()
+        run.stdout.read()
+    assert was_shown
+    assert was_in_time
+
+
 def test_one_download_serves_all_requirements_and_all_pythons(
     mirror, julia_for, monkeypatch, tmp_path
 ):
@@ -73,6 +102,13 @@ def test_one_download_serves_all_requirements_and_all_pythons(
     found.add(julia_for("1.11"))
     assert len(found) == 1
     assert mirror.downloads == ["1.12.5"]
+
+
+@pytest.mark.usefixtures("old_openssl")
+def test_the_live_tests_download_the_one_julia_that_suits_them_all(mirror):
+    done = python("-m", "pytest", "--setup-only", "tests/live/test_glm.py", cwd=ROOT)
+    assert "Downloading Julia from" in done.err
+    assert mirror.downloads == ["1.11.9"]
 
 
 def test_requirements_that_need_two_julias_keep_both(mirror, julia_for):
@@ -113,6 +149,32 @@ def test_a_download_is_found_offline(julia_for, tmp_path):
     assert julia_for("1", "b.json") == downloaded
     with pytest.raises(JuliaUnavailableError, match="juliapkg is offline"):
         julia_for("~1.11")
+
+
+@pytest.mark.usefixtures("old_openssl")
+def test_offline_the_error_says_why_a_new_julia_is_passed_over(julia_for, tmp_path):
+    add_program(tmp_path / "bin/julia", STUB.format(version="1.12.5"))
+    with (tmp_path / "hook/sitecustomize.py").open("a") as hook:
+        hook.write("del sys._xoptions['juliapkg-offline']\n")
+    with pytest.raises(JuliaUnavailableError, match=r"need a Python with OpenSSL 3\.5"):
+        installation.for_suite()
+    with pytest.raises(JuliaUnavailableError) as raised:
+        julia_for("~1.11")
+    assert "OpenSSL" not in str(raised.value)
+
+
+def test_with_no_network_julia_is_unavailable(mirror, julia_for, capsys):
+    mirror.shutdown()
+    mirror.server_close()
+    with pytest.raises(JuliaUnavailableError, match="Julia could not be downloaded"):
+        julia_for("1")
+    assert "Traceback" not in capsys.readouterr().err
+
+
+def test_a_version_that_was_never_released_is_a_fault(julia_for):
+    with pytest.raises(JuliaError, match="no version of Julia is compatible") as raised:
+        julia_for("7")
+    assert raised.type is JuliaError
 
 
 def test_the_users_julia_comes_before_a_download(julia_for, tmp_path):

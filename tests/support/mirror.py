@@ -89,6 +89,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.path == "/versions":
             body = json.dumps(self.server.listing()).encode()
+        elif self.path == "/registries":  # as a package server, it offers none
+            body = b""
         else:
             version = self.path.removeprefix("/").removesuffix(".tar.gz")
             self.server.downloads.append(version)
