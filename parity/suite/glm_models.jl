@@ -10,11 +10,14 @@ function quantities(model)
     )
 end
 
+# GLM.jl 1.9.1 renamed this keyword.
+const WEIGHTS = pkgversion(GLM) < v"1.9.1" ? :wts : :weights
+
 function attempt(X, y, counts; options...)
     try
         # Without an intercept, r2 warns each time that it is uncentred.
         with_logger(NullLogger()) do
-            quantities(lm(X, y; weights=fweights(counts), options...))
+            quantities(lm(X, y; WEIGHTS => fweights(counts), options...))
         end
     catch error
         # GLM.jl refuses some data. That is a result to judge.
