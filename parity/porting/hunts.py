@@ -67,9 +67,8 @@ class Hunt:
         old = recordings.read_if_possible(self.path)
         recovered = self._finds_in(old)
         earlier = {example.choices: example for example in recovered.examples.values()}
-        drawn = earlier | {
-            each.choices: each for each in examples.generated(self.strategies, self.count)
-        }
+        fresh = examples.generated(self.strategies, self.count)
+        drawn = earlier | {example.choices: example for example in fresh}
         trials = dict(zip(drawn, self._ask(question, list(drawn.values())), strict=True))
         finds, worst = list(earlier), _worst(trials, list(earlier))
         if worst is not None:
@@ -103,8 +102,8 @@ class Hunt:
                 raise JuliaError(f"{error}\ninputs: {brief(inputs[0]['args'])}") from None
             if "Julia failed in" not in str(error):  # a crash or a time-out is too slow to repeat
                 raise
-            return [trial for each in drawn for trial in self._ask(question, [each])]
-        return [tried(self.call, *each) for each in zip(given, answers, strict=True)]
+            return [trial for example in drawn for trial in self._ask(question, [example])]
+        return [tried(self.call, *pair) for pair in zip(given, answers, strict=True)]
 
     def _shrunk(self, question: Question, start: Example, trials: dict[bytes, Trial]) -> Example:
         """It must stay about as bad, or it would end at the edge of the tolerance."""
@@ -165,7 +164,7 @@ class Hunt:
         checker = self.checker
         whole = recordings.load(self.path, question, checker.fix)
         left_out = recordings.left_unchecked(whole, checker.folder)
-        stored = {base64.b64decode(each["choices"]): each for each in whole.result["trials"]}
+        stored = {base64.b64decode(entry["choices"]): entry for entry in whole.result["trials"]}
         drawable = [choices for choices in stored if not is_rebuilt(choices)]
         drawn, trials = examples.redrawn(self.strategies, drawable), {}
         if whole.result["strategies"] != examples.fingerprint(
@@ -197,7 +196,7 @@ class Hunt:
             trials[choices], notes = checker.replayed(
                 self.call, given, replace(recording, drift=drift), self.path
             )
-            left_out += notes[: not left_out]
+            left_out = left_out or notes[:1]
         finds = [choices for choices, entry in stored.items() if entry.get("is_find")]
         return trials, finds, left_out + set_aside_lines(whole.result.get("set_aside", []))
 
@@ -207,7 +206,7 @@ class Hunt:
         if worst is not None:
             checked, failing = (
                 trials[worst].checked(source, left_out),
-                sum(each.differs for each in trials.values()),
+                sum(trial.differs for trial in trials.values()),
             )
             lines = [
                 str(checked.failure),
@@ -220,7 +219,7 @@ class Hunt:
                     f"delete {relative(self.path, Path.cwd())} and record the hunt again."
                 )
             return checked._replace(failure="\n".join(lines))
-        telling = [each for each in trials.values() if _is_telling(each)]
+        telling = [trial for trial in trials.values() if _is_telling(trial)]
         if not telling:
             raise ParityError(
                 f"nothing was compared: on all {len(trials)} examples, both sides throw or give "
@@ -232,7 +231,7 @@ class Hunt:
                 *left_out,
                 f"{idle} of {len(trials)} examples, on which both throw or give nothing",
             ]
-        if unjudged := sum(not each.by_oracle[1] for each in telling) if self.call.oracle else 0:
+        if unjudged := sum(not trial.by_oracle[1] for trial in telling) if self.call.oracle else 0:
             left_out = [
                 *left_out,
                 f"the oracle, on {unjudged} examples where it raised or gave NaN",
@@ -241,12 +240,12 @@ class Hunt:
 
     def _require_rules_apply(self, trials: list[Trial]) -> None:
         """One example need not show a rule's field or its difference, but some must."""
-        if self.call.oracle and not any(each.by_oracle[1] for each in trials):
+        if self.call.oracle and not any(trial.by_oracle[1] for trial in trials):
             replace(trials[0], call=replace(self.call, is_hunt=False)).by_oracle  # noqa: B018 - raises its error
         for name in self.call.rules:
-            if all(name in each.comparison.unused for each in trials):
+            if all(name in trial.comparison.unused for trial in trials):
                 raise ParityError(f"fields names {name!r}, which no example's result has")
-            if all(name in (*each.comparison.gone, *each.comparison.unused) for each in trials):
+            if all(name in (*trial.comparison.gone, *trial.comparison.unused) for trial in trials):
                 raise ParityError(
                     f"{name} is declared to differ, but always agrees; remove the declaration"
                 )
@@ -258,13 +257,18 @@ class Hunt:
             function_source(call.port, self.scope) or "port",
             *map(as_source, trial.given["args"]),
         ]
-        words += [f"kwargs={as_source(dict(call.kwargs))}"] * bool(call.kwargs)
-        words += [f"digits={call.digits}"] * (call.digits != DEFAULT_DIGITS)
-        words += ["fields=fields"] * bool(call.rules) + ["arbiter=True"] * call.arbiter
-        words += [f"depends={list(map(str, call.depends))}"] * bool(call.depends)
-        words += [f"oracle={function_source(call.oracle, self.scope) or 'oracle'}"] * bool(
-            call.oracle
-        )
+        if call.kwargs:
+            words.append(f"kwargs={as_source(dict(call.kwargs))}")
+        if call.digits != DEFAULT_DIGITS:
+            words.append(f"digits={call.digits}")
+        if call.rules:
+            words.append("fields=fields")
+        if call.arbiter:
+            words.append("arbiter=True")
+        if call.depends:
+            words.append(f"depends={list(map(str, call.depends))}")
+        if call.oracle:
+            words.append(f"oracle={function_source(call.oracle, self.scope) or 'oracle'}")
         return f"    julia_parity.check({', '.join(words)})"
 
 
@@ -277,7 +281,7 @@ def _other_hypothesis(recording: Recording) -> str:
 def _badness(trial: Trial) -> tuple[bool, float]:
     """Lowest for the worst. A wrong number comes before an exception, which is often meant."""
     comparison = trial.comparison
-    failing = [each.digits for each in comparison.failures or comparison.fields]
+    failing = [field.digits for field in comparison.failures or comparison.fields]
     return trial.is_refusal, 0.0 if trial.refereed and not comparison.failures else min(
         failing, default=0.0
     )
@@ -288,11 +292,11 @@ def _worst(trials: dict[bytes, Trial], finds: list[bytes]) -> bytes | None:
     failing = [choices for choices, trial in trials.items() if trial.differs]
     return min(
         failing,
-        key=lambda each: (
-            each not in finds,
-            trials[each].is_refusal,
-            int(_badness(trials[each])[1]),
-            len(each),
+        key=lambda choices: (
+            choices not in finds,
+            trials[choices].is_refusal,
+            int(_badness(trials[choices])[1]),
+            len(choices),
         ),
         default=None,
     )
@@ -301,5 +305,5 @@ def _worst(trials: dict[bytes, Trial], finds: list[bytes]) -> bytes | None:
 def _is_telling(trial: Trial) -> bool:
     if trial.is_refusal or trial.compares_nothing():
         return False
-    cells = (each.pair.left for each in trial.comparison.fields if not each.pair.mismatch)
-    return any(np.ma.filled(each == each, False).any() for each in cells)
+    arrays = (field.pair.left for field in trial.comparison.fields if not field.pair.mismatch)
+    return any(np.ma.filled(cells == cells, False).any() for cells in arrays)

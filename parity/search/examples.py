@@ -57,7 +57,7 @@ def redrawn(strategies: Strategies, choices: Sequence[bytes]) -> dict[bytes, Exa
         if choices:
             options = {"max_examples": len(choices), "database": _Stored(choices)}
             _run(strategies, examples.append, phases=[Phase.reuse], **options)
-    return {each.choices: each for each in examples}
+    return {example.choices: example for example in examples}
 
 
 def shrunk(strategies: Strategies, start: Example, fails: Callable[[Example], bool]) -> Example:
@@ -84,7 +84,7 @@ def fingerprint(
         if inspect.isfunction(function := scope[name]) and function.__module__ == scope["__name__"]:
             with contextlib.suppress(OSError):
                 text += "".join(inspect.getsource(function).split())
-    text += "".join(sorted({each.bounds for each in examples}))
+    text += "".join(sorted({example.bounds for example in examples}))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
@@ -103,11 +103,11 @@ def function_source(function: Any, scope: Mapping[str, Any]) -> str | None:
 
 
 def _run(strategies: Strategies, test: Callable[[Example], object], **settings: Any) -> None:
-    for each in strategies:
-        if not isinstance(each, st.SearchStrategy):
+    for strategy in strategies:
+        if not isinstance(strategy, st.SearchStrategy):
             raise ParityError(
-                f"hunt takes Hypothesis strategies, but got {each!r:.60}; use st.just for a fixed "
-                "value"
+                f"hunt takes Hypothesis strategies, but got {strategy!r:.60}; use st.just for a "
+                "fixed value"
             )
 
     @hypothesis.settings(

@@ -80,15 +80,15 @@ def outcome(case: BaseCase, result: Mapping[str, Any], subject: str = NAME) -> O
     values = dict(result[SUBJECTS[subject]])
     raised = values.pop(RAISED, None)
     if isinstance(case, ModelCase):
-        values = {name: each[0] for name, each in model_values(values, case.terms).items()}
+        values = {name: cells[0] for name, cells in model_values(values, case.terms).items()}
     if unknown := values.keys() - case.truth.exact.keys():
         raise ParityError(f"{SOURCE.name} returns the unknown quantity {min(unknown)}")
     given = {name: case.judge(name, float(value)) for name, value in values.items()}
     unexcused = case.outcome(given, set(case.truth.kinds) - _NOT_OFFERED, raised)
 
     def excuse(name: str) -> Differs | None:
-        shown = (each for each in case.glm_faults if _shows(each, case, unexcused, name))
-        return next((each.rule for each in shown if _explains(each, unexcused, name)), None)
+        shown = (fault for fault in case.glm_faults if _shows(fault, case, unexcused, name))
+        return next((fault.rule for fault in shown if _explains(fault, unexcused, name)), None)
 
     return unexcused.excusing(excuse)
 
