@@ -14,12 +14,14 @@ from parity.compare.elements import DEFAULT_DIGITS
 from parity.errors import JuliaError, ParityError, RecordingError
 from parity.julia import recordings
 from parity.julia.recordings import Question, Recording
+from parity.paths import relative
 from parity.porting import arguments
 from parity.porting.calls import Call, Checked
 from parity.porting.functions import Checker, tried
 from parity.porting.judging import Trial
 from parity.search import examples
 from parity.search.examples import Example, Strategies, function_source
+from parity.search.finds import Recovered, is_rebuilt, recover, set_aside_lines
 from parity.values.kinds import Record
 from parity.values.source import as_source, brief
 
@@ -63,10 +65,10 @@ class Hunt:
     def _live(self, question: Question) -> Checked:
         __tracebackhide__ = True
         old = recordings.read_if_possible(self.path)
-        earlier = examples.redrawn(self.strategies, _finds_of(old))
-        drawn = earlier | {
-            each.choices: each for each in examples.generated(self.strategies, self.count)
-        }
+        recovered = self._finds_in(old)
+        earlier = {example.choices: example for example in recovered.examples.values()}
+        fresh = examples.generated(self.strategies, self.count)
+        drawn = earlier | {example.choices: example for example in fresh}
         trials = dict(zip(drawn, self._ask(question, list(drawn.values())), strict=True))
         finds, worst = list(earlier), _worst(trials, list(earlier))
         if worst is not None:
@@ -75,10 +77,19 @@ class Hunt:
                 drawn[smallest.choices] = smallest
                 finds.append(worst := smallest.choices)
             trials[worst] = self.checker.with_evidence(trials[worst], question)
-        recording = self._as_one(question, trials, finds, drawn)
+        recording = self._as_one(question, trials, finds, drawn, recovered.set_aside)
         moved = f"{len(trials)} examples, {len(finds)} of them finds"
+        if old is None and self.path.exists():
+            moved += "; the old recording could not be read, so any finds in it are lost"
         self.checker.save(self.path, recording, moved)
-        return self._checked(trials, worst, "live", [])
+        return self._checked(trials, worst, "live", set_aside_lines(recovered.set_aside))
+
+    def _finds_in(self, recording: Recording | None) -> Recovered:
+        """Return the recording's finds as examples. One of a check, or none, has no finds."""
+        search = recording.result if recording else None
+        if not (isinstance(search, dict) and "hypothesis" in search):
+            return Recovered({}, [])
+        return recover(search, self.strategies, relative(self.path, Path.cwd()))
 
     def _ask(self, question: Question, drawn: list[Example]) -> list[Trial]:
         __tracebackhide__ = True
@@ -91,8 +102,8 @@ class Hunt:
                 raise JuliaError(f"{error}\ninputs: {brief(inputs[0]['args'])}") from None
             if "Julia failed in" not in str(error):  # a crash or a time-out is too slow to repeat
                 raise
-            return [trial for each in drawn for trial in self._ask(question, [each])]
-        return [tried(self.call, *each) for each in zip(given, answers, strict=True)]
+            return [trial for example in drawn for trial in self._ask(question, [example])]
+        return [tried(self.call, *pair) for pair in zip(given, answers, strict=True)]
 
     def _shrunk(self, question: Question, start: Example, trials: dict[bytes, Trial]) -> Example:
         """It must stay about as bad, or it would end at the edge of the tolerance."""
@@ -120,6 +131,7 @@ class Hunt:
         trials: dict[bytes, Trial],
         finds: list[bytes],
         drawn: dict[bytes, Example],
+        set_aside: list[Record],
     ) -> Recording:
         stored = [
             Record(
@@ -140,6 +152,8 @@ class Hunt:
             hypothesis=hypothesis.__version__,
             trials=stored,
         )
+        if set_aside:
+            search["set_aside"] = set_aside
         first = next(iter(trials.values())).recording
         return replace(
             first, inputs=question.inputs, result=search, effects={}, arbiter=None, probes=None
@@ -150,8 +164,9 @@ class Hunt:
         checker = self.checker
         whole = recordings.load(self.path, question, checker.fix)
         left_out = recordings.left_unchecked(whole, checker.folder)
-        stored = {base64.b64decode(each["choices"]): each for each in whole.result["trials"]}
-        drawn, trials = examples.redrawn(self.strategies, list(stored)), {}
+        stored = {base64.b64decode(entry["choices"]): entry for entry in whole.result["trials"]}
+        drawable = [choices for choices in stored if not is_rebuilt(choices)]
+        drawn, trials = examples.redrawn(self.strategies, drawable), {}
         if whole.result["strategies"] != examples.fingerprint(
             self.strategies, self.scope, drawn.values()
         ):
@@ -160,9 +175,12 @@ class Hunt:
             left_out.append(
                 "edits to the strategies, which this version of Hypothesis prints another way"
             )
+        drawn |= self._finds_in(whole).examples
+        versions = _other_hypothesis(whole)
         for choices, entry in stored.items():
             if choices not in drawn:
-                raise checker.stale(self.path, "the strategies no longer make its examples")
+                reason = f"the strategies no longer make its examples{versions}"
+                raise checker.stale(self.path, reason)
             given = self._given(drawn[choices])
             parts: dict[str, Any] = {part: entry.get(part) for part in recordings.ANSWER_PARTS} | {
                 "effects": entry.get("effects", {}),
@@ -173,13 +191,14 @@ class Hunt:
                 drift = recordings.drift_of(recording, arguments.plain_inputs(given))
             except RecordingError as error:
                 raise RecordingError(
-                    recordings.complaint(self.path, str(error), checker.fix)
+                    recordings.complaint(self.path, f"{error}{versions}", checker.fix)
                 ) from None
             trials[choices], notes = checker.replayed(
                 self.call, given, replace(recording, drift=drift), self.path
             )
-            left_out += notes[: not left_out]
-        return trials, _finds_of(whole), left_out
+            left_out = left_out or notes[:1]
+        finds = [choices for choices, entry in stored.items() if entry.get("is_find")]
+        return trials, finds, left_out + set_aside_lines(whole.result.get("set_aside", []))
 
     def _checked(
         self, trials: dict[bytes, Trial], worst: bytes | None, source: str, left_out: list[str]
@@ -187,15 +206,20 @@ class Hunt:
         if worst is not None:
             checked, failing = (
                 trials[worst].checked(source, left_out),
-                sum(each.differs for each in trials.values()),
+                sum(trial.differs for trial in trials.values()),
             )
             lines = [
                 str(checked.failure),
                 f"{failing} of {len(trials)} examples fail. To keep this one as a test:",
                 self._as_check(trials[worst]),
             ]
+            if is_rebuilt(worst):
+                lines.append(
+                    "Another version of Hypothesis found it. If the strategies now rule it out, "
+                    f"delete {relative(self.path, Path.cwd())} and record the hunt again."
+                )
             return checked._replace(failure="\n".join(lines))
-        telling = [each for each in trials.values() if _is_telling(each)]
+        telling = [trial for trial in trials.values() if _is_telling(trial)]
         if not telling:
             raise ParityError(
                 f"nothing was compared: on all {len(trials)} examples, both sides throw or give "
@@ -207,7 +231,7 @@ class Hunt:
                 *left_out,
                 f"{idle} of {len(trials)} examples, on which both throw or give nothing",
             ]
-        if unjudged := sum(not each.by_oracle[1] for each in telling) if self.call.oracle else 0:
+        if unjudged := sum(not trial.by_oracle[1] for trial in telling) if self.call.oracle else 0:
             left_out = [
                 *left_out,
                 f"the oracle, on {unjudged} examples where it raised or gave NaN",
@@ -216,12 +240,12 @@ class Hunt:
 
     def _require_rules_apply(self, trials: list[Trial]) -> None:
         """One example need not show a rule's field or its difference, but some must."""
-        if self.call.oracle and not any(each.by_oracle[1] for each in trials):
+        if self.call.oracle and not any(trial.by_oracle[1] for trial in trials):
             replace(trials[0], call=replace(self.call, is_hunt=False)).by_oracle  # noqa: B018 - raises its error
         for name in self.call.rules:
-            if all(name in each.comparison.unused for each in trials):
+            if all(name in trial.comparison.unused for trial in trials):
                 raise ParityError(f"fields names {name!r}, which no example's result has")
-            if all(name in (*each.comparison.gone, *each.comparison.unused) for each in trials):
+            if all(name in (*trial.comparison.gone, *trial.comparison.unused) for trial in trials):
                 raise ParityError(
                     f"{name} is declared to differ, but always agrees; remove the declaration"
                 )
@@ -233,26 +257,31 @@ class Hunt:
             function_source(call.port, self.scope) or "port",
             *map(as_source, trial.given["args"]),
         ]
-        words += [f"kwargs={as_source(dict(call.kwargs))}"] * bool(call.kwargs)
-        words += [f"digits={call.digits}"] * (call.digits != DEFAULT_DIGITS)
-        words += ["fields=fields"] * bool(call.rules) + ["arbiter=True"] * call.arbiter
-        words += [f"depends={list(map(str, call.depends))}"] * bool(call.depends)
-        words += [f"oracle={function_source(call.oracle, self.scope) or 'oracle'}"] * bool(
-            call.oracle
-        )
+        if call.kwargs:
+            words.append(f"kwargs={as_source(dict(call.kwargs))}")
+        if call.digits != DEFAULT_DIGITS:
+            words.append(f"digits={call.digits}")
+        if call.rules:
+            words.append("fields=fields")
+        if call.arbiter:
+            words.append("arbiter=True")
+        if call.depends:
+            words.append(f"depends={list(map(str, call.depends))}")
+        if call.oracle:
+            words.append(f"oracle={function_source(call.oracle, self.scope) or 'oracle'}")
         return f"    julia_parity.check({', '.join(words)})"
 
 
-def _finds_of(recording: Recording | None) -> list[bytes]:
-    is_hunt = recording and isinstance(recording.result, dict) and "hypothesis" in recording.result
-    trials = recording.result["trials"] if recording and is_hunt else []
-    return [base64.b64decode(each["choices"]) for each in trials if each.get("is_find")]
+def _other_hypothesis(recording: Recording) -> str:
+    """Return a remark that names both versions, if another Hypothesis drew the examples."""
+    then, now = recording.result["hypothesis"], hypothesis.__version__
+    return "" if then == now else f" (Hypothesis {then} drew them, and this is {now})"
 
 
 def _badness(trial: Trial) -> tuple[bool, float]:
     """Lowest for the worst. A wrong number comes before an exception, which is often meant."""
     comparison = trial.comparison
-    failing = [each.digits for each in comparison.failures or comparison.fields]
+    failing = [field.digits for field in comparison.failures or comparison.fields]
     return trial.is_refusal, 0.0 if trial.refereed and not comparison.failures else min(
         failing, default=0.0
     )
@@ -263,11 +292,11 @@ def _worst(trials: dict[bytes, Trial], finds: list[bytes]) -> bytes | None:
     failing = [choices for choices, trial in trials.items() if trial.differs]
     return min(
         failing,
-        key=lambda each: (
-            each not in finds,
-            trials[each].is_refusal,
-            int(_badness(trials[each])[1]),
-            len(each),
+        key=lambda choices: (
+            choices not in finds,
+            trials[choices].is_refusal,
+            int(_badness(trials[choices])[1]),
+            len(choices),
         ),
         default=None,
     )
@@ -276,5 +305,5 @@ def _worst(trials: dict[bytes, Trial], finds: list[bytes]) -> bytes | None:
 def _is_telling(trial: Trial) -> bool:
     if trial.is_refusal or trial.compares_nothing():
         return False
-    cells = (each.pair.left for each in trial.comparison.fields if not each.pair.mismatch)
-    return any(np.ma.filled(each == each, False).any() for each in cells)
+    arrays = (field.pair.left for field in trial.comparison.fields if not field.pair.mismatch)
+    return any(np.ma.filled(cells == cells, False).any() for cells in arrays)
