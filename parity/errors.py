@@ -9,6 +9,10 @@ class JuliaError(ParityError):
     """Julia raised an error, exited, crashed or ran out of time."""
 
 
+class JuliaCodeError(JuliaError):
+    """The Julia code threw an error as it loaded or ran, and Julia itself is still there."""
+
+
 class JuliaUnavailableError(JuliaError):
     """Julia or its packages are absent, and there is no network to install them from."""
 

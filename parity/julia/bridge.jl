@@ -51,6 +51,7 @@ function call(request, reference, inputs, other_forms)
         thrown["kind"] = string(nameof(typeof(error)))
         thrown["is_refusal"] = !(nameof(typeof(error)) in NO_REFUSALS)
         thrown["is_mismatch"] = error isa MethodError && error.f === f
+        thrown["expects_symbol"] = error isa TypeError && error.expected === Symbol
         is_final = other_forms !== nothing || thrown["is_refusal"] && !contains(thrown["error"], "invalid index")
         return is_final ? thrown : in_other_forms(request, reference, inputs, reading, thrown)
     end

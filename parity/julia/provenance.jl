@@ -137,13 +137,23 @@ function reads_node(stages...)
     return node("opened", opened, "probed", probed)
 end
 
+const VERSIONS = Dict{Base.PkgId,Any}()
+
+function version_of(id)
+    try
+        return pkgversion(loaded(id))
+    catch  # Julia can't find the Project.toml of a package whose entry file is outside src/
+        return nothing
+    end
+end
+
 "`named` are the packages that the user's own code asked for."
 function provenance(named, stages...)
     versions = Node()
     for id in named
-        origin = get(Base.pkgorigins, id, nothing)
-        if origin !== nothing && origin.version !== nothing
-            versions[id.name] = string(origin.version)
+        version = loaded(id) === nothing ? nothing : get!(() -> version_of(id), VERSIONS, id)
+        if version !== nothing
+            versions[id.name] = string(version)
         end
     end
     return node(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack
 
-from parity.errors import JuliaError
+from parity.errors import JuliaCodeError, JuliaError
 from parity.julia import installation, processes
 from parity.julia.answers import Answer, Origin
 from parity.julia.hosts import Host
@@ -78,7 +78,7 @@ class Julia:
         """Call a function of a source file, or of the package so named, on plain values."""
         (answer,) = self.call_each(source, function, [(args, kwargs or {})], **options)
         if isinstance(answer.value, Thrown):
-            raise JuliaError(answer.value.message)
+            raise JuliaCodeError(answer.value.message)
         return answer
 
     def call_each(
@@ -114,7 +114,7 @@ class Julia:
             if not options.get("is_quiet"):
                 (self._show or sys.stderr.write)(reply.printed)
             if reply.error:
-                raise JuliaError(_message(label, reply.error))
+                raise JuliaCodeError(_message(label, reply.error))
             replies += reply.answers
             origins.append(reply.origin)
         origin = functools.reduce(Origin.joined, origins)
@@ -192,5 +192,6 @@ def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str])
 def _message(label: str, reply: dict[str, Any]) -> str:
     place = f" at {reply['place']}" if reply["place"] else ""
     message = f"Julia failed in {label}{place}: {installation.explained(reply['error'])}"
-    wants_source = reply.get("is_mismatch") or "expected Symbol" in message
-    return message + "\nFor a Symbol, a function or a struct, pass parity.Both" * bool(wants_source)
+    if reply.get("is_mismatch") or reply.get("expects_symbol"):
+        return f"{message}\nFor a Symbol, a function or a struct, pass parity.Both"
+    return message

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from parity.compare.explain import describe
 from parity.compare.fields import compare
-from parity.errors import JuliaError, RecordingError
+from parity.errors import JuliaCodeError, RecordingError
 from parity.julia import movement, recordings
 from parity.julia.recordings import Question, Recording
 from parity.julia.session import Julia
@@ -59,8 +59,10 @@ class Checker:
         for each, answer in zip(inputs, answers, strict=True):
             is_thrown = isinstance(answer.value, Thrown)
             if is_thrown and not (answer.value.is_refusal and (call.raises or call.is_hunt)):
-                advice = "\nIf both sides should refuse this input, pass raises="
-                raise JuliaError(answer.value.message + advice * answer.value.is_refusal)
+                message = answer.value.message
+                if answer.value.is_refusal:
+                    message += "\nIf both sides should refuse this input, pass raises="
+                raise JuliaCodeError(message)
             is_wide = call.arbiter and not is_thrown
             arbiter = (
                 Inquiry(self.julia, question).in_bigfloat(each, is_asked_for=True)

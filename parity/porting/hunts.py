@@ -11,7 +11,7 @@ import hypothesis
 import numpy as np
 
 from parity.compare.elements import DEFAULT_DIGITS
-from parity.errors import JuliaError, ParityError, RecordingError
+from parity.errors import JuliaCodeError, JuliaError, ParityError, RecordingError
 from parity.julia import recordings
 from parity.julia.recordings import Question, Recording
 from parity.paths import relative
@@ -100,7 +100,7 @@ class Hunt:
         except JuliaError as error:
             if len(drawn) == 1:
                 raise JuliaError(f"{error}\ninputs: {brief(inputs[0]['args'])}") from None
-            if "Julia failed in" not in str(error):  # a crash or a time-out is too slow to repeat
+            if not isinstance(error, JuliaCodeError):  # a crash or a time-out is too slow to repeat
                 raise
             return [trial for example in drawn for trial in self._ask(question, [example])]
         return [tried(self.call, *pair) for pair in zip(given, answers, strict=True)]
@@ -162,7 +162,7 @@ class Hunt:
     def _replay(self, question: Question) -> tuple[dict[bytes, Trial], list[bytes], list[str]]:
         __tracebackhide__ = True
         checker = self.checker
-        whole = recordings.load(self.path, question, checker.fix)
+        whole = checker.load(self.path, question)
         left_out = recordings.left_unchecked(whole, checker.folder)
         stored = {base64.b64decode(entry["choices"]): entry for entry in whole.result["trials"]}
         drawable = [choices for choices in stored if not is_rebuilt(choices)]
@@ -231,16 +231,17 @@ class Hunt:
                 *left_out,
                 f"{idle} of {len(trials)} examples, on which both throw or give nothing",
             ]
-        if unjudged := sum(not trial.by_oracle[1] for trial in telling) if self.call.oracle else 0:
+        unjudged = sum(not trial.by_oracle.judged_fields for trial in telling)
+        if self.call.oracle and unjudged:
             left_out = [
                 *left_out,
-                f"the oracle, on {unjudged} examples where it raised or gave NaN",
+                f"the oracle, on {unjudged} examples where it raised, gave NaN or lacks the digits",
             ]
         return min(telling, key=_badness).checked(source, left_out)._replace(failure=None)
 
     def _require_rules_apply(self, trials: list[Trial]) -> None:
         """One example need not show a rule's field or its difference, but some must."""
-        if self.call.oracle and not any(trial.by_oracle[1] for trial in trials):
+        if self.call.oracle and not any(trial.by_oracle.judged_fields for trial in trials):
             replace(trials[0], call=replace(self.call, is_hunt=False)).by_oracle  # noqa: B018 - raises its error
         for name in self.call.rules:
             if all(name in trial.comparison.unused for trial in trials):

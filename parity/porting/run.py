@@ -13,6 +13,7 @@ import pytest
 from parity.files import write_atomically
 from parity.paths import relative
 from parity.porting import naming
+from parity.porting.capture import uncaptured
 from parity.porting.journal import Journal
 
 if TYPE_CHECKING:
@@ -55,7 +56,12 @@ class Run:
 
         requirements = nearest_requirements(folder, [self._config.rootpath, self.start])
         setup = Setup(self.project, requirements)
-        return self._julias.setdefault(setup, WarmJulia(lambda: hosts.plain(setup), self.start))
+
+        def find_host() -> hosts.Host:
+            with uncaptured(self._config):  # an install takes minutes, and shows its progress
+                return hosts.plain(setup)
+
+        return self._julias.setdefault(setup, WarmJulia(find_host, self.start))
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if hasattr(item, "path"):  # since pytest 7

@@ -228,7 +228,8 @@ def test_an_exit_a_crash_or_a_time_out_leaves_no_process(write, monkeypatch, bod
         assert julia.call(path, "g").value == 1
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends Unix signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_stopping_pytest_in_a_julia_loop_leaves_no_process_and_no_file(write, tmp_path, stop):
     write(
         'f() = (write("pid.tmp", string(getpid())); mv("pid.tmp", "pid"); while true end)', "f.jl"
@@ -245,7 +246,7 @@ def test_stopping_pytest_in_a_julia_loop_leaves_no_process_and_no_file(write, tm
             assert run.poll() is None
             time.sleep(0.1)
         worker = psutil.Process(int((tmp_path / "pid").read_text()))
-        run.send_signal(stop)
+        run.send_signal(signal.Signals[stop])
     worker.wait(30)
     assert not worker.is_running()
     assert not (tmp_path / "julia_recordings").exists()

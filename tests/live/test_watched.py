@@ -1,5 +1,6 @@
 """A recording watches the data and the packages that Julia used, and no others."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -88,6 +89,9 @@ def test_an_edit_to_a_package_leaves_alone_the_checks_that_never_used_it(porter)
     porter.write("none.jl", "f(x) = 2x")
     porter.checks(*(DOUBLES.replace("f.jl", f"{name}.jl") for name in ("f", "other", "none")))
     porter.record_and_replay(passed=3)
+    recordings = sorted(porter.path.rglob("*.json"))
+    named = [json.loads(file.read_text())["julia"]["packages"] for file in recordings]
+    assert named == [{"Mine": "0.2.0"}, {"Other": "0.2.0"}, {}]
     write_package(porter, "Mine", "g(x) = 3x")
     assert "test_0.json is stale: Mine/src/Mine.jl has changed" in porter.run(passed=2, failed=1)
 
