@@ -41,7 +41,13 @@ function load(request)
     return reference
 end
 
-is_name(text) = Base.isoperator(Symbol(text)) || all(Base.isidentifier, split(text, '.'))
+function is_name(text)
+    Base.isoperator(Symbol(text)) && return true
+    for part in split(text, '.')  # `all` would take 0.1 s to compile
+        Base.isidentifier(String(part)) || return false
+    end
+    return true
+end
 
 "A name, or an expression such as `x -> f(2, x)`. After a name or a bracket, a dot broadcasts."
 function find_function(reference, text)
