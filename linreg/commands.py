@@ -84,6 +84,8 @@ def run(
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except errors as error:
         message = str(error)
+    except MemoryError as error:
+        message = f"out of memory: {error}" if str(error) else "out of memory"
     except KeyboardInterrupt:
         message = "interrupted"
     print(f"{parser.prog}: {message}", file=sys.stderr)

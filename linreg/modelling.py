@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+from linreg.columns import Floats
 from linreg.errors import DataError
 from linreg.inputs import collected, column_named
 from linreg.model.result import State
-from linreg.model.terms import as_response, as_weights, from_matrix
+from linreg.model.terms import Design, as_response, as_weights, from_matrix
 from linreg.shown_model import Model
-from linreg.sums.gram import COMPILE_FROM_CELLS, Power, Rows, gram_of
+from linreg.sums.gram import COMPILE_FROM_CELLS, Gram, Power, Rows, gram_of
 
 
 def lm(
@@ -22,7 +23,9 @@ def lm(
     column. A row with a missing value is dropped and counted. Bad data raises `DataError`.
     """
     given = y if data is None else data
-    return Model(state_of(x, given, intercept, degree, weights, counts, _callers_scope()))
+    return Model(
+        state_of(problem_of(x, given, intercept, degree, weights, counts, _callers_scope()))
+    )
 
 
 class ModelMoments:
@@ -35,7 +38,8 @@ class ModelMoments:
         weights: Any = None, counts: Any = None,
     ) -> None:  # fmt: skip
         given, scope = y if data is None else data, _callers_scope()
-        self._state = state_of(x, given, intercept, degree, weights, counts, scope, is_part=True)
+        problem = problem_of(x, given, intercept, degree, weights, counts, scope, is_part=True)
+        self._state = state_of(problem)
 
     def fit(self) -> Model:
         return Model(self._state)
@@ -54,11 +58,19 @@ class ModelMoments:
         return f"<ModelMoments of {self._state.gram.n} rows>"
 
 
-def state_of(
+class Problem(NamedTuple):
+    """The rows to fit, before they are summed."""
+
+    design: Design
+    weights: Floats | None = None
+    weighting: str | None = None  # "weights" or "counts"
+
+
+def problem_of(
     x: Any, y: Any, intercept: bool, degree: int, weights: Any, counts: Any,
     scope: Mapping[str, Any], *, is_part: bool = False,
-    compile_from_cells: int = COMPILE_FROM_CELLS,
-) -> State:  # fmt: skip
+) -> Problem:  # fmt: skip
+    """Check `lm`'s arguments and make the terms. `scope` has the functions a formula may call."""
     if weights is not None and counts is not None:
         raise DataError("give weights or counts, not both")
     weighting, holder = ("counts", counts) if weights is None else ("weights", weights)
@@ -70,20 +82,28 @@ def state_of(
         y = collected(y)
         holder = column_named(y, holder) if isinstance(holder, str) else holder
         values = None if holder is None else as_response(holder, weighting).values
-        design = formulas.from_formula(
-            x, y, formulas.functions_in(scope, x), values, keeps_levels=is_part
-        )
+        design = formulas.from_formula(x, y, scope, values, is_part=is_part)
     elif isinstance(holder, str):
         raise DataError(f"{weighting} can name a column only beside a formula")
     else:
         design = from_matrix(x, y, intercept=intercept, degree=degree)
-    rows = Rows(
-        [*design.predictors, design.response],
-        [*design.terms.powers, Power(len(design.predictors))],
-        None if holder is None else as_weights(holder, weighting, design.response, y),
-    )
-    gram = gram_of(rows, compile_from_cells)
-    return State(design.terms, design.recipe, gram, None if holder is None else weighting)
+    if holder is None:
+        return Problem(design)
+    return Problem(design, as_weights(holder, weighting, design.response, y), weighting)
+
+
+def state_of(problem: Problem, compile_from_cells: int = COMPILE_FROM_CELLS) -> State:
+    """Sum the rows exactly."""
+    (terms, recipe, predictors, response), weights, weighting = problem
+    powers = [*terms.powers, Power(len(terms.predictors))]
+    total: Gram | None = None
+    for chosen, columns in predictors.blocks():
+        own_weights = None if weights is None else weights[chosen]
+        rows = Rows([*columns, response.rows(chosen)], powers, own_weights)
+        gram = gram_of(rows, compile_from_cells)
+        total = total + gram if total else gram
+    assert total, "there is a block even of no rows"
+    return State(terms, recipe, total, weighting)
 
 
 def joined(first: State, second: State) -> State:

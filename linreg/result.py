@@ -28,6 +28,13 @@ class Bounds(NamedTuple):
     upper: float
 
 
+class Spread(NamedTuple):
+    """A column's mean, and the mean square about it."""
+
+    mean: Fraction
+    variance: Fraction
+
+
 class ConfidenceIntervals(NamedTuple):
     slope: Bounds
     intercept: Bounds
@@ -61,7 +68,12 @@ class Source(NamedTuple):
         return cls(x.name, y.name, x.is_dates)
 
 
-@dataclass(frozen=True)
+def comparable(quantities: Mapping[str, float]) -> tuple[float | None, ...]:
+    """Return quantities in a form that equals itself, which one with a NaN would not."""
+    return tuple(None if math.isnan(value) else value for value in quantities.values())
+
+
+@dataclass(frozen=True, eq=False)
 class Line:
     """The line y = intercept + slope · x with its statistics. It holds no rows."""
 
@@ -116,6 +128,14 @@ class Line:
     def as_dict(self) -> dict[str, float]:
         """Every quantity by name."""
         return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Line):
+            return NotImplemented
+        return comparable(self.as_dict()) == comparable(other.as_dict())
+
+    def __hash__(self) -> int:
+        return hash(comparable(self.as_dict()))
 
     def confint(self, level: float = 0.95) -> ConfidenceIntervals:
         t = critical_t(level, self.df_resid)

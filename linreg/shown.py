@@ -6,7 +6,7 @@ from linreg.display import summary
 from linreg.errors import require
 from linreg.inputs import as_pair
 from linreg.measures import Measures
-from linreg.result import Line
+from linreg.result import Line, comparable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,6 +31,14 @@ class Fit(Line):
 
 class Description(Measures):
     """One column's statistics. One that needs more values than there are is NaN."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Measures):
+            return NotImplemented
+        return comparable(self.as_dict()) == comparable(other.as_dict())
+
+    def __hash__(self) -> int:
+        return hash(comparable(self.as_dict()))
 
     def _repr_html_(self) -> str:
         return summary.of_descriptions({"value": self}).as_html()

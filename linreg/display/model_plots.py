@@ -40,7 +40,7 @@ def _sole_predictor(model: Estimates, data: Any) -> Column | None:
     """A column of numbers that is enough to predict from."""
     predictors, names = model.state.terms.predictors, frame_names(data)
     if names is None and len(predictors) == 1:
-        (x,) = model.state.recipe.predictors(data)
+        ((_, (x,)),) = model.state.recipe.predictors(data).blocks()
         return x._replace(name=predictors[0].name, is_dates=predictors[0].is_dates)
     for name in names if names and predictors else ():
         # A formula may make several terms of one column, so ask the model which one will do.

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from linreg.columns import Column
 from linreg.display import summary
+from linreg.display.equations import Equation, digits_for, equation_for
 from linreg.display.summary import Summary, number
-from linreg.model.result import Estimates
-from linreg.model.terms import INTERCEPT
+from linreg.model.result import Estimates, surface_of
+from linreg.model.terms import Terms, power_name
 
 _MOST_TERMS_SPELLED_OUT = 4
 _WEIGHTINGS = {
@@ -26,11 +27,25 @@ class Point(NamedTuple):
 
 
 def headline(model: Estimates, longest_name: int | None = None) -> str:
-    terms, slopes = model.state.terms, dict(model.coef)
-    if len(slopes) > _MOST_TERMS_SPELLED_OUT:
-        return f"{summary.shortened(terms.response, longest_name)} on {len(slopes)} terms"
-    intercept = slopes.pop(INTERCEPT) if terms.has_intercept else None
-    return summary.equation_of(terms.response, intercept, slopes, longest_name)
+    """Return the model's equation, if it is short and printed numbers can reproduce the fit."""
+    terms, count = model.state.terms, len(model.coef)
+    if count > _MOST_TERMS_SPELLED_OUT or not (found := equation_for(surface_of(model))):
+        return f"{summary.shortened(terms.response, longest_name)} on {count} terms"
+    names = _term_texts(terms, found, longest_name)
+    return summary.equation_text(terms.response, names, found, longest_name)
+
+
+def _term_texts(terms: Terms, found: Equation, longest_name: int | None) -> list[str | None]:
+    texts: list[str | None] = [None] if terms.has_intercept else []
+    for name, (column, exponent) in zip(terms.power_names, terms.powers, strict=True):
+        predictor = terms.predictors[column].name
+        if predictor in found.origins:
+            texts.append(
+                power_name(summary.predictor_text(predictor, found, longest_name), exponent)
+            )
+        else:
+            texts.append(summary.shortened(name, longest_name))
+    return texts
 
 
 def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -> Summary:
@@ -52,7 +67,8 @@ def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -
     if df_model := len(figures) - terms.has_intercept:
         degrees = f"{df_model} and {model.df_resid} degrees of freedom"
         below.append(f"F {number(model.f)} on {degrees}, p {number(model.f_p, 4)}")
-    return Summary([*above, *notes], summary.coefficients(figures, level), below)
+    rows = summary.coefficients(figures, level, digits_for(surface_of(model)))
+    return Summary([*above, *notes], rows, below)
 
 
 def predictions(model: Estimates, points: Sequence[Point], level: float) -> list[dict[str, Any]]:

@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg.columns import EPOCH, TICKS_A_DAY, Column
+from linreg.display.equations import LEAST_DIGITS, Equation, digits_for, equation_for, line_curve
 from linreg.inputs import as_column
 from linreg.measures import Measures
 from linreg.result import Bounds, Interval, Line, Prediction
 
 Predict = Callable[[Any, Interval, float], Prediction[Any]]
+
+_LONGEST_ORIGIN = 25  # in digits, beyond which it gets an exponent
 
 
 class Summary(NamedTuple):
@@ -77,18 +80,36 @@ def x_text(x: Column) -> str:
 
 
 def equation(fit: Line, longest_name: int | None = None) -> str:
-    slopes = {fit.source.x_name: fit.slope}
-    return equation_of(fit.source.y_name, fit.intercept, slopes, longest_name)
+    """Return the line's equation, or just its columns if no printed numbers could reproduce it."""
+    x_name, y_name, curve = fit.source.x_name, fit.source.y_name, line_curve(fit)
+    if not (found := curve and equation_for(curve)):
+        return f"{shortened(y_name, longest_name)} on {shortened(x_name, longest_name)}"
+    return equation_text(
+        y_name, [None, predictor_text(x_name, found, longest_name)], found, longest_name
+    )
 
 
-def equation_of(
-    y_name: str, intercept: float | None, slopes: Mapping[str, float], longest_name: int | None
+def equation_text(
+    y_name: str, terms: Sequence[str | None], found: Equation, longest_name: int | None
 ) -> str:
-    parts = [] if intercept is None else [number(intercept)]
-    for name, slope in slopes.items():
-        factor = f"{'-' if slope < 0 else '+'} {number(abs(slope))}" if parts else number(slope)
-        parts.append(f"{factor} * {shortened(name, longest_name)}")
+    """Write each coefficient before its term, which is None for the intercept."""
+    parts: list[str] = []
+    for term, value in zip(terms, found.coefficients, strict=True):
+        if parts:
+            parts.append("-" if value < 0 else "+")
+        parts.append(number(abs(value) if parts else value, found.digits))
+        if term is not None:
+            parts.append(f"* {term}")
     return f"{shortened(y_name, longest_name)} = {' '.join(parts)}"
+
+
+def predictor_text(name: str, found: Equation, longest_name: int | None) -> str:
+    """Return a predictor's name, less its origin if the equation gives it one."""
+    text = shortened(name, longest_name)
+    if origin := found.origins.get(name):
+        layout = "f" if abs(origin.adjusted()) < _LONGEST_ORIGIN else "e"
+        return f"({text} {'+' if origin < 0 else '-'} {origin.copy_abs():{layout}})"
+    return text
 
 
 def shortened(name: str, longest: int | None) -> str:
@@ -107,7 +128,9 @@ def of_fit(fit: Line, level: float = 0.95) -> Summary:
         f"r {number(fit.r)}, {explained(fit.r_squared, fit.adj_r_squared)}",
         unexplained(fit.ssr, fit.mse, fit.df_resid),
     ]
-    return Summary([*above, *fit.source.notes], coefficients(terms, level), below)
+    curve = line_curve(fit)
+    rows = coefficients(terms, level, digits_for(curve) if curve else LEAST_DIGITS)
+    return Summary([*above, *fit.source.notes], rows, below)
 
 
 def rows_used(n: int, n_dropped: int) -> str:
@@ -126,12 +149,15 @@ def unexplained(ssr: float, mse: float, df: int) -> str:
     return f"SSR {number(ssr)}, MSE {number(mse)} on {df} degrees of freedom"
 
 
-def coefficients(terms: Mapping[str, Sequence[float]], level: float) -> list[list[str]]:
-    """Each term has its figures in the order of the header."""
+def coefficients(
+    terms: Mapping[str, Sequence[float]], level: float, digits: int
+) -> list[list[str]]:
+    """Lay out each term's figures, which are in the header's order. An estimate gets `digits`."""
     ends = (f"{percent(level)} {end}" for end in Bounds._fields)
     rows = [["", "estimate", "std error", "t", "p", *ends]]
     for name, (estimate, se, t, p, *bounds) in terms.items():
-        rows.append([name, *map(number, (estimate, se, t)), number(p, 4), *map(number, bounds)])
+        figures = number(estimate, digits), number(se), number(t), number(p, 4)
+        rows.append([name, *figures, *map(number, bounds)])
     return rows
 
 

@@ -1,25 +1,25 @@
 """Fit a file's columns in one pass, and keep what its summary and predictions need."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg.columns import Column
 from linreg.errors import DataError
 from linreg.file_models.choice import Choice, Request, choose
 from linreg.file_models.factors import Cells, Levels, levels_of, with_indicators
 from linreg.holders import for_formula
-from linreg.model.result import State
-from linreg.model.syntax import names_in
-from linreg.modelling import joined, state_of
+from linreg.model.syntax import parse
+from linreg.model.terms import row_blocks
+from linreg.modelling import Problem, joined, problem_of, state_of
 from linreg.names import listed
 from linreg.result import Bounds
 from linreg.shown_model import Model
 from linreg.tables import Table
 from linreg.tables.extremes import Survey, are_complete
-from linreg.tables.labels import Labels
+from linreg.tables.labels import Labels, Texts
 
 _COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
 
@@ -60,26 +60,37 @@ def fit_chunks(
     chunks: Iterable[Sequence[Column]], request: Request, choice: Choice,
     labels: Mapping[str, Labels], *, keeps_rows: bool,
 ) -> FileModel:  # fmt: skip
-    """Each has the predictors, the response and any weights. Factors need all rows in one."""
+    """Fit chunks that each have the predictors, the response and any weights.
+
+    A factor needs all the rows in one chunk, and so does a formula, whose terms may lag.
+    """
     names = list(choice.predictors | choice.response)
     numeric = [at for at, name in enumerate(names) if name not in labels]
     numeric += [len(names)] * bool(choice.weights)
-    declared = names_in(" ".join(re.findall(r"\bC\((`[^`]*`|\w+)", request.formula or "")))
     survey, state, seen = Survey(len(numeric)), None, 0
     for columns in chunks:
         weights = columns[-1] if choice.weights else None
-        used = complete = are_complete(columns)
         if weights:
             _check_weights(weights, seen, are_counts=request.counts is not None)
-            used = complete & (weights.values > 0)
-        survey.add([columns[at] for at in numeric], used)
-        cells = _decoded(names, columns, labels)
-        levels = {
-            name: levels_of(name, np.asarray(cells[name])[complete], is_declared=name in declared)
-            for name in labels
-        }
-        part = _state(request, choice, levels, cells, weights, seen * len(columns))
-        state = joined(state, part) if state else part
+        cells, complete = _decoded(names, columns, labels), are_complete(columns)
+        problems: Iterable[Problem]
+        if request.formula is None:
+            used = complete
+            levels = _levels(cells, labels, used, request, choice)
+            problems = _problems(request, choice, levels, cells, weights)
+        else:
+            data = _arguments(request, choice, {}, cells)[0]
+            # The names of unread columns let it suggest one, and take one away from its dot.
+            offered = dict.fromkeys(choice.offered) | data
+            problems = [problem := _problem(request, request.formula, offered, weights)]
+            used = ~np.isnan(problem.design.response.values)
+            levels = _levels(cells, labels, used, request, choice)
+        if weights:
+            used = used & (weights.values > 0)
+        _add_to(survey, [columns[at] for at in numeric], used, complete)
+        for problem in problems:
+            part = state_of(problem, max(1, _COMPILE_FROM_CELLS - seen * len(columns)))
+            state = joined(state, part) if state else part
         seen += len(used)
     assert state, "a table has at least one chunk"
     ranges = {
@@ -90,10 +101,44 @@ def fit_chunks(
     notes = [f"{name} is a factor: {listed(each, 8)}" for name, each in levels.items()]
     notes += survey.notes([columns[at] for at in numeric])
     rows: tuple[Any, Any] = (None, None)
-    if keeps_rows:
+    if keeps_rows and request.formula is not None:
+        rows = data, problem.design.response.without(~used)  # every row, which a lag needs
+    elif keeps_rows:
         kept = _decoded(names, [each.rows(used) for each in columns], labels)
         rows = _arguments(request, choice, levels, kept)
     return FileModel(Model(state), request, choice, levels, ranges, notes, rows)
+
+
+def _levels(
+    cells: Cells, factors: Iterable[str], used: NDArray[np.bool_], request: Request, choice: Choice
+) -> Levels:
+    """Return each factor's levels in the rows that are used."""
+    declared = {
+        name
+        for term in (parse(request.formula, tuple(choice.offered)).rhs if request.formula else ())
+        for factor in term.factors
+        if factor.name.startswith(("C(", "factor("))
+        for name in factor.columns
+    }
+    levels = {}
+    for name in factors:
+        texts = set(np.asarray(cells[name])[used])
+        found: Texts = np.array(sorted(texts - {None}), object)
+        if None in texts and len(found) < 2:  # the formula has made a level of its gaps
+            levels[name] = found.tolist()
+        else:
+            levels[name] = levels_of(name, found, is_declared=name in declared)
+    return levels
+
+
+def _add_to(
+    survey: Survey, columns: Sequence[Column], used: NDArray[np.bool_], complete: NDArray[np.bool_]
+) -> None:
+    """Survey the rows that are used. A formula may use a row that lacks a value."""
+    survey.add(columns, used & complete)
+    if (is_filled := used & ~complete).any():
+        for extremes, column in zip(survey.extremes, columns, strict=True):
+            extremes.add(column.values[is_filled & ~np.isnan(column.values)])
 
 
 def _decoded(names: list[str], columns: Sequence[Column], labels: Mapping[str, Labels]) -> Cells:
@@ -115,24 +160,36 @@ def _arguments(
     return with_indicators(predictors, levels, intercept=request.intercept), cells.get(response)
 
 
-def _state(
-    request: Request, choice: Choice, levels: Levels, cells: Cells, weights: Column | None,
-    cells_before: int,
-) -> State:  # fmt: skip
-    x, y = _arguments(request, choice, levels, cells)
-    formula, are_counts = request.formula, request.counts is not None
-    if formula is not None:
-        # The names of unread columns let it suggest one, and take one away from its dot.
-        y = dict.fromkeys(choice.offered) | x
-    return state_of(
-        x if formula is None else formula, y, request.intercept, request.degree,
+def _problems(
+    request: Request, choice: Choice, levels: Levels, cells: Cells, weights: Column | None
+) -> Iterator[Problem]:
+    """Yield the rows in blocks, so that the columns of a large factor never fill memory."""
+    factors = []
+    for name, known in levels.items():
+        places = {level: place for place, level in enumerate(known)}
+        codes = [places.get(text, -1) for text in np.asarray(cells[name])]
+        factors.append(np.array(codes, np.int16))
+    width = sum(map(len, levels.values()))
+    for rows in row_blocks(len(factors[0]), width, factors) if factors else [slice(None)]:
+        block = {
+            name: held.rows(rows) if isinstance(held, Column) else held[rows]
+            for name, held in cells.items()
+        }
+        x, y = _arguments(request, choice, levels, block)
+        yield _problem(request, x, y, weights and weights.rows(rows))
+
+
+def _problem(request: Request, x: Any, y: Any, weights: Column | None) -> Problem:
+    are_counts = request.counts is not None
+    return problem_of(
+        x, y, request.intercept, request.degree,
         weights=None if are_counts else weights, counts=weights if are_counts else None, scope={},
-        compile_from_cells=max(1, _COMPILE_FROM_CELLS - cells_before),
     )  # fmt: skip
 
 
 def _check_weights(weights: Column, rows_before: int, *, are_counts: bool) -> None:
-    """Here, because `lm` would give the index within a chunk."""
+    """Reject invalid weights, naming the row."""
+    # `lm` would too, but would give the index within a chunk.
     if weights.is_dates:
         raise DataError(f"{weights.name!r} holds dates, so it can't weight the rows")
     values = weights.values

@@ -1,230 +1,322 @@
-"""Terms from a formula, by formulaic, held to linreg's rules for inputs."""
+"""Terms from a formula. Each is computed on all the rows, and only then are rows dropped."""
 
-import builtins
-import inspect
-import math
-import re
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
-import formulaic
 import numpy as np
-from formulaic.errors import DataMismatchWarning, FormulaicError
-from formulaic.transforms import TRANSFORMS
 
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
-from linreg.inputs import frame_names
-from linreg.model.frames import Frame
-from linreg.model.pooling import pooling_term
-from linreg.model.syntax import broken, factor_names, parse
-from linreg.model.terms import ROUNDING, Design, Predictor, Terms, require_few_terms
-from linreg.names import find_name
-
-Context = Mapping[str, Any]
-
-
-def functions_in(scope: Mapping[str, Any], formula: str) -> Context:
-    """A formula may call the caller's functions, but a misspelt column must not find a variable."""
-    named = {name: scope[name] for name in re.findall(r"(\w+) *[.(]", formula) if name in scope}
-    code = {name: each for name, each in named.items() if callable(each) or inspect.ismodule(each)}
-    return {"sqrt": np.sqrt} | code  # formulaic has log and exp, but not this
-
-
-class _Portable(dict[str, Any]):
-    """A context that can be pickled, with each module by its name."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        modules = {name: each.__name__ for name, each in self.items() if inspect.ismodule(each)}
-        return _imported, ({name: self[name] for name in self.keys() - modules.keys()}, modules)
-
-
-def _imported(functions: dict[str, Any], modules: dict[str, str]) -> _Portable:
-    return _Portable(functions | {name: import_module(each) for name, each in modules.items()})
+from linreg.inputs import frame_names, refuse_infinity
+from linreg.model import pooling
+from linreg.model.coding import Labels, Numbers, as_cells
+from linreg.model.expressions import Computed, Program
+from linreg.model.frames import Frame, refuse_unknown
+from linreg.model.functions import Categories, Functions
+from linreg.model.layout import Matrix, Piece, Product, exact_powers, name_of, products_of
+from linreg.model.rowwise import Mask
+from linreg.model.syntax import Factor, Term, broken, names_in, parse
+from linreg.model.terms import ROUNDING, Design, Predictor, Terms, pooling_error
+from linreg.sums.gram import Power
 
 
 def from_formula(
-    text: str,
-    data: Any,
-    context: Context,
-    weights: np.ndarray[Any, Any] | None,
-    *,
-    keeps_levels: bool,
+    text: str, data: Any, scope: Mapping[str, Any], weights: Floats | None, *, is_part: bool
 ) -> Design:
-    """`keeps_levels` keeps a category's unused ones, which another part of the rows may use."""
-    names = frame_names(data)
-    if names is None:
+    """Make a formula's terms. A part keeps a category's unused levels, which another may use."""
+    if (offered := frame_names(data)) is None:
         raise DataError(f"a formula needs a data frame or a dict, not a {type(data).__name__}")
-    formula = parse(text, tuple(map(str, names)))
-    labels = _labels_in(formula.rhs)
-    variables = _variables([*formula.lhs, *formula.rhs], names, context)
-    frame = Frame(data, variables, labels, weights, keeps_levels=keeps_levels)
-    frame.require_floats([*formula.lhs, *formula.rhs])
-    _require_few_levels(formula.rhs, frame)
-    left = _response(formula.lhs, frame, context, text)
-    right = _side(formula.rhs, frame, context, text)
-    (response,), predictors = left.columns, right.columns
-    rounding = max(frame.roundings.values(), default=ROUNDING)
-    described = tuple(
-        Predictor(
-            each.name,
-            each.is_dates,
-            0 if each.unrounded else frame.roundings.get(each.name, rounding),
-        )
-        for each in predictors
-    )
-    has_intercept = len(predictors) < len(right.spec.column_names)
-    learnt = (
-        repr(right.spec.transform_state),
-        repr(left.spec.transform_state),
-        *sorted(
-            (name, tuple(state.get("categories", ())))
-            for name, (_, state) in right.spec.encoder_state.items()
-        ),
-    )
-    terms = Terms(response.name, described, has_intercept, 1, learnt, right.pooling or left.pooling)
+    left, right = parse(text, tuple(map(str, offered)))
+    functions = Functions.in_scope(scope, text)
+    written = _factors_in([*left, *right])
+    for factor in written:
+        _require_known_names(factor, functions, offered)
+    frame = Frame(data, (name for factor in written for name in factor.columns))
+    powers = _powers_in(right, frame, functions)
+    factors = _factors_in([*left, *(term for term in right if term not in powers)])
+    factors += [products[0].pieces[0].factor for products in powers.values()]
+    values = _Values(text, [Program(factor, functions, {}) for factor in factors], frame)
+    used = values.complete_rows(weights)
+    levels = {
+        factor: cells.levels(factor.name, used, keeps_unused=is_part and values.is_category(factor))
+        for factor, cells in values.cells.items()
+        if isinstance(cells, Labels)
+    }
+    response = _response(left, values)
+    with _explained(text):
+        products = products_of(right, powers, values.cells, levels)
+    # A column and its powers share one predictor.
+    places = {name_of(product.pieces): product.pieces for product in products}
+    pooled = {factor: frame.digest(factor.columns) for factor in values.pooling(is_new=is_part)}
     recipe = _FormulaRecipe(
-        text,
-        left.spec,
-        right.spec,
-        _Portable(context),
-        frozenset(labels),
-        frozenset(frame.exact),
-        frame.dates,
+        text, values.programs, levels, pooled, (response,), tuple(places.values()),
+        frozenset(frame.numbers), _dates_in(frame), values.labelled_columns(),
+    )  # fmt: skip
+    matrix = values.matrix(recipe.right, levels, used)
+    y = _sole_column(values.matrix([recipe.left], levels, used))
+    if y.is_dates:
+        raise DataError(f"{y.name} holds dates, which work only as a predictor")
+    terms = Terms(
+        y.name,
+        tuple(_described(pieces, matrix, frame) for pieces in recipe.right),
+        Term(()) in right,
+        _as_powers(products, list(places)),
+        tuple(product.name for product in products),
+        learnt=(repr([program.states for program in values.programs.values()]), levels),
+        pooling=next((factor.name for factor in pooled), None),
     )
-    return Design(terms, recipe, predictors, response)
+    return Design(terms, recipe, matrix, y if used.all() else y.without(~used))
 
 
-class _Side(NamedTuple):
-    spec: Any  # formulaic's, which makes the same columns from new data
-    columns: list[Column]
-    pooling: str | None = None
+class _Values:
+    """Some factors, computed on all the rows of a frame."""
 
+    def __init__(self, text: str, programs: Iterable[Program], frame: Frame) -> None:
+        self._text, self._frame = text, frame
+        self.programs = {program.factor: program for program in programs}
+        self._computed: dict[Factor, Computed] = {}
+        self.cells = {factor: self._cells(factor) for factor in self.programs}
 
-def _side(terms: Any, frame: Frame, context: Context, text: str) -> _Side:
-    with _explained(text):
-        matrix = frame.matrix(_spec_of(terms), context)
-    columns = frame.columns(matrix)
-    _require_defined(matrix)
-    with _explained(text):
-        pooling = pooling_term(matrix, frame.table, context)
-    return _Side(matrix.model_spec, columns, pooling)
+    def complete_rows(self, weights: Floats | None) -> Mask:
+        """Return the rows to fit. Refuse one that lacks nothing, but has no finite value."""
+        is_missing = np.zeros(self._frame.count, bool)
+        if weights is not None and len(weights) == len(is_missing):
+            is_missing |= np.isnan(weights)
+        undefined = {}
+        for factor, cells in self.cells.items():
+            if factor in self._computed and self._computed[factor].saw_undefined:
+                with _explained(self._text, factor):
+                    undefined[factor] = self.programs[factor].undefined_rows(*self._run_of(factor))
+                is_missing |= cells.missing & ~undefined[factor]
+            else:
+                is_missing |= cells.missing
+        for factor, rows in undefined.items():
+            if count := (rows & ~is_missing).sum():
+                raise DataError(
+                    f"{factor.name} is undefined in {count} of the rows; leave them out"
+                )
+        return ~is_missing
 
+    def pooling(self, *, is_new: bool) -> Iterator[Factor]:
+        """Yield the factors that depend on other rows. New rows get the harder test too."""
+        for factor, computed in self._computed.items():
+            trial = (self.programs[factor], *self._run_of(factor))
+            if computed.may_pool and (
+                pooling.changes_in_parts(*trial) or (is_new and pooling.changes_in_company(*trial))
+            ):
+                yield factor
 
-def _response(terms: Any, frame: Frame, context: Context, text: str) -> _Side:
-    factor = terms[0].factors[0]
-    if factor.eval_method.value == "lookup" and factor.expr in frame.exact:
-        side = _Side(_spec_of(terms), [frame.exact[factor.expr]])  # much quicker
-    else:
-        side = _side(terms, frame, context, text)
-    if len(side.columns) != 1 or factor.expr in frame.levels:
-        raise DataError(f"the response {terms[0]} must be one column of numbers")
-    if side.columns[0].is_dates:
-        raise DataError(f"{side.columns[0].name} holds dates, which work only as a predictor")
-    return side
+    def is_category(self, factor: Factor) -> bool:
+        """Tell whether a factor's levels were given with its column, rather than found in it."""
+        computed = self._computed.get(factor)
+        value = computed and computed.value
+        cells = value.values if isinstance(value, Categories) else value
+        return computed is None or str(getattr(cells, "dtype", "")) == "category"
 
+    def labelled_columns(self) -> frozenset[str]:
+        """Return the columns that C() takes, which may hold numbers or categories."""
+        marked = (f for f, run in self._computed.items() if isinstance(run.value, Categories))
+        return frozenset(name for factor in marked for name in factor.columns)
 
-def _spec_of(terms: Any) -> Any:
-    return formulaic.ModelSpec(terms, output="numpy", na_action="ignore")
+    def matrix(
+        self, predictors: Sequence[tuple[Piece, ...]], levels: Mapping[Factor, tuple[Any, ...]],
+        used: Mask,
+    ) -> Matrix:  # fmt: skip
+        numbers, codes = {}, {}
+        for factor in dict.fromkeys(piece.factor for pieces in predictors for piece in pieces):
+            cells = self.cells[factor]
+            if isinstance(cells, Labels) == (factor in levels):
+                pass
+            elif not (used & ~cells.missing).any():  # a column with no value has no kind
+                cells = _empty(factor, predictors, self._frame.count, is_labels=factor in levels)
+            else:
+                raise _changed_kind(factor.name, held_numbers=factor not in levels)
+            if isinstance(cells, Labels):
+                codes[factor] = cells.recoded(factor.name, levels[factor], used)
+            else:
+                numbers[factor] = _finite(cells, used if factor.code else None)
+        return Matrix(predictors, self._frame.numbers, numbers, codes, self._frame.count)
+
+    def _cells(self, factor: Factor) -> Numbers | Labels:
+        frame = self._frame
+        if factor.code is None:
+            if factor.name in frame.numbers:
+                return Numbers({factor.name: frame.numbers[factor.name].values})
+            return as_cells(factor.name, frame.categories[factor.name], frame.count)
+        with _explained(self._text, factor):
+            computed = self.programs[factor].run(frame.series(factor.columns), frame.count)
+            cells = as_cells(factor.name, computed.value, frame.count)
+        _require_floats(factor, frame, is_labels=isinstance(cells, Labels))
+        self._computed[factor] = computed
+        return cells
+
+    def _run_of(self, factor: Factor) -> tuple[dict[str, Any], int, Any]:
+        return self._frame.series(factor.columns), self._frame.count, self._computed[factor].value
 
 
 @dataclass(frozen=True)
 class _FormulaRecipe:
     text: str
-    left: Any
-    right: Any
-    context: Context
-    labels: frozenset[str]
+    programs: Mapping[Factor, Program]
+    levels: Mapping[Factor, tuple[Any, ...]]
+    pooled: Mapping[Factor, bytes]  # with the fingerprint of the columns that each was fitted to
+    left: tuple[Piece, ...]
+    right: tuple[tuple[Piece, ...], ...]
     numeric: frozenset[str]
     dates: frozenset[str]
+    labelled: frozenset[str]
 
-    def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
-        return self._columns(self.right, data, response)
+    def predictors(self, data: Any, response: Floats | None = None) -> Matrix:
+        return self._matrix(self.right, data, response)
 
     def response(self, data: Any) -> Column:
-        return self._columns(self.left, data)[0]
+        return _sole_column(self._matrix([self.left], data, None))
 
-    def _columns(self, spec: Any, data: Any, response: Floats | None = None) -> list[Column]:
-        if (names := frame_names(data)) is None:
-            raise DataError(
-                "the model has a formula, so new data must be a data frame or a dict, not a "
-                f"{type(data).__name__}"
-            )
-        if isinstance(data, Mapping):  # a single value is one row
-            data = {
-                key: each if np.iterable(each) and not isinstance(each, str) else [each]
-                for key, each in data.items()
-            }
-        frame = Frame(data, _variables(spec.formula, names, self.context), self.labels, response)
-        for name in frame.table:
-            if (
-                (name in frame.exact) != (name in self.numeric)
-                and len(frame.table)
-                and name not in self.labels
-            ):
+    def _matrix(
+        self, predictors: Sequence[tuple[Piece, ...]], data: Any, response: Floats | None
+    ) -> Matrix:
+        factors = dict.fromkeys(piece.factor for pieces in predictors for piece in pieces)
+        frame = Frame(_as_table(data), (name for factor in factors for name in factor.columns))
+        for name in frame.numbers.keys() - self.numeric:
+            frame.take_as_text_if_empty(name)
+        self._require_same_kinds(frame)
+        for factor in factors:
+            # On the very rows that it was fitted to, it means what it meant.
+            if factor in self.pooled and frame.digest(factor.columns) != self.pooled[factor]:
+                raise pooling_error(factor.name)
+        values = _Values(self.text, (self.programs[factor] for factor in factors), frame)
+        for factor in values.pooling(is_new=True):
+            if factor not in self.pooled:
+                raise pooling_error(factor.name)
+        used = np.ones(frame.count, bool)
+        if response is not None and len(response) == frame.count:
+            used &= ~np.isnan(response)
+        for cells in values.cells.values():
+            used &= ~cells.missing
+        return values.matrix(predictors, self.levels, used)
+
+    def _require_same_kinds(self, frame: Frame) -> None:
+        for name in (frame.categories.keys() & self.numeric) - self.labelled:
+            if frame.count:
+                raise _changed_kind(name, held_numbers=True)
+        for name in frame.numbers.keys() - self.numeric - self.labelled:
+            raise _changed_kind(name, held_numbers=False)
+        for name in _dates_in(frame) - self.dates:
+            raise DataError(f"{name} holds dates, but the fit was made on numbers")
+
+
+def _as_table(data: Any) -> Any:
+    if frame_names(data) is None:
+        raise DataError(
+            "the model has a formula, so new data must be a data frame or a dict, not a "
+            f"{type(data).__name__}"
+        )
+    if not isinstance(data, Mapping):
+        return data
+    return {  # a single value is one row
+        key: cells if np.iterable(cells) and not isinstance(cells, str) else [cells]
+        for key, cells in data.items()
+    }
+
+
+def _require_known_names(factor: Factor, functions: Functions, offered: Sequence[Any]) -> None:
+    for name in factor.other_names:
+        if name not in functions:
+            dotted = (longer for longer in names_in(factor.name) if longer.startswith(f"{name}."))
+            raise refuse_unknown(next(dotted, name), offered)
+
+
+def _factors_in(terms: Iterable[Term]) -> list[Factor]:
+    return list(dict.fromkeys(factor for term in terms for factor in term.factors))
+
+
+def _dates_in(frame: Frame) -> frozenset[str]:
+    return frozenset(name for name, column in frame.numbers.items() if column.is_dates)
+
+
+def _powers_in(
+    terms: Iterable[Term], frame: Frame, functions: Functions
+) -> dict[Term, Sequence[Product]]:
+    if not (functions.is_provided("I") and functions.is_provided("poly")):
+        return {}
+    return {
+        term: products
+        for term in terms
+        if (products := exact_powers(term)) and term.factors[0].columns[0] in frame.numbers
+    }
+
+
+def _as_powers(products: Sequence[Product], predictors: Sequence[str]) -> tuple[Power, ...]:
+    places = {name: place for place, name in enumerate(predictors)}
+    return tuple(Power(places[name_of(pieces)], exponent) for _, pieces, exponent in products)
+
+
+def _response(left: Sequence[Term], values: _Values) -> Piece:
+    (factor,) = _factors_in(left)
+    cells = values.cells[factor]
+    if isinstance(cells, Labels) or len(cells.columns) != 1:
+        raise DataError(f"the response {factor.name} must be one column of numbers")
+    return Piece(factor, next(iter(cells.columns)))
+
+
+def _sole_column(matrix: Matrix) -> Column:
+    ((piece,),) = matrix.predictors
+    own = matrix.own_column((piece,))
+    return own or Column(piece.name, matrix.numbers[piece.factor].columns[piece.name])
+
+
+def _described(pieces: tuple[Piece, ...], matrix: Matrix, frame: Frame) -> Predictor:
+    if own := matrix.own_column(pieces):
+        return Predictor(own.name, own.is_dates, 0 if own.unrounded else frame.roundings[own.name])
+    return Predictor(name_of(pieces), False, max(frame.roundings.values(), default=ROUNDING))
+
+
+def _finite(cells: Numbers, used: Mask | None) -> Numbers:
+    """Refuse an infinity, unless it was computed in a row that isn't used."""
+    columns = dict(cells.columns)
+    for name, values in columns.items():
+        if np.isinf(values).any():
+            columns[name] = values if used is None else np.where(used, values, np.nan)
+            refuse_infinity(columns[name], name)
+    return cells._replace(columns=columns)
+
+
+def _empty(
+    factor: Factor, predictors: Sequence[tuple[Piece, ...]], count: int, *, is_labels: bool
+) -> Numbers | Labels:
+    gaps = np.full(count, np.nan)
+    if is_labels:
+        return as_cells(factor.name, Categories(gaps), count)
+    return Numbers({piece.name: gaps for pieces in predictors for piece in pieces})
+
+
+def _changed_kind(name: str, *, held_numbers: bool) -> DataError:
+    kind = "numbers" if held_numbers else "categories"
+    return DataError(f"{name} held {kind} when the model was fitted")
+
+
+def _require_floats(factor: Factor, frame: Frame, *, is_labels: bool) -> None:
+    """Refuse long integers in code, which gets float64: an offset from that leaves no digit."""
+    for column in filter(None, map(frame.numbers.get, factor.columns)):
+        if column.unrounded and not column.is_dates:
+            if is_labels:
                 raise DataError(
-                    f"{name} held {'numbers' if name in self.numeric else 'categories'} when the "
-                    "model was fitted"
+                    f"{column.name}'s integers are too long to be levels; make them text"
                 )
-            if name in frame.dates - self.dates:
-                raise DataError(f"{name} holds dates, but the fit was made on numbers")
-        with _explained(self.text):
-            matrix = frame.matrix(spec, self.context)
-        return frame.columns(matrix)
-
-
-def _require_defined(matrix: Any) -> None:
-    """A row that has every value must not be dropped as if one were missing."""
-    cells = np.asarray(matrix, np.float64)
-    for term, columns in matrix.model_spec.term_indices.items():
-        is_computed = any(each.eval_method.value == "python" for each in term.factors)
-        if is_computed and (count := np.isnan(cells[:, columns]).any(axis=1).sum()):
-            raise DataError(f"{term} is undefined in {count} of the rows; leave them out")
-
-
-def _variables(side: Any, names: list[Any], context: Context) -> list[Any]:
-    spelled = {str(name): name for name in names}
-    used = []
-    for name in (each for term in side for factor in term.factors for each in factor_names(factor)):
-        if name in spelled:
-            used.append(spelled[name])
-        elif name not in context and name not in TRANSFORMS and not hasattr(builtins, name):
-            meant = list(spelled)[find_name(name, list(spelled))]
-            raise DataError(f"no column is named {name!r}. Did you mean {meant!r}?")
-    return list(dict.fromkeys(used))
-
-
-def _labels_in(side: Any) -> set[str]:
-    """The columns that C() takes for categories."""
-    factors = (factor for term in side for factor in term.factors if factor.expr.startswith("C("))
-    return {name for factor in factors for name in factor_names(factor)}
-
-
-def _require_few_levels(side: Any, frame: Frame) -> None:
-    """Before formulaic builds a column for each."""
-
-    def levels(factor: Any) -> int:
-        name = factor.expr.removeprefix("C(").removesuffix(")").partition(",")[0].strip("` ")
-        is_label = name in frame.exact and factor.expr.startswith("C(")
-        return int(frame.table[name].nunique()) if is_label else frame.levels.get(name, 2)
-
-    require_few_terms(
-        sum(math.prod(max(1, levels(each) - 1) for each in term.factors) for term in side)
-    )
+            raise DataError(
+                f"{factor.name} would round {column.name}'s long integers; use the column as it "
+                "is, or compute the term first"
+            )
 
 
 @contextmanager
-def _explained(text: str) -> Iterator[None]:
+def _explained(text: str, factor: Factor | None = None) -> Iterator[None]:
     try:
-        with np.errstate(all="ignore"), warnings.catch_warnings():
-            warnings.simplefilter("error", DataMismatchWarning)
-            yield
-    except DataMismatchWarning as warning:
-        unknown = str(warning).partition(":")[2].partition(". They")[0].strip()
-        raise DataError(f"the data holds a level that the model doesn't know: {unknown}") from None
-    except (FormulaicError, SyntaxError, ValueError, TypeError) as error:
-        raise broken(text, error) from None
+        yield
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:  # the caller's own function may raise anything
+        place = f"{factor.name} raised " if factor else ""
+        raise broken(text, f"{place}{type(error).__name__}: {error}") from error

@@ -1,6 +1,7 @@
-"""Users' columns as the table that formulaic takes, and its matrix as columns again."""
+"""Users' columns as a formula's code takes them: float64 or categories, with every row."""
 
-from collections.abc import Mapping, Set
+import hashlib
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,85 +10,74 @@ import pandas as pd
 from linreg.columns import Column
 from linreg.errors import DataError
 from linreg.inputs import as_column, collected, frame_names, require_same_rows
-from linreg.model.syntax import factor_names
 from linreg.model.terms import rounding_of
+from linreg.names import find_name
 
 
 class Frame:
-    """The complete rows of the columns that a formula uses, as formulaic needs them."""
+    """The columns that a formula uses."""
 
-    def __init__(
-        self, data: Any, names: list[Any], labels: Set[str], weights: Any = None,
-        *, keeps_levels: bool = False,
-    ) -> None:  # fmt: skip
-        data = collected(data, names)
-        holders = {str(name): data[name] for name in names}
-        cells: dict[str, Any] = {}
-        self.exact: dict[str, Column] = {}
+    def __init__(self, data: Any, names: Iterable[str]) -> None:
+        offered = frame_names(data) or []
+        keys = {name: _key_of(name, offered) for name in dict.fromkeys(names)}
+        data = collected(data, list(keys.values()) or offered[:1])
+        holders = {name: data[key] for name, key in keys.items()}
+        self.numbers: dict[str, Column] = {}
+        self.categories: dict[str, Any] = {}
+        lengths = []
         for name, holder in holders.items():
             if (categories := _as_categories(holder, name)) is not None:
-                cells[name] = categories
-                continue
-            self.exact[name] = column = as_column(holder, name)._replace(name=name)
-            if name in labels and column.unrounded and not column.is_dates:
-                raise DataError(f"{name}'s integers are too long to be levels; make them text")
-            cells[name] = column.values  # as floats, since integers would overflow silently
-        self.roundings = {name: rounding_of(holders[name]) for name in self.exact}
-        self.dates = frozenset(name for name, each in self.exact.items() if each.is_dates)
-        stand_ins = [Column(name, np.empty(len(each), bool)) for name, each in cells.items()]
-        require_same_rows(stand_ins, list(holders.values()))
-        self._count = (
-            len(stand_ins[0].values)
-            if stand_ins
-            else len(data[next(iter(frame_names(data) or ()))])
-        )
-        missing = np.zeros(self._count, bool)
-        for each in [
-            *cells.values(),
-            *([weights] if weights is not None and len(weights) == self._count else []),
-        ]:
-            missing |= pd.isna(each)
-        self._kept = np.flatnonzero(~missing) if missing.any() else slice(None)
-        cells = {name: each[self._kept] for name, each in cells.items()}
-        self.levels = {}  # how many each category has
-        for name in cells.keys() - self.exact.keys():
-            cells[name] = cells[name] if keeps_levels else _without_unused_levels(cells[name])
-            self.levels[name] = len(cells[name].categories)
-        for name in labels & (self.exact.keys() - self.dates):  # so that a level is 4, and not 4.0
-            if (cells[name] % 1 == 0).all() and np.abs(cells[name]).max(initial=0) < 2**31:
-                cells[name] = cells[name].astype(np.int64)
-        self.table = pd.DataFrame(
-            cells, index=pd.RangeIndex(self._count - int(missing.sum())), copy=False
-        )
+                self.categories[name] = categories
+                lengths.append(Column(name, categories.codes))
+            else:
+                self.numbers[name] = as_column(holder, name)._replace(name=name)
+                lengths.append(self.numbers[name])
+        require_same_rows(lengths, list(holders.values()))
+        self.count = len(lengths[0].values if lengths else data[offered[0]] if offered else ())
+        self.roundings = {name: rounding_of(holders[name]) for name in self.numbers}
 
-    def matrix(self, spec: Any, context: Mapping[str, Any]) -> Any:
-        return spec.get_model_matrix(self.table, context=dict(context))
+    def series(self, names: Sequence[str]) -> dict[str, Any]:
+        """Return these columns as pandas', through which the caller's data can't be changed."""
+        return {name: pd.Series(self._guarded(name), name=name, copy=False) for name in names}
 
-    def require_floats(self, terms: Any) -> None:
-        """A transform gets float64, and taking an offset from what was rounded leaves no digit."""
-        factors = (each for term in terms for each in term.factors)
-        for factor in (each for each in factors if each.eval_method.value == "python"):
-            for column in filter(None, map(self.exact.get, factor_names(factor))):
-                if column.unrounded and not column.is_dates:
-                    raise DataError(
-                        f"{factor.expr} would round {column.name}'s long integers; use the "
-                        "column as it is, or compute the term first"
-                    )
+    def take_as_text_if_empty(self, name: str) -> None:
+        """Make categories of a column with no value, which nothing could show to be text."""
+        if np.isnan(self.numbers[name].values).all():
+            self.categories[name] = pd.Categorical(self.numbers.pop(name).values.astype(object))
 
-    def columns(self, matrix: Any) -> list[Column]:
-        """With all the rows again, and with the exact values where a term is just a column."""
-        spec, cells = matrix.model_spec, np.asarray(matrix, np.float64)
-        if len(cells) != len(self.table):
-            raise DataError(f"{spec.formula} makes {len(cells)} rows out of {len(self.table)}")
-        if isinstance(self._kept, np.ndarray):
-            cells, kept = np.full((self._count, cells.shape[1]), np.nan, order="F"), cells
-            cells[self._kept] = kept
-        has_intercept = any(str(term) == "1" for term in spec.terms)
-        return [
-            self.exact.get(name) or Column(name, cells[:, index])
-            for index, name in enumerate(spec.column_names)
-            if index or not has_intercept
-        ]
+    def digest(self, names: Sequence[str]) -> bytes:
+        """Return a fingerprint of these columns, by which to know them again."""
+        digest = hashlib.sha256()
+        for name in names:
+            if name in self.numbers:
+                digest.update(np.ascontiguousarray(self.numbers[name].values).data)
+            else:
+                codes, levels = pd.factorize(self.categories[name])
+                digest.update(codes.tobytes() + repr(levels.tolist()).encode())
+        return digest.digest()
+
+    def _guarded(self, name: str) -> Any:
+        if name in self.categories:
+            return self.categories[name].copy()
+        values = self.numbers[name].values.view()  # floats, since integers overflow silently
+        values.flags.writeable = False
+        return values
+
+
+def refuse_unknown(name: str, offered: Sequence[Any]) -> DataError:
+    """Return the error for a name that no column has exactly, or raise a better one."""
+    spellings = [str(key) for key in offered]
+    meant = spellings[find_name(name, spellings)]
+    return DataError(f"no column is named {name!r}. Did you mean {meant!r}?")
+
+
+def _key_of(name: str, offered: Sequence[Any]) -> Any:
+    if name in offered:
+        return name
+    for key in offered:
+        if str(key) == name:
+            return key
+    raise refuse_unknown(name, offered)
 
 
 def _as_categories(holder: Any, name: str) -> Any:
@@ -130,8 +120,3 @@ def _as_categories(holder: Any, name: str) -> Any:
     return pd.Categorical.from_codes(
         ranks[codes], pd.Index(sorted(levels), dtype="O"), validate=False
     )
-
-
-def _without_unused_levels(cells: Any) -> Any:
-    is_each_used = np.bincount(cells.codes, minlength=len(cells.categories)).all()
-    return cells if is_each_used else cells.remove_unused_categories()

@@ -1,40 +1,89 @@
-"""Find a formula's terms whose cells depend on other rows, as those of `I(x - x.mean())` do."""
+"""Find out whether a factor's cells depend on other rows, as those of `I(x - x.mean())` do."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic.transforms import TRANSFORMS
 
-_SAMPLE_ROWS = 1_000
-_CALL = re.compile(r"([\w.]*) *\(")
+from linreg.model import rowwise
+from linreg.model.expressions import Program, cells_of
+
+_ROUNDING = 1e-13  # a matrix product may round a row otherwise in another place
+_LEAST_COMPANY = 40  # rows, which move any quantile past a single row
 
 
-def pooling_term(matrix: Any, table: pd.DataFrame, context: Mapping[str, Any]) -> str | None:
-    """The first term that comes out otherwise from some of the rows, or from an extreme one."""
-    spec, cells = matrix.model_spec, np.asarray(matrix, np.float64)
-    for term, columns in spec.term_indices.items() if len(table) else ():
-        if all(_is_known(factor.expr, context) for factor in term.factors) or not columns:
+def changes_in_parts(program: Program, columns: Mapping[str, Any], count: int, value: Any) -> bool:
+    """Tell whether any row comes out otherwise in a part of the rows, or an extreme one alone."""
+    cells = cells_of(value)
+    for rows in _parts(cells, count):
+        part = {name: rowwise.taken(column, rows) for name, column in columns.items()}
+        try:
+            own = cells_of(program.run(part, len(range(count)[rows])).value)
+            if _differ(rowwise.taken(cells, rows), own):
+                return True
+        except MemoryError:
+            raise
+        except Exception:  # the caller's own function may raise anything
+            return True
+    return False
+
+
+def changes_in_company(
+    program: Program, columns: Mapping[str, Any], count: int, value: Any
+) -> bool:
+    """Tell whether any row comes out otherwise among rows that are made up, lower or higher.
+
+    This shows what no part of the rows can: there may be just one, or all may be alike.
+    """
+    if not count:
+        return False
+    extra = max(count + 1, _LEAST_COMPANY)
+    rows = np.concatenate([np.arange(extra) % count, np.arange(count)])
+    for direction in (-1, 1):
+        joined = {
+            name: _in_company(cells, rows, extra, direction) for name, cells in columns.items()
+        }
+        try:
+            together = cells_of(program.run(joined, len(rows)).value)
+        except MemoryError:
+            raise
+        except Exception:  # a function need not take a value that we make up
             continue
-        extremes = cells[:, columns[0]].argmin(), cells[:, columns[0]].argmax()
-        backwards = np.arange(len(table))[:: -max(2, len(table) // _SAMPLE_ROWS)]
-        for rows in (*np.reshape(extremes, (2, 1)), backwards):
-            try:
-                part = table.iloc[rows].reset_index(drop=True)
-                own = np.asarray(spec.get_model_matrix(part, context=dict(context)))[:, columns]
-            except Exception:  # the caller's own function may raise anything
-                return str(term)
-            if len(own) != len(rows) or not np.allclose(own, cells[rows][:, columns], 1e-13, 0):
-                return str(term)
-    return None
+        if not rowwise.has_rows(together, len(rows)):
+            return True
+        if _differ(cells_of(value), rowwise.taken(together, slice(extra, None))):
+            return True
+    return False
 
 
-def _is_known(code: str, context: Mapping[str, Any]) -> bool:
-    """formulaic's own transforms keep what they learn, so only other code need be tried."""
-    return all(
-        isinstance(context.get(name, getattr(np, name.removeprefix("np."), None)), np.ufunc)
-        or (name in TRANSFORMS and name != "lag" and name not in context)
-        for name in filter(None, _CALL.findall(code))
-    ) and not re.search(r"[\w)`] *\[|\.(size|shape|index|iloc)\b", code)
+def _parts(cells: Any, count: int) -> Iterator[slice]:
+    if count < 2:
+        return
+    cut = (count - 1) // 3
+    yield slice(cut, None, -1)
+    yield slice(None, cut, -1)
+    first = next(iter(cells.values())) if isinstance(cells, dict) else cells
+    if getattr(getattr(first, "dtype", None), "kind", "O") in "biuf":
+        numbers = rowwise.as_floats(first).reshape(count, -1)[:, 0]
+    else:
+        numbers = pd.factorize(np.asarray(first).reshape(count, -1)[:, 0])[0]
+    if not np.isnan(numbers).all():
+        for row in (np.nanargmin(numbers), np.nanargmax(numbers)):
+            yield slice(row, row + 1)
+
+
+def _in_company(column: Any, rows: Any, extra: int, direction: int) -> Any:
+    if rowwise.is_categorical(column):
+        return rowwise.taken(column, rows)
+    values = column.to_numpy()[rows]
+    company = np.nan_to_num(values[:extra])
+    values[:extra] = company + direction * (0.381966 * np.abs(company) + 0.01)
+    return pd.Series(values, name=column.name, copy=False)
+
+
+def _differ(first: Any, second: Any) -> bool:
+    count = len(rowwise.missing(first))
+    return not rowwise.has_rows(second, count) or bool(
+        rowwise.differing(first, second, _ROUNDING).any()
+    )

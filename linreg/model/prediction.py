@@ -1,6 +1,6 @@
 """A model's value and leverage at new rows, to 12 digits however ill-conditioned it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import comb
 from typing import Any
@@ -20,10 +20,10 @@ _CELLS_AT_A_TIME = 2**16
 class Predicting:
     """In float64 about the predictors' means, and in balls for the rows where that may cancel."""
 
-    def __init__(self, equations: Equations, terms: Terms, means: Sequence[float]) -> None:
+    def __init__(self, equations: Equations, terms: Terms, means: Mapping[int, float]) -> None:
         self._equations, self._terms = equations, terms
-        self._centres = [Fraction(each) if terms.has_intercept else Fraction() for each in means]
-        shift = self._shift()
+        self._centres = [Fraction(means.get(at, 0)) for at in range(len(terms.predictors))]
+        shift = shift_matrix(terms, self._centres)
         for bits, solution in equations.in_balls():
             with precision(bits):
                 change = arb_mat(shift)
@@ -94,17 +94,33 @@ class Predicting:
                     break
         return list(map(float, values)), list(map(float, leverages))
 
-    def _shift(self) -> Any:
-        """T, such that the terms are T times the terms of the centred predictors."""
-        first = int(self._terms.has_intercept)
-        size = len(self._terms.names)
-        shift = fmpq_mat(size, size)
-        shift[0, 0] = 1
-        for row, (column, k) in enumerate(self._terms.powers, first):
-            centre = fmpq(*self._centres[column].as_integer_ratio())
-            for lower in range(1 - first, k + 1):
-                shift[row, row - k + lower if lower else 0] = comb(k, lower) * centre ** (k - lower)
-        return shift
+
+def centrable(terms: Terms) -> dict[int, int]:
+    """Return the predictors whose origin can move, each with the index of its own term.
+
+    That takes an intercept, and every power below the predictor's highest.
+    """
+    if not terms.has_intercept:
+        return {}
+    places = {power: place for place, power in enumerate(terms.powers, 1)}
+    fixed = {column for column, k in places if k > 1 and (column, k - 1) not in places}
+    return {
+        column: place for (column, k), place in places.items() if k == 1 and column not in fixed
+    }
+
+
+def shift_matrix(terms: Terms, centres: Sequence[Fraction]) -> Any:
+    """Return T, such that the terms are T times the terms of the centred predictors."""
+    first = int(terms.has_intercept)
+    places = {tuple(power): place for place, power in enumerate(terms.powers, first)}
+    shift = fmpq_mat(len(terms.names), len(terms.names))
+    shift[0, 0] = 1
+    for (column, k), row in places.items():
+        centre = fmpq(*centres[column].as_integer_ratio())
+        for lower in range(k + 1) if centre else [k]:
+            place = places[column, lower] if lower else 0
+            shift[row, place] = comb(k, lower) * centre ** (k - lower)
+    return shift
 
 
 def _with_slack(balls: Any) -> tuple[Floats, Floats]:

@@ -14,8 +14,9 @@ from linreg.columns import Column, Floats
 from linreg.errors import DataError
 from linreg.inputs import frame_names, refuse_infinity, require_same_rows
 from linreg.model.collinearity import require_independent
-from linreg.model.prediction import Predicting
+from linreg.model.prediction import Predicting, centrable
 from linreg.model.solve import Equations, Solution, part_of
+from linreg.model.surface import Surface
 from linreg.model.terms import Recipe, Terms, as_response
 from linreg.result import Bounds, Interval, Prediction, require_interval
 from linreg.student import critical_t, two_sided_p, upper_f_p
@@ -179,20 +180,27 @@ class Estimates:
     @cached_property
     def _predicting(self) -> Predicting:
         sums, terms = self.state.gram.matrix, self.state.terms
-        firsts = range(1, len(terms.powers) + 1, terms.degree)
-        return Predicting(
-            self._equations, terms, [nearest(sums[0, each], sums[0, 0]) for each in firsts]
-        )
+        means = {at: nearest(sums[0, term], sums[0, 0]) for at, term in centrable(terms).items()}
+        return Predicting(self._equations, terms, means)
 
     def _at(
         self, data: Any, response: Floats | None = None, *, with_leverage: bool
     ) -> tuple[Floats, Floats]:
-        self.state.terms.require_row_by_row()
-        columns = self.state.recipe.predictors(data, response)
-        for column, known in zip(columns, self.state.terms.predictors, strict=True):
-            refuse_infinity(column.values, known.name)
-            if column.is_dates and not known.is_dates:
-                raise DataError(f"{known.name} holds dates, but the fit was made on numbers")
-        names = frame_names(data)
-        rows = len(columns[0].values if columns else data[names[0]] if names else data)
-        return self._predicting.at(columns, rows, with_leverage=with_leverage)
+        predictors = self.state.recipe.predictors(data, response)
+        value = np.empty(predictors.length)
+        leverage = np.empty(predictors.length if with_leverage else 0)
+        for rows, columns in predictors.blocks():
+            for column, known in zip(columns, self.state.terms.predictors, strict=True):
+                refuse_infinity(column.values, known.name)
+                if column.is_dates and not known.is_dates:
+                    raise DataError(f"{known.name} holds dates, but the fit was made on numbers")
+            count = len(columns[0].values) if columns else predictors.length
+            value[rows], own = self._predicting.at(columns, count, with_leverage=with_leverage)
+            if with_leverage:
+                leverage[rows] = own
+        return value, leverage
+
+
+def surface_of(model: Estimates) -> Surface:
+    """Return what the model's printed equation is checked against."""
+    return Surface(model.state.terms, model.state.gram.matrix, model._equations)

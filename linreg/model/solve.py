@@ -47,6 +47,10 @@ class Equations:
         self._require_full_rank()
         return work(self._exact_coefficients._replace(inverse=self._exact_inverse))
 
+    def ssr_of(self, coefficients: Rationals) -> Number:
+        """Return the sum of squared residuals that a column of any coefficients leaves."""
+        return self._yy + (coefficients.transpose() * (self.a * coefficients - 2 * self._b))[0, 0]
+
     def in_balls(self) -> Iterator[tuple[int, Solution]]:
         """Ever closer, each with the precision to work at."""
         for bits in (_BITS[0] * 4**step for step in count()):

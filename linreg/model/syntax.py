@@ -2,76 +2,184 @@
 
 import ast
 import itertools
+import keyword
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from linreg.errors import DataError
 
 _NAME = re.compile(
-    r"""`([^`]*)` | Q\(['"](.*?)['"]\)           # a quoted name
-    | '[^']*' | "[^"]*" | \w+\ *\( | \w+\ *=(?!=)  # a string, a call or a keyword
-    | ([^\W\d]\w*)""",
+    r"""`(?P<quoted>[^`]*)` | Q\(['"](?P<argument>.*?)['"]\)
+    | '[^']*' | "[^"]*" | \w+\ *=(?!=)                      # a string or a keyword argument
+    | (?<!\w)(?P<bare>[^\W\d][\w.]*+)(?P<call>\ *\()?""",
     re.X,
 )
+_ALIAS = re.compile(r"_column_(\d+)_")
+_KEYWORDS_OF_EXPRESSIONS = {"and", "or", "not", "in", "is", "if", "else", "for", "lambda"}
 _POWERS = ("^", "**")
 
 
+class Factor(NamedTuple):
+    """One of the things that a term multiplies: a column, or Python code."""
+
+    name: str
+    columns: tuple[str, ...]  # those that it reads
+    code: str | None = None  # in which Q('a b') is a column whose name Python can't spell
+    other_names: tuple[str, ...] = ()  # of modules, or of misspelt columns
+
+
+class Term(NamedTuple):
+    factors: tuple[Factor, ...]  # none for the intercept
+
+
+class Formula(NamedTuple):
+    lhs: tuple[Term, ...]
+    rhs: tuple[Term, ...]
+
+
 def names_in(text: str) -> list[str]:
-    """What may be a column in a formula, or in one of its factors."""
-    return ["".join(groups) for groups in _NAME.findall(text) if any(groups)]
+    """Return what may be a column in a formula, before the columns are known."""
+    names = []
+    for match in _NAME.finditer(text):
+        if quoted := match["quoted"] or match["argument"]:
+            names.append(quoted)
+        elif match["bare"]:
+            # In a.b.c, the column may be a, a.b or a.b.c.
+            paths = list(itertools.accumulate(match["bare"].split("."), "{}.{}".format))
+            names += reversed(paths[:-1] if match["call"] else paths)
+    return names
 
 
-def factor_names(factor: Any) -> list[str]:
-    """formulaic's own list lacks the columns inside a transform that learns from them."""
-    if factor.eval_method.value != "python":
-        return [factor.expr] * (factor.eval_method.value == "lookup")
-    return _names_in_code(factor.expr)
-
-
-@lru_cache(maxsize=256)
-def _names_in_code(text: str) -> list[str]:
-    code = re.sub(r"`([^`]*)`", lambda quoted: f"Q({quoted[1]!r})", text)
-    try:
-        nodes = list(ast.walk(ast.parse(code.strip())))
-    except SyntaxError as error:
-        raise broken(text, error) from None
-    calls = [node for node in nodes if isinstance(node, ast.Call)]
-    called = [call.func for call in calls]
-    quoted = [each for call in calls if getattr(call.func, "id", "") == "Q" for each in call.args]
-    return [node.id for node in nodes if isinstance(node, ast.Name) and node not in called] + [
-        str(each.value) for each in quoted if isinstance(each, ast.Constant)
-    ]
+def factor_names(factor: Factor) -> list[str]:
+    """Return the names that a factor takes for columns, whether or not the data has them."""
+    return [*factor.columns, *factor.other_names]
 
 
 @lru_cache(maxsize=64)
-def parse(text: str, columns: tuple[str, ...]) -> Any:
-    """A dot stands for the `columns` that the response doesn't use."""
+def parse(text: str, columns: tuple[str, ...]) -> Formula:
+    """Parse a formula. A dot stands for the `columns` that the response doesn't use."""
     import formulaic  # slow to load
     from formulaic.parser.algos.tokenize import tokenize
 
+    aliases = _Aliases(columns)
+    plain = _NAME.sub(aliases.replace, text)
     try:
-        tokens = [(each.kind and each.kind.value, each.token) for each in tokenize(text)]
-        left = list(itertools.takewhile(lambda each: not each[1].startswith("~"), tokens))
-        used = {name for _, token in left for name in (token, *names_in(token))}
-        others = [name for name in columns if name not in used]
-        formula = formulaic.Formula(text, _context={"__formulaic_variables_available__": others})
+        plain = _with_chains_joined(plain, list(tokenize(plain)))
+        tokens = [(token.kind and token.kind.value, token.token) for token in tokenize(plain)]
+        left = list(itertools.takewhile(lambda token: not token[1].startswith("~"), tokens))
+        used = {aliases.column(name) for _, token in left for name in names_in(token)}
+        others = [aliases.alias(name) for name in columns if name not in used]
+        parsed = formulaic.Formula(plain, _context={"__formulaic_variables_available__": others})
     except (formulaic.errors.FormulaicError, SyntaxError, ValueError) as error:
-        raise broken(text, error) from None
-    sides = [getattr(formula, side, None) for side in ("lhs", "rhs")]
+        hint = ". For a factor, write C(x)" if "as.factor" in text else ""
+        raise broken(text, aliases.as_written(str(error)), hint) from None
+    sides: list[Any] = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
     if not left or not all(isinstance(side, formulaic.SimpleFormula) for side in sides):
         raise DataError(f"the formula {text!r} must have the form 'y ~ terms'")
     if any(kind in ("operator", "value") for kind, _ in left):  # y - z would be y
         raise DataError(f"the formula {text!r} must have one y; for arithmetic, write I(y - z)")
+    _refuse_arithmetic([(kind, aliases.as_written(token)) for kind, token in tokens])
+    return Formula(*(tuple(_term(term, aliases) for term in side) for side in sides))
+
+
+def broken(text: str, cause: str, hint: str = "") -> DataError:
+    """Return the error for a formula that can't be parsed or run."""
+    first_paragraph = " ".join(cause.split("\n\n")[0].split())
+    return DataError(f"the formula {text!r} doesn't work: {first_paragraph:.300}{hint}")
+
+
+def column_in(node: ast.AST) -> str | None:
+    """Return the name that a node of a factor's code spells as `name` or as `Q('name')`."""
+    match node:
+        case ast.Name(id=name):
+            return name
+        case ast.Call(func=ast.Name(id="Q"), args=[ast.Constant(value=name)]):
+            return str(name)
+    return None
+
+
+class _Aliases:
+    """Python names for columns such as `floor area` and Sepal.Length, while they are parsed."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self.columns = frozenset(columns)
+        self._names: list[str] = []
+        self._spellings: list[str] = []
+
+    def alias(self, name: str, spelling: str | None = None) -> str:
+        if name.isidentifier() and not keyword.iskeyword(name) and not _ALIAS.search(name):
+            return name
+        if name not in self._names:
+            self._names.append(name)
+            self._spellings.append(spelling or name)
+        return f"_column_{self._names.index(name)}_"
+
+    def replace(self, match: re.Match[str]) -> str:
+        """Return a match of `_NAME` with any column in it under its alias."""
+        if match["quoted"]:
+            return self.alias(match["quoted"], match[0])
+        for name in names_in(match[0]) if match["bare"] else ():
+            if name in self.columns and name not in _KEYWORDS_OF_EXPRESSIONS:
+                return self.alias(name) + match[0].removeprefix(name)
+        return match[0]
+
+    def column(self, alias: str) -> str:
+        return self._restored(alias, self._names) if _ALIAS.fullmatch(alias) else alias
+
+    def as_written(self, text: str) -> str:
+        return self._restored(text, self._spellings)
+
+    def as_code(self, text: str) -> str:
+        return self._restored(text, [f"Q({name!r})" for name in self._names])
+
+    def _restored(self, text: str, spellings: Sequence[str]) -> str:
+        by_number = {str(number): spelling for number, spelling in enumerate(spellings)}
+        return _ALIAS.sub(lambda match: by_number.get(match[1], match[0]), text)
+
+
+def _with_chains_joined(text: str, tokens: Sequence[Any]) -> str:
+    """Put braces around x.rolling(3).mean(), which formulaic would cut after the first call."""
+    spans: list[tuple[int, int]] = []
+    for before, token in itertools.pairwise(tokens):
+        if before.kind and before.kind.value == "python" and re.match(r"\.\w", token.token):
+            is_continued = spans and spans[-1][1] > before.source_start
+            start = spans.pop()[0] if is_continued else before.source_start
+            spans.append((start, token.source_end + 1))
+    for start, end in reversed(spans):
+        text = f"{text[:start]}{{{text[start:end]}}}{text[end:]}"
+    return text
+
+
+def _refuse_arithmetic(tokens: Sequence[tuple[str | None, str]]) -> None:
     for (kind, before), (next_kind, token) in itertools.pairwise(tokens):
         if kind in ("name", "python") and token in _POWERS:  # as in R, but not as in Julia
             raise DataError(f"in a formula, {before}{token}2 is just {before}; write I(x**2)")
         if next_kind == "value" and token not in ("0", "1", ".") and before not in _POWERS:
             raise DataError(f"to compute with {token} in a formula, write it inside I()")
-    return formula
 
 
-def broken(text: str, error: Exception) -> DataError:
-    cause = " ".join(str(error).split("\n\n")[0].split())
-    hint = ". A power is written **" * ("xor" in cause)
-    return DataError(f"the formula {text!r} doesn't work: {cause:.300}{hint}")
+def _term(term: Any, aliases: _Aliases) -> Term:
+    variable = (factor for factor in term.factors if factor.eval_method.value != "literal")
+    return Term(tuple(_factor(factor, aliases) for factor in variable))
+
+
+def _factor(factor: Any, aliases: _Aliases) -> Factor:
+    if factor.eval_method.value == "lookup":
+        name = aliases.column(factor.expr)
+        return Factor(name, (name,))
+    name, code = aliases.as_written(factor.expr), aliases.as_code(factor.expr)
+    nodes = list(ast.walk(ast.parse(code, mode="eval")))
+    if any(isinstance(node, ast.BitXor) for node in nodes):
+        raise DataError(
+            f"in {name}, ^ is Python's exclusive or. A power is written **, as in I(x**2), and "
+            "an exclusive or !="
+        )
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+    read = dict.fromkeys(filter(None, (column_in(node) for node in nodes if node not in called)))
+    columns = tuple(word for word in read if word in aliases.columns)
+    others = tuple(word for word in read if word not in aliases.columns and word not in own)
+    return Factor(name, columns, code, others)

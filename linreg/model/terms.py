@@ -1,11 +1,12 @@
 """What a model is fitted to: named terms, and how to make them from a matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
@@ -17,6 +18,10 @@ INTERCEPT = "Intercept"
 MOST_TERMS = 600
 MOST_DEGREE = 30
 ROUNDING = 2.0**-53
+_CELLS_A_BLOCK = 2**23
+_LEVELS_WORTH_SORTING = 32
+
+RowChoice = slice | NDArray[np.intp]
 
 
 class Predictor(NamedTuple):
@@ -25,10 +30,30 @@ class Predictor(NamedTuple):
     rounding: float = ROUNDING  # relative, of its own cells
 
 
+class Predictors(Protocol):
+    """The columns that a model's terms are powers of."""
+
+    @property
+    def length(self) -> int: ...
+
+    def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
+        """Yield some rows with their columns, until each row has come once."""
+
+
+class HeldPredictors(NamedTuple):
+    """Predictors that are in memory already."""
+
+    columns: list[Column]
+    length: int
+
+    def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
+        yield slice(None), self.columns
+
+
 class Recipe(Protocol):
     """Makes a model's predictors from new data."""
 
-    def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
+    def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
         """A row that lacks its `response` need not be made."""
 
     def response(self, data: Any) -> Column: ...
@@ -39,20 +64,13 @@ class Terms:
     response: str
     predictors: tuple[Predictor, ...]
     has_intercept: bool
-    degree: int = 1
-    levels: tuple[Any, ...] = ()  # what else a formula learnt from the data
+    powers: tuple[Power, ...]  # of the predictors: one for each term but the intercept
+    power_names: tuple[str, ...]
+    learnt: tuple[Any, ...] = ()  # what a formula took from the data, such as levels
     pooling: str | None = None  # a term whose cells depend on other rows
 
     def __post_init__(self) -> None:
-        if (
-            isinstance(self.degree, bool)
-            or not isinstance(self.degree, int | np.integer)
-            or not 1 <= self.degree <= MOST_DEGREE
-        ):
-            raise DataError(
-                f"degree must be a whole number from 1 to {MOST_DEGREE}, not {self.degree!r}"
-            )
-        require_few_terms(len(self.predictors) * self.degree + self.has_intercept)
+        require_few_terms(len(self.names))
         if not self.names:
             raise DataError("the model has no term")
         if len(set(self.names)) < len(self.names):
@@ -61,40 +79,56 @@ class Terms:
 
     def require_row_by_row(self) -> None:
         if self.pooling:
-            raise DataError(
-                f"{self.pooling} depends on other rows, so it would mean something else for "
-                "these. Make it a column first, or use center() or scale()"
-            )
+            raise pooling_error(self.pooling)
 
     @property
     def meaning(self) -> tuple[Any, ...]:
         """What parts of the rows must share. One may hold float32, and another float64."""
-        return self.names, [each.is_dates for each in self.predictors], self.levels
-
-    @property
-    def powers(self) -> list[Power]:
-        return [
-            Power(column, k + 1)
-            for column in range(len(self.predictors))
-            for k in range(self.degree)
-        ]
+        return self.names, [predictor.is_dates for predictor in self.predictors], self.learnt
 
     @property
     def names(self) -> list[str]:
-        named = [self.predictors[column].name + f"^{k}" * (k > 1) for column, k in self.powers]
-        return [INTERCEPT] * self.has_intercept + named
+        return [INTERCEPT, *self.power_names] if self.has_intercept else list(self.power_names)
 
 
 class Design(NamedTuple):
     terms: Terms
     recipe: Recipe
-    predictors: list[Column]
-    response: Column
+    predictors: Predictors
+    response: Column  # missing in each row that a formula drops
+
+
+def pooling_error(name: str) -> DataError:
+    return DataError(
+        f"{name} depends on other rows, so it would mean something else for these. Make it a "
+        "column first, or use center() or scale()"
+    )
 
 
 def require_few_terms(count: int) -> None:
     if count > MOST_TERMS:
         raise DataError(f"the model would have {count:,} terms, and the limit is {MOST_TERMS}")
+
+
+def power_name(name: str, exponent: int) -> str:
+    return name if exponent == 1 else f"{name}^{exponent}"
+
+
+def row_blocks(length: int, width: int, factors: Sequence[NDArray[Any]]) -> list[RowChoice]:
+    """Split the rows so that `width` columns of a block take little memory.
+
+    `factors` hold codes of levels. Rows of one level are put together, so that most of a large
+    factor's columns are zero in each block, and cost nothing to sum.
+    """
+    step = _CELLS_A_BLOCK // max(1, width)
+    if length <= step:
+        return [slice(None)]
+    starts = range(0, length, step)
+    largest = max(factors, key=np.max, default=None)
+    if largest is None or largest.max() < _LEVELS_WORTH_SORTING:
+        return [slice(start, start + step) for start in starts]
+    order = np.argsort(largest, kind="stable")
+    return [order[start : start + step] for start in starts]
 
 
 def rounding_of(holder: Any) -> float:
@@ -114,13 +148,21 @@ def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
         Predictor(column.name, column.is_dates, 0 if column.unrounded else rounding_of(holder))
         for column, (_, holder) in zip(predictors, holders, strict=True)
     )
-    terms = Terms(response.name, described, bool(intercept), degree)
+    _require_degree(degree)
+    powers = tuple(Power(at, k + 1) for at in range(len(predictors)) for k in range(degree))
+    names = tuple(power_name(predictors[at].name, k) for at, k in powers)
     return Design(
-        terms,
+        Terms(response.name, described, bool(intercept), powers, names),
         _MatrixRecipe(tuple(name for name, _ in holders), frame_names(x) is not None),
-        predictors,
+        HeldPredictors(predictors, len(response.values)),
         response,
     )
+
+
+def _require_degree(degree: Any) -> None:
+    is_whole = isinstance(degree, int | np.integer) and not isinstance(degree, bool)
+    if not is_whole or not 1 <= degree <= MOST_DEGREE:
+        raise DataError(f"degree must be a whole number from 1 to {MOST_DEGREE}, not {degree!r}")
 
 
 def as_response(values: Any, role: str) -> Column:
@@ -149,7 +191,7 @@ class _MatrixRecipe:
     names: tuple[str, ...]
     has_names: bool
 
-    def predictors(self, data: Any, response: Floats | None = None) -> list[Column]:
+    def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
         if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:  # one row
             is_labelled = self.has_names and hasattr(data, "items")
             is_labelled = is_labelled and any(str(key) in self.names for key, _ in data.items())
@@ -168,7 +210,7 @@ class _MatrixRecipe:
             )
         columns = [as_column(holder, name) for name, holder in holders]
         require_same_rows(columns, [])
-        return columns
+        return HeldPredictors(columns, len(columns[0].values if columns else data))
 
     def response(self, data: Any) -> Column:
         raise DataError("the model was fitted to X and y, so pass both")

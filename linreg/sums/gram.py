@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, cycle
+from itertools import accumulate, cycle, product
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ Objects = NDArray[np.object_]
 COMPILE_FROM_CELLS = 5_000
 _LOADED_KERNEL_WINS_FROM_CELLS = 1_200
 _CELLS_AT_A_TIME = 2**19
+_SKIP_ZEROS_FROM_COLUMNS = 32
 _ZERO = fmpq()
 
 
@@ -63,6 +64,24 @@ class Gram:
 
 
 def gram_of(rows: Rows, compile_from_cells: int = COMPILE_FROM_CELLS) -> Gram:
+    """Sum the complete rows. Columns of zeros, as a large factor has many of, are skipped."""
+    if len(rows.columns) < _SKIP_ZEROS_FROM_COLUMNS or not rows.length:
+        return _gram_of_all(rows, compile_from_cells)
+    used = [at for at, column in enumerate(rows.columns) if column.values[0] or column.values.any()]
+    if not 0 < 2 * len(used) <= len(rows.columns):
+        return _gram_of_all(rows, compile_from_cells)
+    places = {column: place for place, column in enumerate(used)}
+    kept = {at: power for at, power in enumerate(rows.powers, 1) if power.column in places}
+    powers = [Power(places[column], exponent) for column, exponent in kept.values()]
+    fewer = Rows([rows.columns[at] for at in used], powers, rows.weights)
+    gram = _gram_of_all(fewer, compile_from_cells)
+    matrix = fmpq_mat(len(rows.powers) + 1, len(rows.powers) + 1)
+    for place, cell in zip(product([0, *kept], repeat=2), gram.matrix.entries(), strict=True):
+        matrix[place] = cell
+    return Gram(gram.n, gram.n_dropped, matrix)
+
+
+def _gram_of_all(rows: Rows, compile_from_cells: int) -> Gram:
     size = len(rows.powers) + 1
     total, given = fmpq_mat(size, size), rows
     loaded = "linreg.sums.sliced" in sys.modules

@@ -75,14 +75,17 @@ def _plan(rows: Rows, is_second_try: bool) -> _Plan:
     lengths = np.minimum(lengths, max(_MOST_BITS, _MOST_BITS_OF_ALL // uses))
     narrow, wide = -(-lengths // NARROW_BITS), -(-lengths // WIDE_BITS)
     # Only narrow digits can be multiplied by a weight, or raised.
-    is_plain = rows.weights is None and len(rows.powers) == len(rows.columns)
+    is_plain = rows.weights is None and all(k == 1 for _, k in rows.powers)
     is_wide = is_plain and WIDE_COST * wide.sum() ** 2 < narrow.sum() ** 2
     bits, counts = (WIDE_BITS, wide) if is_wide else (NARROW_BITS, narrow)
     tops = np.maximum(tops, bits - 1020)  # so that the factor to scale by is finite
     plan = _Plan(arrays, bits, tops.tolist(), counts.tolist(), [], [], [[ones]])
-    for column, exponent in rows.powers:  # each power follows the one below it
-        pairs = product(plan.right[-1], numbers[column])
-        plan.right.append(numbers[column] if exponent == 1 else list(starmap(plan.product, pairs)))
+    raised = [[parts] for parts in numbers]  # each column's powers so far, from the first
+    for column, exponent in rows.powers:
+        while len(raised[column]) < exponent:
+            pairs = product(raised[column][-1], numbers[column])
+            raised[column].append(list(starmap(plan.product, pairs)))
+        plan.right.append(raised[column][exponent - 1])
     for summands in plan.right:
         plan.left.append(
             summands if rows.weights is None else [plan.product(0, each) for each in summands]

@@ -168,3 +168,12 @@ def test_no_two_unicode_spellings_are_one_name():
 def test_a_slope_of_zero_predicts_though_r_is_noise():
     flat = replace(linreg.fit([-1, 0, 1], [1, 4, 1], variant="scipy"), slope=0.0, r=3e-18)
     assert flat.predict(5) == 2
+
+
+@pytest.mark.parametrize(("x", "y"), [([1, 2, 3], [2, 4, 6]), ([1, 2], [3, 7]), (X, [5] * 13)])
+def test_a_result_with_undefined_quantities_equals_itself(fit, x, y):
+    for make in (fit, linreg.lm, lambda x, y: linreg.describe(y)):
+        first, second = make(x, y), pickle.loads(pickle.dumps(make(x, y)))
+        assert first == first == second
+        assert hash(first) == hash(second)
+        assert first != make(x, np.add(y, 1))

@@ -294,7 +294,6 @@ def test_a_term_of_another_length_is_refused(formula):
         linreg.lm(formula, {"a": A, "y": B})
 
 
-@pytest.mark.skipif(pd.__version__ < "3", reason="an older Series shares its cells with its table")
 def test_a_function_that_edits_its_argument_leaves_the_other_terms():
     def positive(values):
         values[values < 0] = 0

@@ -1,0 +1,72 @@
+"""A model's fitted values as exact sums know them: how far other coefficients stray from them."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from linreg.balls import UndecidedError, nearest
+from linreg.model.prediction import centrable, shift_matrix
+from linreg.model.solve import Equations, Solution
+from linreg.model.terms import Terms
+from linreg.result import Spread
+from linreg.sums.gram import Rationals
+
+
+class Surface:
+    """A model as its printed equation needs it. Origins are by the name of a predictor."""
+
+    def __init__(self, terms: Terms, sums: Rationals, equations: Equations) -> None:
+        self._terms, self._sums, self._equations = terms, sums, equations
+
+    def response_spread(self) -> Spread:
+        return self._spread(self._sums.nrows() - 1)
+
+    def movable_predictors(self) -> Mapping[str, Spread]:
+        """Return the predictors that could be counted from another origin."""
+        places = centrable(self._terms).items()
+        return {self._terms.predictors[at].name: self._spread(term) for at, term in places}
+
+    def coefficients_from(self, origins: Mapping[str, Fraction]) -> Sequence[float]:
+        """Return the coefficients for predictors less their origins."""
+        if not origins:
+            return self._equations.decide(lambda found: list(map(nearest, found.coefficients)))
+        rows = self._shift(origins, 1).transpose().tolist()
+
+        def shifted(solution: Solution) -> list[float]:
+            values = solution.coefficients
+            return [nearest(sum(v * k for v, k in zip(values, row, strict=True))) for row in rows]
+
+        return self._equations.decide(shifted)
+
+    def is_within(
+        self, mean_square: Fraction, coefficients: Sequence[Fraction],
+        origins: Mapping[str, Fraction],
+    ) -> bool:  # fmt: skip
+        """Tell whether these coefficients come so close to the fitted values."""
+        given = fmpq_mat([[_rational(value)] for value in coefficients])
+        if origins:
+            given = self._shift(origins, -1).transpose() * given
+        # The residuals are orthogonal to the terms, so any other SSR is larger by just that gap.
+        least = self._equations.ssr_of(given) - _rational(mean_square) * self._sums[0, 0]
+
+        def compare(solution: Solution) -> bool:
+            if not (solution.ssr >= least or solution.ssr < least):
+                raise UndecidedError
+            return bool(solution.ssr >= least)
+
+        return self._equations.decide(compare)
+
+    def _shift(self, origins: Mapping[str, Fraction], sign: int) -> Rationals:
+        names = (predictor.name for predictor in self._terms.predictors)
+        return shift_matrix(self._terms, [sign * origins.get(name, Fraction()) for name in names])
+
+    def _spread(self, place: int) -> Spread:
+        total, squares = (self._sums[row, place] / self._sums[0, 0] for row in (0, place))
+        mean, mean_square = (Fraction(int(value.p), int(value.q)) for value in (total, squares))
+        return Spread(mean, mean_square - mean**2)
+
+
+def _rational(value: Fraction) -> Any:
+    return fmpq(value.numerator, value.denominator)
