@@ -112,8 +112,8 @@ def keeping_gaps(call: Call) -> Any:
     filled = call.gaps & ~is_missing
     if not filled.any():
         return result
-    mistaken = _mistaken_rows(call, result, ~is_missing & ~call.gaps) | _spells_nan(result)
-    return rowwise.blanked(result, filled & mistaken)
+    mistaken = _mistaken_rows(call, result, filled, ~is_missing & ~call.gaps)
+    return rowwise.blanked(result, filled & (mistaken | _spells_nan(result)))
 
 
 def spread_by_gaps(call: Call, is_missing: Mask) -> Mask:
@@ -158,8 +158,8 @@ def _around_gaps(call: Call) -> Any:
     return rowwise.blanked(rowwise.taken(result, places), call.gaps)
 
 
-def _mistaken_rows(call: Call, result: Any, is_complete: Mask) -> Mask:
-    """Return the rows where the missing cell matters, and yet is treated like some number.
+def _mistaken_rows(call: Call, result: Any, filled: Mask, is_complete: Mask) -> Mask:
+    """Return the `filled` rows where the missing cell matters, and yet is treated like a number.
 
     Where the result is the same for every stand-in, the cell doesn't matter. Where it is the same
     for none that we make up, the function tells a gap from a value, and fills it on purpose.
@@ -171,6 +171,9 @@ def _mistaken_rows(call: Call, result: Any, is_complete: Mask) -> Mask:
             matters |= differs
             if is_made_up:
                 is_like_a_value |= ~differs
+        undecided = filled & ~(matters & is_like_a_value)
+        if not (undecided if is_made_up else undecided & is_like_a_value).any():
+            break
     return matters & is_like_a_value
 
 
@@ -201,10 +204,17 @@ def _odd_value_within(column: Any) -> float:
 
 def _with_gaps_filled(call: Call, choose: Callable[[Any], Any]) -> Call:
     def fill(array: Any) -> Any:
-        if array.ndim != 1 or rowwise.is_boolean(array) or not rowwise.missing(array).any():
+        if array.ndim != 1 or rowwise.is_boolean(array):
             return array
-        column = _as_text(pd.Series(array))
-        column[rowwise.missing(array)] = choose(column)
+        if not (is_missing := rowwise.missing(array)).any():
+            return array
+        column = pd.Series(array, copy=False)
+        if column.dtype == np.float64:  # which NumPy fills several times as quickly
+            cells = np.where(is_missing, choose(column), column.to_numpy())
+            column = pd.Series(cells, column.index, name=column.name, copy=False)
+        else:
+            column = _as_text(column)
+            column[is_missing] = choose(column)
         return column.to_numpy() if isinstance(array, np.ndarray) else column
 
     return call.with_operands(lambda operand: rowwise.for_arrays(fill, operand))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from linreg.columns import LARGEST_EXACT_INTEGER, Floats
 from linreg.errors import DataError
 from linreg.model import rowwise
+from linreg.model.frames import unknown_levels
 from linreg.model.functions import Categories
 from linreg.model.rowwise import Mask
 from linreg.model.terms import MOST_TERMS
@@ -70,10 +71,7 @@ class Labels(NamedTuple):
         if (codes[:-1] == range(len(distinct))).all():
             return self.codes
         if len(unknown := np.flatnonzero((codes[:-1] < 0) & self._occurring(used))):
-            raise DataError(
-                f"{name} holds a level that the model doesn't know: "
-                f"{listed([distinct[at] for at in unknown], 8)}"
-            )
+            raise unknown_levels(name, [distinct[at] for at in unknown])
         return codes[self.codes]
 
     def _occurring(self, used: Mask) -> Mask:
@@ -90,7 +88,7 @@ def as_cells(name: str, value: Any, count: int) -> Numbers | Labels:
     if isinstance(value, list):
         value = pd.Series(value)
     if not rowwise.has_rows(value, count):
-        if rows := np.shape(value)[:1]:
+        if (rows := np.shape(value)[:1]) and rows != (count,):
             raise DataError(f"{name} makes {rows[0]} rows out of {count}")
         raise DataError(f"{name} is not a column, but {value!r:.60}")
     notes = getattr(value, "__formulaic_metadata__", None)

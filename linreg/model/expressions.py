@@ -16,9 +16,17 @@ import numpy as np
 import pandas as pd
 from formulaic.transforms.contrasts import Contrasts
 
+from linreg.errors import DataError
 from linreg.model import rowwise
 from linreg.model.calls import Call, keeping_gaps, spread_by_gaps
-from linreg.model.functions import LABELLERS, ROW_BY_ROW, Categories, Functions, remembering
+from linreg.model.functions import (
+    LABELLERS,
+    ROW_BY_ROW,
+    SKIPPING_GAPS,
+    Categories,
+    Functions,
+    remembering,
+)
 from linreg.model.rowwise import Mask
 from linreg.model.syntax import Factor, column_in
 
@@ -31,6 +39,8 @@ _ARITHMETIC = {
 _COMPARISONS = {
     ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne",
 }  # fmt: skip
+_LOGIC = {ast.BitAnd: "and_", ast.BitOr: "or_", ast.Invert: "invert"}
+_NO_INDEX = "a formula can't read the index; make it a column first, as reset_index() does"
 
 
 class Program(NamedTuple):
@@ -52,6 +62,8 @@ class Program(NamedTuple):
 
 
 class Computed(NamedTuple):
+    """A factor's value, with what was seen while it was computed."""
+
     value: Any
     may_pool: bool  # whether any step could have looked at other rows
     saw_undefined: bool
@@ -86,9 +98,8 @@ class _Evaluation:
         return self._program.functions[name]
 
     def arithmetic(self, name: str, *operands: Any) -> Any:
-        # NumPy would add booleans as `or`, and pandas negate them as `not`.
-        numbers = [_as_numbers(value) if rowwise.is_boolean(value) else value for value in operands]
-        call = Call(getattr(operator, name), tuple(numbers), {}, self._count)
+        numbers = tuple(map(_widened, operands))
+        call = Call(getattr(operator, name), numbers, {}, self._count)
         if any(map(rowwise.is_categorical, numbers)):
             return call.run()
         result = call.function(*numbers)
@@ -103,9 +114,13 @@ class _Evaluation:
             return result
         return rowwise.blanked(result, call.gaps | _is_nan(left) | _is_nan(right))
 
+    def logic(self, name: str, *operands: Any) -> Any:
+        return getattr(operator, name)(*map(_as_condition, operands))
+
     def dot(self, left: Any, right: Any) -> Any:
         self.may_pool = True
-        return keeping_gaps(Call(operator.matmul, (left, right), {}, self._count))
+        operands = _widened(left), _widened(right)
+        return keeping_gaps(Call(operator.matmul, operands, {}, self._count))
 
     def method(self, place: int, owner: Any, path: str, /, *arguments: Any, **keywords: Any) -> Any:
         find = operator.attrgetter(path)
@@ -125,10 +140,10 @@ class _Evaluation:
         if any(function is labeller for labeller in LABELLERS):
             return function(*arguments, **keywords)
         if isinstance(function, np.ufunc) and function.signature is None:
-            call = Call(function, arguments, keywords, self._count)
-            may_edit = keywords or len(arguments) > function.nin
-            result = keeping_gaps(call) if may_edit or call.gaps.any() else function(*arguments)
-            return self._checked(call, result, is_arithmetic=True)
+            return self._ufunc(function, arguments, keywords)
+        if any(function is skipper for skipper in SKIPPING_GAPS):
+            self.may_pool = True
+            return Call(function, arguments, keywords, self._count).run()
         is_row_by_row = any(function is known for known in ROW_BY_ROW)
         if getattr(function, "__is_stateful_transform__", False):
             function = remembering(function, self._program.states.setdefault(place, {}))
@@ -138,6 +153,21 @@ class _Evaluation:
             result = rowwise.blanked(result, call.gaps & ~rowwise.missing(result))
         self.may_pool |= not (is_row_by_row or isinstance(result, Contrasts))
         return result
+
+    def _ufunc(self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if len(arguments) > function.nin:  # NumPy would write the result into the extra one
+            hint = "; for a base, write I(log(x) / log(2))" if function is np.log else ""
+            raise DataError(
+                f"{self._program.factor.name} gives {function.__name__} {len(arguments)} "
+                f"arguments, but it takes {function.nin}{hint}"
+            )
+        if f"{'d' * function.nin}->d" in function.types:  # float64 in, and float64 out
+            arguments = tuple(map(_widened, arguments))
+        call = Call(function, arguments, keywords, self._count)
+        if function in SKIPPING_GAPS:
+            return call.run()
+        result = keeping_gaps(call) if keywords or call.gaps.any() else function(*arguments)
+        return self._checked(call, result, is_arithmetic=True)
 
     def _watched(self, call: Call) -> Any:
         invalid: list[str] = []
@@ -185,9 +215,23 @@ def _is_nan(value: Any) -> bool:
     return isinstance(value, float) and value != value
 
 
-def _as_numbers(booleans: Any) -> Any:
-    floats = rowwise.as_floats(booleans)
-    return pd.Series(floats, booleans.index) if isinstance(booleans, pd.Series) else floats
+def _widened(value: Any) -> Any:
+    """Return a column of booleans or integers as float64, and anything else as it is."""
+    # Integers overflow silently. NumPy adds booleans as `or`, and takes their exp in float16.
+    if not isinstance(value, np.ndarray | pd.Series) or value.dtype.kind not in "biu":
+        return value
+    floats = rowwise.as_floats(value)
+    return pd.Series(floats, value.index) if isinstance(value, pd.Series) else floats
+
+
+def _as_condition(value: Any) -> Any:
+    """Return 0s and 1s, which is how a column of booleans comes, as false and true."""
+    if not isinstance(value, np.ndarray | pd.Series) or value.dtype.kind != "f":
+        return value
+    is_missing = rowwise.missing(value)
+    if not ((value == 0) | (value == 1) | is_missing).all():
+        raise TypeError("&, | and ~ take conditions, each in brackets, as in (x > 1) & (x < 5)")
+    return rowwise.blanked(value == 1, is_missing)
 
 
 @lru_cache(maxsize=256)
@@ -227,10 +271,16 @@ class _Rewriter(ast.NodeTransformer):
                 return self._operation("arithmetic", _ARITHMETIC[type(sign)], left, right)
             case ast.UnaryOp(ast.USub(), operand):
                 return self._operation("arithmetic", _ARITHMETIC[ast.USub], operand)
+            case ast.BinOp(left, sign, right) if type(sign) in _LOGIC:
+                return self._operation("logic", _LOGIC[type(sign)], left, right)
+            case ast.UnaryOp(ast.Invert(), operand):
+                return self._operation("logic", _LOGIC[ast.Invert], operand)
             case ast.Compare(left, [relation], [right]) if type(relation) in _COMPARISONS:
                 return self._operation("compare", _COMPARISONS[type(relation)], left, right)
             case ast.Attribute(ast.Name(id=owner)) if owner not in self._columns:  # as np.pi
                 return node
+            case ast.Attribute(attr="index"):  # which would be 0, 1, 2, … for any data
+                raise DataError(_NO_INDEX)
         self.may_pool |= not isinstance(node, self._HARMLESS)
         self._is_in_scope = isinstance(node, self._SCOPES)
         rewritten = self.generic_visit(node)
@@ -246,6 +296,8 @@ class _Rewriter(ast.NodeTransformer):
         while isinstance(owner, ast.Attribute):
             path.insert(0, owner.attr)
             owner = owner.value
+        if "index" in path[:-1]:
+            raise DataError(_NO_INDEX)
         if path:
             call = _step("method", place, self.visit(owner), ".".join(path))
         elif isinstance(owner, ast.Name):  # a function, even if a column has its name

@@ -50,10 +50,23 @@ def from_formula(
     # A column and its powers share one predictor.
     places = {name_of(product.pieces): product.pieces for product in products}
     pooled = {factor: frame.digest(factor.columns) for factor in values.pooling(is_new=is_part)}
+    for factor in pooled:
+        values.require_own_rows(factor)
     recipe = _FormulaRecipe(
-        text, values.programs, levels, pooled, (response,), tuple(places.values()),
-        frozenset(frame.numbers), _dates_in(frame), values.labelled_columns(),
-    )  # fmt: skip
+        text=text,
+        programs=values.programs,
+        levels=levels,
+        fields=values.fields(),
+        pooled=pooled,
+        left=(response,),
+        right=tuple(places.values()),
+        numeric=frozenset(frame.numbers),
+        dates=_dates_in(frame),
+        labelled=values.labelled_columns(),
+        categories=values.categories_read(),
+    )
+    states = repr([program.states for program in values.programs.values()])
+    orders = {name: kind.categories.tolist() for name, kind in recipe.categories.items()}
     matrix = values.matrix(recipe.right, levels, used)
     y = _sole_column(values.matrix([recipe.left], levels, used))
     if y.is_dates:
@@ -64,7 +77,7 @@ def from_formula(
         Term(()) in right,
         _as_powers(products, list(places)),
         tuple(product.name for product in products),
-        learnt=(repr([program.states for program in values.programs.values()]), levels),
+        learnt=(states, levels, orders),
         pooling=next((factor.name for factor in pooled), None),
     )
     return Design(terms, recipe, matrix, y if used.all() else y.without(~used))
@@ -100,13 +113,44 @@ class _Values:
         return ~is_missing
 
     def pooling(self, *, is_new: bool) -> Iterator[Factor]:
-        """Yield the factors that depend on other rows. New rows get the harder test too."""
+        """Yield the factors that depend on other rows."""
+        # A fit is right either way, so a sample will do. Rows to predict or add are all tried.
+        tried = self._frame.count if is_new else pooling.SAMPLE_ROWS
         for factor, computed in self._computed.items():
+            if not computed.may_pool:
+                continue
             trial = (self.programs[factor], *self._run_of(factor))
-            if computed.may_pool and (
-                pooling.changes_in_parts(*trial) or (is_new and pooling.changes_in_company(*trial))
+            if pooling.changes_in_parts(*trial, tried=tried) or (
+                is_new and pooling.changes_in_company(*trial)
             ):
                 yield factor
+
+    def fields(self) -> dict[Factor, tuple[str, ...]]:
+        """Return the names of the columns that each factor of numbers makes."""
+        held = self.cells.items()
+        return {factor: tuple(made.columns) for factor, made in held if isinstance(made, Numbers)}
+
+    def categories_read(self) -> dict[str, Any]:
+        """Return the type of each column whose order or list of levels some code may have read."""
+        held, kinds = self._frame.categories, {}
+        for factor, computed in self._computed.items():
+            reads_list = computed.may_pool and pooling.depends_on_categories(
+                self.programs[factor], *self._run_of(factor)
+            )
+            for name in held.keys() & factor.columns:
+                if reads_list or held[name].ordered:
+                    kinds[name] = held[name].dtype
+        return kinds
+
+    def require_own_rows(self, factor: Factor) -> None:
+        """Refuse code that pandas would match to a Series outside the data by the wrong index."""
+        if self._frame.is_renumbered and pooling.reads_outside_rows(
+            self.programs[factor], self._frame.series(factor.columns)
+        ):
+            raise DataError(
+                f"{factor.name} uses a column from outside the formula, whose rows can't be "
+                "matched to the data's; pass that column as an argument"
+            )
 
     def is_category(self, factor: Factor) -> bool:
         """Tell whether a factor's levels were given with its column, rather than found in it."""
@@ -124,20 +168,27 @@ class _Values:
         self, predictors: Sequence[tuple[Piece, ...]], levels: Mapping[Factor, tuple[Any, ...]],
         used: Mask,
     ) -> Matrix:  # fmt: skip
+        """Return the predictors, with each factor's labels coded by the fitted `levels`."""
         numbers, codes = {}, {}
         for factor in dict.fromkeys(piece.factor for pieces in predictors for piece in pieces):
             cells = self.cells[factor]
-            if isinstance(cells, Labels) == (factor in levels):
-                pass
-            elif not (used & ~cells.missing).any():  # a column with no value has no kind
-                cells = _empty(factor, predictors, self._frame.count, is_labels=factor in levels)
-            else:
+            if isinstance(cells, Labels) != (factor in levels):
                 raise _changed_kind(factor.name, held_numbers=factor not in levels)
             if isinstance(cells, Labels):
                 codes[factor] = cells.recoded(factor.name, levels[factor], used)
             else:
                 numbers[factor] = _finite(cells, used if factor.code else None)
         return Matrix(predictors, self._frame.numbers, numbers, codes, self._frame.count)
+
+    def blank(self, fields: Mapping[Factor, tuple[str, ...]]) -> None:
+        """Make every cell missing. A factor with `fields` is numbers, and any other is labels."""
+        count = self._frame.count
+        gaps = np.full(count, np.nan)
+        for factor in self.cells:
+            if factor in fields:
+                self.cells[factor] = Numbers(dict.fromkeys(fields[factor], gaps))
+            else:
+                self.cells[factor] = as_cells(factor.name, Categories(gaps), count)
 
     def _cells(self, factor: Factor) -> Numbers | Labels:
         frame = self._frame
@@ -158,15 +209,19 @@ class _Values:
 
 @dataclass(frozen=True)
 class _FormulaRecipe:
+    """Makes a formula's terms from new rows, and refuses rows in which they would mean another."""
+
     text: str
     programs: Mapping[Factor, Program]
     levels: Mapping[Factor, tuple[Any, ...]]
+    fields: Mapping[Factor, tuple[str, ...]]
     pooled: Mapping[Factor, bytes]  # with the fingerprint of the columns that each was fitted to
     left: tuple[Piece, ...]
     right: tuple[tuple[Piece, ...], ...]
     numeric: frozenset[str]
     dates: frozenset[str]
     labelled: frozenset[str]
+    categories: Mapping[str, Any]
 
     def predictors(self, data: Any, response: Floats | None = None) -> Matrix:
         return self._matrix(self.right, data, response)
@@ -182,6 +237,7 @@ class _FormulaRecipe:
         for name in frame.numbers.keys() - self.numeric:
             frame.take_as_text_if_empty(name)
         self._require_same_kinds(frame)
+        frame.adopt_categories(self.categories)
         for factor in factors:
             # On the very rows that it was fitted to, it means what it meant.
             if factor in self.pooled and frame.digest(factor.columns) != self.pooled[factor]:
@@ -195,16 +251,20 @@ class _FormulaRecipe:
             used &= ~np.isnan(response)
         for cells in values.cells.values():
             used &= ~cells.missing
+        for factor, fields in values.fields().items():
+            if fields != self.fields.get(factor, fields) and used.any():
+                raise DataError(f"{factor.name} makes other columns than it did for the fit")
+        if not used.any():  # then a factor has no kind, and no columns to go by
+            values.blank(self.fields)
         return values.matrix(predictors, self.levels, used)
 
     def _require_same_kinds(self, frame: Frame) -> None:
-        for name in (frame.categories.keys() & self.numeric) - self.labelled:
-            if frame.count:
-                raise _changed_kind(name, held_numbers=True)
-        for name in frame.numbers.keys() - self.numeric - self.labelled:
-            raise _changed_kind(name, held_numbers=False)
-        for name in _dates_in(frame) - self.dates:
-            raise DataError(f"{name} holds dates, but the fit was made on numbers")
+        if frame.count and (now_text := (frame.categories.keys() & self.numeric) - self.labelled):
+            raise _changed_kind(min(now_text), held_numbers=True)
+        if now_numbers := frame.numbers.keys() - self.numeric - self.labelled:
+            raise _changed_kind(min(now_numbers), held_numbers=False)
+        if now_dates := _dates_in(frame) - self.dates:
+            raise DataError(f"{min(now_dates)} holds dates, but the fit was made on numbers")
 
 
 def _as_table(data: Any) -> Any:
@@ -281,15 +341,6 @@ def _finite(cells: Numbers, used: Mask | None) -> Numbers:
             columns[name] = values if used is None else np.where(used, values, np.nan)
             refuse_infinity(columns[name], name)
     return cells._replace(columns=columns)
-
-
-def _empty(
-    factor: Factor, predictors: Sequence[tuple[Piece, ...]], count: int, *, is_labels: bool
-) -> Numbers | Labels:
-    gaps = np.full(count, np.nan)
-    if is_labels:
-        return as_cells(factor.name, Categories(gaps), count)
-    return Numbers({piece.name: gaps for pieces in predictors for piece in pieces})
 
 
 def _changed_kind(name: str, *, held_numbers: bool) -> DataError:

@@ -1,7 +1,7 @@
 """Users' columns as a formula's code takes them: float64 or categories, with every row."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from linreg.columns import Column
 from linreg.errors import DataError
 from linreg.inputs import as_column, collected, frame_names, require_same_rows
 from linreg.model.terms import rounding_of
-from linreg.names import find_name
+from linreg.names import find_name, listed
 
 
 class Frame:
@@ -35,6 +35,13 @@ class Frame:
         require_same_rows(lengths, list(holders.values()))
         self.count = len(lengths[0].values if lengths else data[offered[0]] if offered else ())
         self.roundings = {name: rounding_of(holders[name]) for name in self.numbers}
+        self._holders = list(holders.values())
+
+    @property
+    def is_renumbered(self) -> bool:
+        """Whether a column came with an index other than 0, 1, 2, …, which is what code gets."""
+        indexed = (holder for holder in self._holders if isinstance(holder, pd.Series))
+        return any(not holder.index.equals(pd.RangeIndex(self.count)) for holder in indexed)
 
     def series(self, names: Sequence[str]) -> dict[str, Any]:
         """Return these columns as pandas', through which the caller's data can't be changed."""
@@ -44,6 +51,18 @@ class Frame:
         """Make categories of a column with no value, which nothing could show to be text."""
         if np.isnan(self.numbers[name].values).all():
             self.categories[name] = pd.Categorical(self.numbers.pop(name).values.astype(object))
+
+    def adopt_categories(self, fitted: Mapping[str, pd.CategoricalDtype]) -> None:
+        """Give columns the levels and order that they were fitted with, which code may read."""
+        for name in fitted.keys() & self.categories.keys():
+            column, kind = self.categories[name], fitted[name]
+            if kind.ordered:
+                column = column.remove_unused_categories()
+            new = column.categories[~column.categories.isin(kind.categories)]
+            if kind.ordered and len(new):
+                raise unknown_levels(name, new.tolist())
+            levels = kind.categories.append(new) if len(new) else kind.categories
+            self.categories[name] = column.set_categories(levels, ordered=kind.ordered)
 
     def digest(self, names: Sequence[str]) -> bytes:
         """Return a fingerprint of these columns, by which to know them again."""
@@ -71,6 +90,11 @@ def refuse_unknown(name: str, offered: Sequence[Any]) -> DataError:
     return DataError(f"no column is named {name!r}. Did you mean {meant!r}?")
 
 
+def unknown_levels(name: str, levels: Sequence[Any]) -> DataError:
+    """Return the error for new rows that hold levels which the fitted rows did not."""
+    return DataError(f"{name} holds a level that the model doesn't know: {listed(levels, 8)}")
+
+
 def _key_of(name: str, offered: Sequence[Any]) -> Any:
     if name in offered:
         return name
@@ -81,7 +105,7 @@ def _key_of(name: str, offered: Sequence[Any]) -> Any:
 
 
 def _as_categories(holder: Any, name: str) -> Any:
-    """None for numbers and dates."""
+    """Return a column of text or categories as pandas' categories, and None for any other."""
     kind = getattr(holder, "dtype", None) or getattr(holder, "type", None)
     if isinstance(kind, pd.CategoricalDtype):
         return pd.Categorical(holder)

@@ -12,10 +12,13 @@ from formulaic.transforms import TRANSFORMS
 
 from linreg.errors import DataError
 from linreg.model import rowwise
-from linreg.model.terms import require_few_terms
+from linreg.model.polynomials import poly
 
-_CURES = {"ifelse": "np.where", "ns": "cr", "cut": "pd.cut", "c": "a list in [ ]"}
-_LEARNERS = [TRANSFORMS[name] for name in ("center", "scale", "standardize", "poly", "cc", "cr")]
+_CURES = {  # for R's names
+    "ifelse": "np.where", "ns": "cr", "cut": "pd.cut", "c": "a list in [ ]", "pmax": "np.maximum",
+    "pmin": "np.minimum", "relevel": "C(g, Treatment('level'))", "offset": "I(y - z) ~ terms",
+}  # fmt: skip
+_LEARNERS = [TRANSFORMS[name] for name in ("center", "scale", "standardize", "cc", "cr")]
 
 
 class Categories(NamedTuple):
@@ -56,11 +59,14 @@ _PROVIDED: Mapping[str, Any] = {
     "factor": as_categories,
     "hashed": _hashed,
     "exp10": _exp10,
+    "poly": poly,
 }
 # These only label their argument, so they keep its gaps and need no copy of it.
 LABELLERS = (as_categories, _hashed, TRANSFORMS["I"])
 # Each row of their result comes from that row alone, which saves the experiment.
-ROW_BY_ROW = (abs, round, np.where, np.round, np.clip, _exp10, TRANSFORMS["bs"], *_LEARNERS)
+ROW_BY_ROW = (abs, round, np.where, np.round, np.clip, _exp10, poly, TRANSFORMS["bs"], *_LEARNERS)
+# These skip a gap by design. No experiment could show it, as the result is that of an infinity.
+SKIPPING_GAPS = (np.fmax, np.fmin, np.nanmax, np.nanmin)
 
 
 class Functions:
@@ -110,8 +116,6 @@ def remembering(transform: Callable[..., Any], state: dict[str, Any]) -> Callabl
 
     def apply(data: Any, *arguments: Any, **keywords: Any) -> Any:
         if transform in _LEARNERS and not state:
-            if transform is TRANSFORMS["poly"]:
-                require_few_terms(arguments[0] if arguments else keywords.get("degree", 1))
             # Its sums round, so only sorted values give the same bits in any row order.
             transform(
                 rowwise.for_arrays(_sorted_values, data), *arguments, _state=state, **keywords

@@ -11,12 +11,15 @@ from linreg.model.expressions import Program, cells_of
 
 _ROUNDING = 1e-13  # a matrix product may round a row otherwise in another place
 _LEAST_COMPANY = 40  # rows, which move any quantile past a single row
+SAMPLE_ROWS = 2_000
 
 
-def changes_in_parts(program: Program, columns: Mapping[str, Any], count: int, value: Any) -> bool:
-    """Tell whether any row comes out otherwise in a part of the rows, or an extreme one alone."""
+def changes_in_parts(
+    program: Program, columns: Mapping[str, Any], count: int, value: Any, *, tried: int
+) -> bool:
+    """Tell whether a row comes out otherwise in a part of the first `tried` rows, or alone."""
     cells = cells_of(value)
-    for rows in _parts(cells, count):
+    for rows in _parts(cells, count, tried):
         part = {name: rowwise.taken(column, rows) for name, column in columns.items()}
         try:
             own = cells_of(program.run(part, len(range(count)[rows])).value)
@@ -57,12 +60,45 @@ def changes_in_company(
     return False
 
 
-def _parts(cells: Any, count: int) -> Iterator[slice]:
+def depends_on_categories(
+    program: Program, columns: Mapping[str, Any], count: int, value: Any
+) -> bool:
+    """Tell whether a level that no row holds would change a row, as it would its code."""
+    if not any(map(rowwise.is_categorical, columns.values())):
+        return False
+    widened = {name: _with_unused_level(column) for name, column in columns.items()}
+    try:
+        return _differ(cells_of(value), cells_of(program.run(widened, count).value))
+    except MemoryError:
+        raise
+    except Exception:  # as it would if it took one label for each level
+        return True
+
+
+def reads_outside_rows(program: Program, columns: Mapping[str, Any]) -> bool:
+    """Tell whether one row gives several, which must then come from a column that we don't hold."""
+    first = {name: rowwise.taken(column, slice(1)) for name, column in columns.items()}
+    try:
+        return len(rowwise.missing(cells_of(program.run(first, 1).value))) > 1
+    except MemoryError:
+        raise
+    except Exception:  # a function need not take a single row
+        return False
+
+
+def _with_unused_level(column: Any) -> Any:
+    if not rowwise.is_categorical(column):
+        return column
+    return column.cat.set_categories(["\0", *column.cat.categories])
+
+
+def _parts(cells: Any, count: int, tried: int) -> Iterator[slice]:
+    """Yield two parts, each backwards, and then the rows of the least and greatest value."""
     if count < 2:
         return
-    cut = (count - 1) // 3
-    yield slice(cut, None, -1)
-    yield slice(None, cut, -1)
+    last = min(count, tried) - 1
+    yield slice(last // 3, None, -1)
+    yield slice(last, last // 3, -1)
     first = next(iter(cells.values())) if isinstance(cells, dict) else cells
     if getattr(getattr(first, "dtype", None), "kind", "O") in "biuf":
         numbers = rowwise.as_floats(first).reshape(count, -1)[:, 0]

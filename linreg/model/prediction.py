@@ -39,7 +39,7 @@ class Predicting:
     def at(
         self, columns: Sequence[Column], rows: int, *, with_leverage: bool
     ) -> tuple[Floats, Floats]:
-        value, leverage = np.empty(rows), np.empty(rows * with_leverage)
+        value, leverage = np.empty(rows), np.empty(rows if with_leverage else 0)
         step = max(1, _CELLS_AT_A_TIME // len(self._terms.names))
         for start in range(0, rows, step):
             chosen = slice(start, min(rows, start + step))
@@ -55,7 +55,7 @@ class Predicting:
             offsets = [
                 each.minus(centre) for each, centre in zip(columns, self._centres, strict=True)
             ]
-            ones = [np.ones(rows)] * self._terms.has_intercept
+            ones = [np.ones(rows)] if self._terms.has_intercept else []
             z = np.array([*ones, *(offsets[column] ** k for column, k in self._terms.powers)])
             sizes = np.abs(z)
             value = (self._coefficients.T @ z)[0]
@@ -75,17 +75,27 @@ class Predicting:
     def _in_balls(
         self, columns: Sequence[Column], count: int, with_leverage: bool
     ) -> tuple[list[float], list[float]]:
+        # Most of a large factor's columns are zero in these rows, and balls are slow.
+        live = {at for at, column in enumerate(columns) if column.values.any()}
+        ones = [1] if self._terms.has_intercept else []
+        numbered = enumerate(self._terms.powers, len(ones))
+        powers = {place: power for place, power in numbered if power.column in live}
+        places = [*range(len(ones)), *powers]
+        if not places:
+            return [0.0] * count, [0.0] * count if with_leverage else []
         for bits, solution in self._equations.in_balls():
             with precision(bits):
-                cells = [_as_balls(each) for each in columns]
+                cells = {at: _as_balls(columns[at]) for at in live}
                 rows = [
-                    [1] * self._terms.has_intercept
-                    + [cells[column][row] ** k for column, k in self._terms.powers]
+                    ones + [cells[column][row] ** k for column, k in powers.values()]
                     for row in range(count)
                 ]
                 z = arb_mat(rows)
-                values = (z * arb_mat([[each] for each in solution.coefficients])).entries()
-                spread = (z * solution.inverse).tolist() if with_leverage else []
+                values = (z * arb_mat([[solution.coefficients[at]] for at in places])).entries()
+                spread = []
+                if with_leverage:
+                    inverse = arb_mat([[solution.inverse[i, j] for j in places] for i in places])
+                    spread = (z * inverse).tolist()
                 leverages = [
                     sum(a * b for a, b in zip(*pair, strict=True))
                     for pair in zip(spread, rows, strict=False)

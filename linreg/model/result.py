@@ -54,12 +54,10 @@ class Estimates:
         self.n: int = int(sums[0, 0].p) if state.weighting == "counts" else state.gram.n
         self.n_dropped, self.df_resid = state.gram.n_dropped, self.n - size
         if state.gram.n < size:
-            dropped = f" after dropping {self.n_dropped} with a missing value" * bool(
-                self.n_dropped
-            )
-            raise DataError(
-                f"{size} terms need at least {size} rows, but got {state.gram.n}{dropped}"
-            )
+            message = f"{size} terms need at least {size} rows, but got {state.gram.n}"
+            if self.n_dropped:
+                message += f" after dropping {self.n_dropped} with a missing value"
+            raise DataError(message)
         used, y = range(last - size, last), range(last, last + 1)
         self._equations = Equations(
             part_of(sums, used, used), part_of(sums, used, y), sums[last, last]

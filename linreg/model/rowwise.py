@@ -57,7 +57,9 @@ def blanked(value: Any, rows: Mask) -> Any:
 
     def blank(array: Any) -> Any:
         if is_boolean(array) and array.ndim == 1:  # so that & and | still work on it
-            return pd.Series(array, dtype="boolean").mask(rows)
+            truths = np.array(array if isinstance(array.dtype, np.dtype) else as_floats(array) == 1)
+            cells = pd.arrays.BooleanArray(truths, rows | missing(array))
+            return pd.Series(cells, getattr(array, "index", None), copy=False)
         if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
             return np.where(rows, np.nan, array.T).T
         table = array if isinstance(array, pd.DataFrame) else pd.Series(array)
@@ -69,9 +71,13 @@ def blanked(value: Any, rows: Mask) -> Any:
 def differing(first: Any, second: Any, tolerance: float = 0) -> Mask:
     """Return the rows in which two values differ. The tolerance is relative."""
     if isinstance(first, dict):
+        if not isinstance(second, dict) or first.keys() != second.keys():
+            return np.ones_like(missing(first))
         by_column = [differing(first[key], second[key], tolerance) for key in first]
         return np.logical_or.reduce(by_column)  # type: ignore[no-any-return]
     one, other = _comparable(first), _comparable(second)
+    if one.shape != other.shape:
+        return np.ones(len(one), bool)
     if one.dtype == other.dtype == np.float64:
         is_same = one == other
         if tolerance and not is_same.all():

@@ -46,6 +46,7 @@ def zero_for_gaps(values):
      "y ~ s.fillna(0) + s.isna()", "y ~ C(g.fillna('none'))", "y ~ x.interpolate()",
      "y ~ np.where(x.isna(), s, x)", "y ~ C(x.fillna(0) > 4)", "y ~ I(x - x.mean())",
      "y ~ x.replace(x.max(), np.nan)", "y ~ np.log((x - 3).where(x > 3))", "y ~ C(k.fillna(3) % 2)",
+     "y ~ np.fmax(x, s)", "y ~ np.nanmin([x, s.fillna(5)], axis=0)", "y ~ x.fillna(s)",
      "y.fillna(0) ~ x.pct_change(fill_method=None)", "y ~ x.rolling(3, min_periods=1).mean()"],
 )  # fmt: skip
 def test_terms_are_computed_on_all_rows_as_statsmodels_does(formula, seed):
@@ -105,6 +106,9 @@ def test_an_undecided_condition_drops_only_the_rows_that_it_decides(seed):
     assert_fits("I((x > 4).fillna(False))", data, high.fillna(0))
     assert_fits("I(x.isna() | (x > 4))", data, high.fillna(1))
     assert_fits("np.where(x > 4, s, 0)", data, s.where(x > 4, 0).mask(x.isna()))
+    data["on"] = data.unit > 0
+    assert_fits("I(on & (x > 4))", data, high.where(data.on, 0))
+    assert_fits("I(~on | (x > 4))", data, high.where(data.on, 1))
 
 
 def test_a_result_by_groups_goes_back_to_its_own_rows():
@@ -211,3 +215,77 @@ def test_parts_of_one_row_do_not_hide_that_a_term_pools_rows():
     )
     with pytest.raises(linreg.DataError, match="depends on other rows"):
         first + second
+
+
+def test_a_term_that_pools_only_late_rows_of_a_long_table_is_refused_too():
+    x, y = np.random.default_rng(0).uniform(1, 9, (2, 9000))
+    x[8000] = -99
+    model = linreg.lm("y ~ without_codes(x)", {"x": x, "y": y})
+    with pytest.raises(linreg.DataError, match="depends on other rows"):
+        model.predict({"x": x[3000:]})
+
+
+def graded(seed):
+    rng = np.random.default_rng(seed)
+    grades = ["low", "mid", "high"]
+    data = pd.DataFrame({"g": rng.choice(list("pqr"), 40), "y": rng.normal(size=40)})
+    return data.assign(grade=pd.Categorical(rng.choice(grades, 40), grades, ordered=True))
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["I(grade > 'low')", "I(grade.cat.codes)", "I(g.cat.codes)", "C(grade <= 'mid')",
+     "pd.get_dummies(g, drop_first=True)"],
+)  # fmt: skip
+def test_one_new_row_has_the_order_and_codes_of_the_fitted_levels(term):
+    data = graded(0)
+    model = linreg.lm(f"y ~ {term}", data)
+    alone = [model.predict(row)[0] for row in data.to_dict("records")]
+    assert alone == pytest.approx(list(data.y - model.residuals(data)))
+
+
+def test_a_new_level_has_no_place_in_an_order_or_among_dummies():
+    with pytest.raises(linreg.DataError, match="doesn't know: 'top'"):
+        linreg.lm("y ~ I(grade > 'low')", graded(0)).predict({"grade": "top"})
+    with pytest.raises(linreg.DataError, match="makes other columns"):
+        linreg.lm("y ~ pd.get_dummies(g, drop_first=True)", graded(0)).predict({"g": "z"})
+
+
+def test_parts_must_share_their_levels_only_if_a_term_reads_the_list():
+    data = graded(0)
+    parts = data[data.g == "p"], data[data.g != "p"]
+    with pytest.raises(linreg.DataError, match="different terms"):
+        sum(linreg.ModelMoments("y ~ I(g.cat.codes)", part) for part in parts)
+    formula = "y ~ g.isin(['q'])"
+    total = sum(linreg.ModelMoments(formula, part) for part in parts)
+    assert total.fit() == linreg.lm(formula, data)
+
+
+def test_a_column_from_outside_is_never_matched_to_the_wrong_rows():
+    def per_head(values):
+        return values / data.s
+
+    data = gappy(0)
+    assert linreg.lm("y ~ per_head(x)", data).ssr == linreg.lm(data.x / data.s, data.y).ssr
+    data = data.sort_values("k")
+    with pytest.raises(linreg.DataError, match="pass that column as an argument"):
+        linreg.lm("y ~ per_head(x)", data)
+    assert_fits("lagged(x)", data, data.x.shift(1))
+
+
+STEPS = [
+    "{}.shift(1)", "{}.shift(-2)", "{}.diff().abs()", "{}.fillna(2)", "{}.fillna(s)", "{}.ffill()",
+    "np.log1p({})", "np.sqrt({})", "({} + s)", "({} * k)", "({} ** 2)", "{}.clip(1, 7)",
+    "{}.rolling(2).mean()", "{}.groupby(unit).shift(1)", "{}.cumsum()", "lagged({})", "imputed({})",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_any_chain_of_steps_fits_the_rows_and_values_that_pandas_gives(seed):
+    rng, data, code = np.random.default_rng(seed), gappy(seed), "x"
+    for step in rng.choice(STEPS, rng.integers(2, 5)):
+        code = step.format(code)
+    data.index = rng.permutation(len(data))
+    model, theirs = linreg.lm(f"y ~ I({code})", data), smf.ols(f"y ~ I({code})", data).fit()
+    assert model.n == theirs.nobs
+    assert list(model.coef.values()) == pytest.approx(list(theirs.params), rel=1e-6)

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from flint import fmpq, fmpq_mat
 from formulaic.transforms import stateful_transform
+from scipy import stats
 
 import linreg
 from linreg.model import terms
@@ -83,6 +84,10 @@ def test_a_caret_is_never_an_exclusive_or(right):
         ("g.map({'p': 1, 'q': 2, 'r': 7})", DATA.g.map({"p": 1, "q": 2, "r": 7})),
         ("a.map(lambda v: log(v))", DATA.a.map(np.log)),
         ("I([2 * v for v in a])", 2 * DATA.a),
+        ("exp(a > 5)", np.exp(1.0 * (DATA.a > 5))),
+        ("I(k.astype(int)**30)", DATA.k**30.0),
+        ("np.square((k * 2**40).astype(int))", (DATA.k * 2.0**40) ** 2),
+        ("I(g.cat.codes * 100)", DATA.g.map({"p": 0, "q": 100, "r": 200})),
     ],
 )
 def test_a_term_has_the_values_that_its_writer_means(term, values):
@@ -115,6 +120,14 @@ def test_a_dot_leaves_out_a_response_with_a_dotted_name():
         ("ifelse(a > 2, 1, 0)", "write np.where"),
         ("I(a - mean(a))", "write np.mean"),
         ("log(Sepal.Lenght)", "Did you mean 'Sepal.Length'"),
+        ("log(a, 2)", r"for a base, write I\(log\(x\) / log\(2\)\)"),
+        ("sqrt(a, b)", "gives sqrt 2 arguments, but it takes 1"),
+        ("I(a > 2 & b)", "each in brackets"),
+        ("pmax(a, 2)", "write np.maximum"),
+        ("poly(k, 3)", "needs 4 different values, but got 3"),
+        ("poly(a, b)", "one column and a whole degree"),
+        ("I(a.index.values)", "reset_index"),
+        ("a.index.to_numpy()", "reset_index"),
         ("np.mean(a)", "is not a column"),
         ("log(g)", r"log\(g\) raised TypeError"),
     ],
@@ -187,7 +200,7 @@ def relabelled(values):
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, dict])
 @pytest.mark.parametrize(
-    "term", ["capped(a)", "capped(a.values)", "relabelled(g)", "np.log(a.values, a.values)"]
+    "term", ["capped(a)", "capped(a.values)", "relabelled(g)", "np.log(a, out=a.values)"]
 )
 def test_a_function_that_edits_its_argument_leaves_the_callers_data(frame, term):
     data = frame({"a": np.array(DATA.a), "g": pd.Categorical(DATA.g), "y": np.array(DATA.y)})
@@ -249,3 +262,14 @@ def test_running_out_of_memory_is_said_without_a_traceback(write):
     done = run("linreg", "fit", write("x,y\n1,2\n2,5\n3,4\n"), "--formula", formula)
     assert done.code == 2
     assert done.err.startswith("linreg: out of memory: Unable to allocate")
+
+
+@pytest.mark.parametrize("has_intercept", [True, False])
+def test_a_level_whose_mean_cancels_is_predicted_with_all_its_digits(has_intercept):
+    level = np.arange(120) % 40
+    y = np.where(level % 2, 1e-9 * level, 1e6) + np.repeat([-1, 0, 1], 40)
+    model = linreg.lm(f"y ~ {int(has_intercept)} + C(g)", {"g": level, "y": y})
+    means = [float(sum(map(Fraction, y[level == at])) / 3) for at in (1, 7, 39)]
+    value, _, upper = model.predict({"g": [1, 7, 39]}, "confidence")
+    np.testing.assert_allclose(value, means, rtol=1e-11)
+    np.testing.assert_allclose(upper - value, stats.t.ppf(0.975, 80) / 3**0.5, rtol=1e-6)
