@@ -86,7 +86,9 @@ def _describe(args: argparse.Namespace) -> None:
         return
     descriptions = {column.name: describe_column(column) for column in columns}
     if args.json:
-        print(strict_json.dumps({name: each.as_dict() for name, each in descriptions.items()}))
+        print(
+            strict_json.dumps({name: measures.as_dict() for name, measures in descriptions.items()})
+        )
     else:
         print(summary.of_descriptions(descriptions, left_out).as_text())
 

@@ -127,7 +127,7 @@ class Line:
 
     def as_dict(self) -> dict[str, float]:
         """Every quantity by name."""
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return {held.name: getattr(self, held.name) for held in fields(self) if held.compare}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Line):
@@ -187,8 +187,8 @@ class Line:
             (self.slope_se, math.isfinite(self.slope_t)),
         )
         if any(
-            is_nonzero and not sys.float_info.min <= abs(each) < math.inf
-            for each, is_nonzero in factors
+            is_nonzero and not sys.float_info.min <= abs(value) < math.inf
+            for value, is_nonzero in factors
         ):
             raise DataError(
                 "the slope or the spread of x is beyond float64's range; rescale x or y"

@@ -15,6 +15,9 @@ from linreg.result import Line, Spread
 _ERROR = Fraction(1, 10**5)  # as a root mean square over the rows, in standard deviations of y
 _FLOAT_ERROR = Fraction(1, 10**14)  # of y's size, which will do if y hardly varies
 LEAST_DIGITS, _MOST_PLAIN_DIGITS, _MOST_DIGITS = 6, 15, 17
+_TOO_FEW_DIGITS = (
+    "The estimates cancel, so even 17 digits of them don't give the fitted values; predict does"
+)
 
 
 class Curve(Protocol):
@@ -41,10 +44,11 @@ class Equation(NamedTuple):
     origins: Mapping[str, Decimal]
 
 
-def digits_for(curve: Curve) -> int:
-    """Return the digits with which the coefficients reproduce the fit, or else all there are."""
-    plain = _with_fewest_digits(curve, {})
-    return plain.digits if plain else _MOST_DIGITS
+def digits_for(curve: Curve) -> tuple[int, list[str]]:
+    """Return the digits with which the coefficients reproduce the fit, and a note if none do."""
+    if plain := _with_fewest_digits(curve, {}):
+        return plain.digits, []
+    return _MOST_DIGITS, [_TOO_FEW_DIGITS]
 
 
 def equation_for(curve: Curve) -> Equation | None:

@@ -53,7 +53,7 @@ def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -
     above = [
         headline(model),
         summary.rows_used(model.n, model.n_dropped) + _WEIGHTINGS[model.state.weighting],
-        *(summary.counts_days(each.name) for each in terms.predictors if each.is_dates),
+        *(summary.counts_days(x.name) for x in terms.predictors if x.is_dates),
     ]
     figures = {
         name: (model.coef[name], model.se[name], model.t[name], model.p[name], *bounds)
@@ -67,16 +67,17 @@ def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -
     if df_model := len(figures) - terms.has_intercept:
         degrees = f"{df_model} and {model.df_resid} degrees of freedom"
         below.append(f"F {number(model.f)} on {degrees}, p {number(model.f_p, 4)}")
-    rows = summary.coefficients(figures, level, digits_for(surface_of(model)))
-    return Summary([*above, *notes], rows, below)
+    digits, warnings = digits_for(surface_of(model))
+    rows = summary.coefficients(figures, level, digits)
+    return Summary([*above, *notes], rows, [*below, *warnings])
 
 
 def predictions(model: Estimates, points: Sequence[Point], level: float) -> list[dict[str, Any]]:
     return [
         {
             "x": {
-                name: each if isinstance(each, str) else float(each.values[0])
-                for name, each in point.values.items()
+                name: value if isinstance(value, str) else float(value.values[0])
+                for name, value in point.values.items()
             },
             **summary.predicted(model.predict, point.row, level),
             "extrapolated": bool(point.warnings),
@@ -90,7 +91,7 @@ def of_predictions(model: Estimates, points: Sequence[Point], level: float) -> S
     rows = [[*points[0].values, *header]]
     for values, row, _ in points:
         given = (
-            each if isinstance(each, str) else summary.x_text(each) for each in values.values()
+            value if isinstance(value, str) else summary.x_text(value) for value in values.values()
         )
         rows.append(
             [*given, *summary.prediction_cells(summary.predicted(model.predict, row, level))]

@@ -51,7 +51,9 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def printable(text: str) -> str:
     """Keep control characters in users' names from acting on the terminal."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+    return "".join(
+        character if character.isprintable() else repr(character)[1:-1] for character in text
+    )
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -129,8 +131,9 @@ def of_fit(fit: Line, level: float = 0.95) -> Summary:
         unexplained(fit.ssr, fit.mse, fit.df_resid),
     ]
     curve = line_curve(fit)
-    rows = coefficients(terms, level, digits_for(curve) if curve else LEAST_DIGITS)
-    return Summary([*above, *fit.source.notes], rows, below)
+    digits, warnings = digits_for(curve) if curve else (LEAST_DIGITS, [])
+    rows = coefficients(terms, level, digits)
+    return Summary([*above, *fit.source.notes], rows, [*below, *warnings])
 
 
 def rows_used(n: int, n_dropped: int) -> str:
@@ -225,9 +228,9 @@ def _end_text(end: float, *, is_date: bool) -> str:
 
 def of_descriptions(descriptions: Mapping[str, Measures], left_out: Sequence[str] = ()) -> Summary:
     columns = [["", *next(iter(descriptions.values())).as_dict()]]
-    for name, each in descriptions.items():
-        digits = _digits_that_show(each.range, each.mean)
-        columns.append([name, *(number(value, digits) for value in each.as_dict().values())])
+    for name, measures in descriptions.items():
+        digits = _digits_that_show(measures.range, measures.mean)
+        columns.append([name, *(number(value, digits) for value in measures.as_dict().values())])
     below = [f"Not numeric: {', '.join(left_out)}"] if left_out else []
     return Summary((), list(zip(*columns, strict=True)), below)
 

@@ -66,7 +66,8 @@ def fit_chunks(
     """
     names = list(choice.predictors | choice.response)
     numeric = [at for at, name in enumerate(names) if name not in labels]
-    numeric += [len(names)] * bool(choice.weights)
+    if choice.weights:
+        numeric.append(len(names))
     survey, state, seen = Survey(len(numeric)), None, 0
     for columns in chunks:
         weights = columns[-1] if choice.weights else None
@@ -104,7 +105,7 @@ def fit_chunks(
     if keeps_rows and request.formula is not None:
         rows = data, problem.design.response.without(~used)  # every row, which a lag needs
     elif keeps_rows:
-        kept = _decoded(names, [each.rows(used) for each in columns], labels)
+        kept = _decoded(names, [column.rows(used) for column in columns], labels)
         rows = _arguments(request, choice, levels, kept)
     return FileModel(Model(state), request, choice, levels, ranges, notes, rows)
 
@@ -143,7 +144,9 @@ def _add_to(
 
 def _decoded(names: list[str], columns: Sequence[Column], labels: Mapping[str, Labels]) -> Cells:
     pairs = zip(names, columns, strict=False)  # any weights come last
-    return {name: labels[name].texts(each) if name in labels else each for name, each in pairs}
+    return {
+        name: labels[name].texts(column) if name in labels else column for name, column in pairs
+    }
 
 
 def _arguments(
@@ -152,8 +155,8 @@ def _arguments(
     """A formula's data and None, or X and y."""
     if request.formula is not None:
         return {
-            name: for_formula(each) if isinstance(each, Column) else each
-            for name, each in cells.items()
+            name: for_formula(held) if isinstance(held, Column) else held
+            for name, held in cells.items()
         }, None
     predictors = {name: cells[name] for name in choice.predictors}
     (response,) = choice.response

@@ -23,13 +23,13 @@ def typed_point(text: str, fitted: FileModel, table: Table) -> Point:
         for name, heading in fitted.choice.predictors.items()
     }
     cells = {
-        name: np.array([each], object) if isinstance(each, str) else each
-        for name, each in values.items()
+        name: np.array([value], object) if isinstance(value, str) else value
+        for name, value in values.items()
     }
     warnings = [
-        extrapolation(name, each, fitted.ranges[name])
-        for name, each in values.items()
-        if isinstance(each, Column)
+        extrapolation(name, value, fitted.ranges[name])
+        for name, value in values.items()
+        if isinstance(value, Column)
     ]
     return Point(values, fitted.arranged(cells), list(filter(None, warnings)))
 

@@ -17,7 +17,7 @@ _LEAST_SHARE = 1e-6  # of a dependency, for a term to be named
 
 def require_independent(equations: Equations, terms: Terms) -> None:
     try:
-        bits, solution = next(each for each in equations.in_balls() if _is_sharp(each[1].inverse))
+        bits, solution = next(pair for pair in equations.in_balls() if _is_sharp(pair[1].inverse))
     except SingularError as error:
         raise _refusal(terms, error.terms, "") from None
     # The powers of one predictor are exact, so no rounding can have made them look independent.
@@ -28,30 +28,30 @@ def require_independent(equations: Equations, terms: Terms) -> None:
 
 
 def _is_sharp(inverse: Any) -> bool:
-    return all(inverse[each, each].rel_accuracy_bits() > 40 for each in range(inverse.nrows()))
+    return all(inverse[at, at].rel_accuracy_bits() > 40 for at in range(inverse.nrows()))
 
 
 def _within_rounding(equations: Equations, inverse: Any, terms: Terms) -> list[int]:
     """With C the inverse, the others come within 1/√Cⱼⱼ of term j, taking Cᵢⱼ/Cⱼⱼ of term i."""
     indices = range(inverse.nrows())
-    norms = [arb(equations.a[each, each]).sqrt() for each in indices]
-    roundings = [0.0] * terms.has_intercept + [
-        k * terms.predictors[column].rounding for column, k in terms.powers
-    ]
+    norms = [arb(equations.a[at, at]).sqrt() for at in indices]
+    roundings = [k * terms.predictors[column].rounding for column, k in terms.powers]
+    if terms.has_intercept:
+        roundings.insert(0, 0.0)
     noises = [
         0
-        if _holds_whole_numbers(equations, each, norms[each] * roundings[each])
-        else _ROUNDINGS * roundings[each] * norms[each]
-        for each in indices
+        if _holds_whole_numbers(equations, at, norms[at] * roundings[at])
+        else _ROUNDINGS * roundings[at] * norms[at]
+        for at in indices
     ]
-    spreads = [inverse[each, each].sqrt() for each in indices]
+    spreads = [inverse[at, at].sqrt() for at in indices]
     if sum(spread * noise for spread, noise in zip(spreads, noises, strict=True)) < 1:
         return []  # since |Cᵢⱼ| ≤ √(Cᵢᵢ Cⱼⱼ)
     for term in reversed(indices):
-        shares = [abs(inverse[each, term]) for each in indices]
+        shares = [abs(inverse[at, term]) for at in indices]
         if sum(share * noise for share, noise in zip(shares, noises, strict=True)) > spreads[term]:
             least = shares[term] * norms[term] * _LEAST_SHARE
-            return [each for each in indices if shares[each] * norms[each] > least]
+            return [at for at in indices if shares[at] * norms[at] > least]
     return []
 
 
@@ -61,7 +61,7 @@ def _holds_whole_numbers(equations: Equations, term: int, rounding: Any) -> bool
 
 
 def _refusal(terms: Terms, dependent: Sequence[int], how: str) -> DataError:
-    names = [terms.names[each] for each in dependent]
+    names = [terms.names[at] for at in dependent]
     if len(names) == 1:
         return DataError(f"the term {names[0]!r} is zero in every row that is used; leave it out")
     if len(names) == 2 and INTERCEPT in names:

@@ -28,7 +28,7 @@ class Predicting:
             with precision(bits):
                 change = arb_mat(shift)
                 coefficients = change.transpose() * arb_mat(
-                    [[each] for each in solution.coefficients]
+                    [[value] for value in solution.coefficients]
                 )
                 inverse = change.transpose() * solution.inverse * change
                 if _are_sharp(inverse[k, k] for k in range(inverse.nrows())):
@@ -43,7 +43,7 @@ class Predicting:
         step = max(1, _CELLS_AT_A_TIME // len(self._terms.names))
         for start in range(0, rows, step):
             chosen = slice(start, min(rows, start + step))
-            part = [each.rows(chosen) for each in columns]
+            part = [column.rows(chosen) for column in columns]
             value[chosen], own = self._at(part, chosen.stop - start, with_leverage)
             leverage[chosen] = own
         return value, leverage
@@ -53,7 +53,7 @@ class Predicting:
     ) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
             offsets = [
-                each.minus(centre) for each, centre in zip(columns, self._centres, strict=True)
+                column.minus(centre) for column, centre in zip(columns, self._centres, strict=True)
             ]
             ones = [np.ones(rows)] if self._terms.has_intercept else []
             z = np.array([*ones, *(offsets[column] ** k for column, k in self._terms.powers)])
@@ -67,7 +67,7 @@ class Predicting:
         is_sure |= np.isnan(z).any(axis=0)
         if len(doubtful := np.flatnonzero(~is_sure)):
             value[doubtful], exact = self._in_balls(
-                [each.rows(doubtful) for each in columns], len(doubtful), with_leverage
+                [column.rows(doubtful) for column in columns], len(doubtful), with_leverage
             )
             leverage[doubtful[: len(exact)]] = exact
         return value, leverage
@@ -136,7 +136,7 @@ def shift_matrix(terms: Terms, centres: Sequence[Fraction]) -> Any:
 def _with_slack(balls: Any) -> tuple[Floats, Floats]:
     """The nearest floats, and a bound on the error that each brings to a sum of products."""
     middles = np.array([list(map(float, row)) for row in balls.tolist()])
-    radii = np.array([[float(each.rad()) for each in row] for row in balls.tolist()])
+    radii = np.array([[float(ball.rad()) for ball in row] for row in balls.tolist()])
     # A sum's own rounding, and that of the differences and their powers.
     return middles, np.abs(middles) * ((len(middles) * 5 + 8) * 2.0**-53) + radii + 2.0**-1060
 
@@ -144,9 +144,9 @@ def _with_slack(balls: Any) -> tuple[Floats, Floats]:
 def _as_balls(column: Column) -> list[Any]:
     parts, divisor = column.exact
     cells = zip(*(part.tolist() for part in parts), strict=True)
-    return [sum(map(arb, each)) / divisor for each in cells]
+    return [sum(map(arb, summands)) / divisor for summands in cells]
 
 
 def _are_sharp(balls: Any) -> bool:
     """A zero is never sharp, but its ball shrinks below float64's range."""
-    return all(each.rel_accuracy_bits() > 50 or float(each.abs_upper()) == 0 for each in balls)
+    return all(ball.rel_accuracy_bits() > 50 or float(ball.abs_upper()) == 0 for ball in balls)

@@ -152,7 +152,7 @@ class Estimates:
         df_model = len(coefficients) - has_intercept
         is_perfect = ssr == 0 and not isinstance(ssr, arb)  # a ball times an exact 0 is a ball
         variances = [
-            ssr if is_perfect else ssr * inverse[each, each] for each in range(len(coefficients))
+            ssr if is_perfect else ssr * inverse[at, at] for at in range(len(coefficients))
         ]
         coef, r_squared = list(map(nearest, coefficients)), nearest(total - ssr, total)
         if not df:
@@ -162,10 +162,10 @@ class Estimates:
             )
         return _Rounded(
             coef,
-            [nearest_root(each, df) for each in variances],
+            [nearest_root(variance, df) for variance in variances],
             [
-                nearest_root(b * b * df, each, b)
-                for b, each in zip(coefficients, variances, strict=True)
+                nearest_root(b * b * df, variance, b)
+                for b, variance in zip(coefficients, variances, strict=True)
             ],
             nearest(ssr),
             nearest(ssr, df),

@@ -50,10 +50,10 @@ def estimate(x: Floats, y: Floats) -> Centred | None:
         return totals, rows, _from_limbs(limbs, rest, dropped, x, y) if rest else None
 
     shares = in_shares(sum_share, len(x), ROWS_WORTH_A_THREAD, MOST_ROWS_A_CALL)
-    totals = reduce(add, (each for each, _, _ in shares))
-    rows = sum(each for _, each, _ in shares)
+    totals = reduce(add, (part for part, _, _ in shares))
+    rows = sum(count for _, count, _ in shares)
     with precision():
-        others = [each for _, _, each in shares if each]
+        others = [left_out for _, _, left_out in shares if left_out]
         return _in_balls(totals, rows, grids, (x_centre, y_centre), others)
 
 
@@ -78,7 +78,7 @@ def _about(sums: Sums, a: Any, b: Any) -> tuple[Any, ...]:
     """The five sums of x - a and y - b."""
     n, unit = sums.n, arb((1, -sums.scale))
     x, y = sums.x * unit - n * a, sums.y * unit - n * b
-    xx, yy, xy = (each * unit * unit for each in (sums.xx, sums.yy, sums.xy))
+    xx, yy, xy = (total * unit * unit for total in (sums.xx, sums.yy, sums.xy))
     return x, y, xx - a * (2 * x + n * a), yy - b * (2 * y + n * b), xy - a * y - b * (x + n * a)
 
 

@@ -41,7 +41,7 @@ class Rows(NamedTuple):
 
     def taken(self, which: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[which]
-        return Rows([each.rows(which) for each in self.columns], self.powers, weights)
+        return Rows([column.rows(which) for column in self.columns], self.powers, weights)
 
     @property
     def length(self) -> int:
@@ -127,9 +127,9 @@ def _unpickled(n: int, n_dropped: int, cells: list[list[int]], denominator: int)
 
 
 def _complete(rows: Rows, given: Rows) -> tuple[Rows, int]:
-    """And how many were dropped."""
+    """Return the rows that have every value, and how many were dropped."""
     weights = [] if rows.weights is None else [rows.weights]
-    cells = np.array([*(each.values for each in rows.columns), *weights])
+    cells = np.array([*(column.values for column in rows.columns), *weights])
     if np.isfinite(cells).all():
         return rows, 0
     if np.isinf(cells).any():
@@ -152,7 +152,7 @@ def _by_integers(rows: Rows) -> Rationals:
     cells = [np.ones(rows.length, object)]
     cells += [integers[column] ** k if k > 1 else integers[column] for column, k in rows.powers]
     units = [fmpq(1), *(own_units[column] ** k for column, k in rows.powers)]
-    left = right = fmpz_mat([each.tolist() for each in cells])
+    left = right = fmpz_mat([term.tolist() for term in cells])
     if weights:
         weighted = map(mul, right.entries(), cycle(map(fmpz, integers[-1])))
         left = fmpz_mat(len(cells), rows.length, list(weighted))
@@ -161,15 +161,16 @@ def _by_integers(rows: Rows) -> Rationals:
 
 
 def _as_integers(columns: list[Column]) -> tuple[Objects, list[Any]]:
-    """And each one's unit."""
-    exact = [each.exact for each in columns]
-    counts = [len(each.parts) for each in exact]
+    """Return the columns as whole multiples of a unit each, and those units."""
+    exact = [column.exact for column in columns]
+    counts = [len(column.parts) for column in exact]
     firsts = [0, *accumulate(counts[:-1])]
-    fractions, exponents = np.frexp([part for each in exact for part in each.parts])
+    fractions, exponents = np.frexp([part for column in exact for part in column.parts])
     lowest = np.minimum.reduceat(exponents.min(1, initial=1100, where=fractions != 0), firsts)
     shifts = np.maximum(exponents - lowest.repeat(counts)[:, None], 0).astype(object)
     integers = (fractions * 2.0**53).astype(np.int64).astype(object) << shifts
     units = [
-        power_of_two(k - 53) / each.divisor for k, each in zip(lowest.tolist(), exact, strict=True)
+        power_of_two(k - 53) / column.divisor
+        for k, column in zip(lowest.tolist(), exact, strict=True)
     ]
     return np.add.reduceat(integers, firsts), units

@@ -56,7 +56,7 @@ def gram(rows: Rows, *, is_second_try: bool) -> tuple[Rationals, NDArray[np.intp
     cells, right = _joined(by_row.T, plan, plan.right, starts)
     divisors = [1, *(rows.columns[column].exact.divisor ** k for column, k in rows.powers)]
     units = [
-        [power_of_two(each) / d for each, d in zip(side, divisors, strict=True)]
+        [power_of_two(exponent) / d for exponent, d in zip(side, divisors, strict=True)]
         for side in (left, right)
     ]
     return as_rationals(cells.T, *units), np.flatnonzero(left_out)
@@ -67,7 +67,7 @@ def _plan(rows: Rows, is_second_try: bool) -> _Plan:
     ones = len(arrays)
     arrays.append(np.broadcast_to(1.0, rows.length))
     numbers = []
-    for parts, _ in (each.exact for each in rows.columns):
+    for parts, _ in (column.exact for column in rows.columns):
         numbers.append(list(range(len(arrays), len(arrays) + len(parts))))
         arrays += parts
     tops, lengths = _bits_needed(arrays, is_second_try)
@@ -88,7 +88,7 @@ def _plan(rows: Rows, is_second_try: bool) -> _Plan:
         plan.right.append(raised[column][exponent - 1])
     for summands in plan.right:
         plan.left.append(
-            summands if rows.weights is None else [plan.product(0, each) for each in summands]
+            summands if rows.weights is None else [plan.product(0, summand) for summand in summands]
         )
     return plan
 
@@ -97,7 +97,7 @@ def _bits_needed(arrays: list[Floats], is_second_try: bool) -> tuple[Integers, I
     """Each one's top, and its length. At first, leave a rare tiny value to a second round."""
     rows = len(arrays[0])
     chosen = np.linspace(0, rows - 1, min(rows, _SAMPLE_ROWS)).astype(np.intp)
-    sample = np.array([each[chosen] for each in arrays])
+    sample = np.array([array[chosen] for array in arrays])
     sample[~np.isfinite(sample)] = 0
     fractions, exponents = np.frexp(sample)
     is_used = fractions != 0
@@ -119,9 +119,12 @@ def _totals(plan: _Plan, starts: Integers, rows: int) -> tuple[Objects, NDArray[
     left, right = _span(plan.left, starts), _span(plan.right, starts)
     ends = np.arange(1, len(left) + 1)
     if left != right:
-        needed = accumulate((_span([each], starts).stop - right.start for each in plan.right), max)
-        ends = np.repeat(list(needed), [len(_span([each], starts)) for each in plan.left])
-    arrays, left_out = np.array([located(each, rows) for each in plan.arrays]), np.zeros(rows, bool)
+        needed = accumulate(
+            (_span([summands], starts).stop - right.start for summands in plan.right), max
+        )
+        ends = np.repeat(list(needed), [len(_span([summands], starts)) for summands in plan.left])
+    arrays = np.array([located(array, rows) for array in plan.arrays])
+    left_out = np.zeros(rows, bool)
     tops, factors = np.array(plan.tops), np.array(plan.factors, np.int64).reshape(-1, 2)
     places = PLACES[plan.bits]
 
@@ -133,7 +136,7 @@ def _totals(plan: _Plan, starts: Integers, rows: int) -> tuple[Objects, NDArray[
         return totals if left != right else totals + np.tril(totals, -1).transpose(0, 2, 1)
 
     shares = in_shares(add, rows, _CELLS_WORTH_A_THREAD // len(arrays), _MOST_ROWS_A_SHARE)
-    layers = reduce(np.add, (each.astype(object) for each in shares))
+    layers = reduce(np.add, (share.astype(object) for share in shares))
     return reduce(np.add, map(np.left_shift, layers, places)), left_out
 
 
@@ -143,12 +146,12 @@ def _joined(
     """One row of integers for each column, from a row for each digit. And each one's exponent."""
     offset, rows, exponents = _span(side, starts).start, [], []
     for summands in side:
-        lowest = min(plan.tops[each] - plan.bits * plan.counts[each] for each in summands)
+        lowest = min(plan.tops[summand] - plan.bits * plan.counts[summand] for summand in summands)
         first, *others = (
-            totals[starts[each] - offset + place]
-            << (plan.tops[each] - plan.bits * (place + 1) - lowest)
-            for each in summands
-            for place in range(plan.counts[each])
+            totals[starts[summand] - offset + place]
+            << (plan.tops[summand] - plan.bits * (place + 1) - lowest)
+            for summand in summands
+            for place in range(plan.counts[summand])
         )
         rows.append(sum(others, first))
         exponents.append(lowest)

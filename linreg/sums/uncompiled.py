@@ -28,7 +28,7 @@ def sum_rows(x: Floats, y: Floats) -> Sums:
         return _by_slices(x, y)
     xs, ys = complete_rows(x, y)
     blocks = (slice(start, start + _BLOCK_ROWS) for start in range(0, len(xs), _BLOCK_ROWS))
-    return sum((_by_slices(xs[each], ys[each]) for each in blocks), Sums(0, len(x) - len(xs)))
+    return sum((_by_slices(xs[block], ys[block]) for block in blocks), Sums(0, len(x) - len(xs)))
 
 
 def _by_integers(x: Floats, y: Floats) -> Sums:

@@ -79,3 +79,8 @@ def test_the_table_of_a_longer_model_has_the_digits_too():
     rows = [line.split() for line in model.summary().splitlines()[4:9]]
     equation = "y = " + " + ".join(f"{row[1]} * x^{k}" for k, row in enumerate(rows))
     assert_reproduces(equation, model, YEARS, SALES)
+
+
+def test_a_table_that_cannot_reproduce_the_fit_says_so():
+    assert "don't give the fitted values" in linreg.lm(YEARS, SALES, degree=7).summary()
+    assert "don't give the fitted values" not in linreg.lm(YEARS, SALES, degree=4).summary()
