@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from linreg.columns import Column
 from linreg.display import summary
+from linreg.display.equations import Equation, digits_for, equation_for
 from linreg.display.summary import Summary, number
-from linreg.model.result import Estimates
-from linreg.model.terms import INTERCEPT
+from linreg.model.result import Estimates, surface_of
+from linreg.model.terms import Terms, power_name
 
 _MOST_TERMS_SPELLED_OUT = 4
 _WEIGHTINGS = {
@@ -26,11 +27,25 @@ class Point(NamedTuple):
 
 
 def headline(model: Estimates, longest_name: int | None = None) -> str:
-    terms, slopes = model.state.terms, dict(model.coef)
-    if len(slopes) > _MOST_TERMS_SPELLED_OUT:
-        return f"{summary.shortened(terms.response, longest_name)} on {len(slopes)} terms"
-    intercept = slopes.pop(INTERCEPT) if terms.has_intercept else None
-    return summary.equation_of(terms.response, intercept, slopes, longest_name)
+    """Return the model's equation, if it is short and printed numbers can reproduce the fit."""
+    terms, count = model.state.terms, len(model.coef)
+    if count > _MOST_TERMS_SPELLED_OUT or not (found := equation_for(surface_of(model))):
+        return f"{summary.shortened(terms.response, longest_name)} on {count} terms"
+    names = _term_texts(terms, found, longest_name)
+    return summary.equation_text(terms.response, names, found, longest_name)
+
+
+def _term_texts(terms: Terms, found: Equation, longest_name: int | None) -> list[str | None]:
+    texts: list[str | None] = [None] if terms.has_intercept else []
+    for name, (column, exponent) in zip(terms.power_names, terms.powers, strict=True):
+        predictor = terms.predictors[column].name
+        if predictor in found.origins:
+            texts.append(
+                power_name(summary.predictor_text(predictor, found, longest_name), exponent)
+            )
+        else:
+            texts.append(summary.shortened(name, longest_name))
+    return texts
 
 
 def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -> Summary:
@@ -38,7 +53,7 @@ def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -
     above = [
         headline(model),
         summary.rows_used(model.n, model.n_dropped) + _WEIGHTINGS[model.state.weighting],
-        *(summary.counts_days(each.name) for each in terms.predictors if each.is_dates),
+        *(summary.counts_days(x.name) for x in terms.predictors if x.is_dates),
     ]
     figures = {
         name: (model.coef[name], model.se[name], model.t[name], model.p[name], *bounds)
@@ -52,15 +67,17 @@ def of_model(model: Estimates, level: float = 0.95, notes: Sequence[str] = ()) -
     if df_model := len(figures) - terms.has_intercept:
         degrees = f"{df_model} and {model.df_resid} degrees of freedom"
         below.append(f"F {number(model.f)} on {degrees}, p {number(model.f_p, 4)}")
-    return Summary([*above, *notes], summary.coefficients(figures, level), below)
+    digits, warnings = digits_for(surface_of(model))
+    rows = summary.coefficients(figures, level, digits)
+    return Summary([*above, *notes], rows, [*below, *warnings])
 
 
 def predictions(model: Estimates, points: Sequence[Point], level: float) -> list[dict[str, Any]]:
     return [
         {
             "x": {
-                name: each if isinstance(each, str) else float(each.values[0])
-                for name, each in point.values.items()
+                name: value if isinstance(value, str) else float(value.values[0])
+                for name, value in point.values.items()
             },
             **summary.predicted(model.predict, point.row, level),
             "extrapolated": bool(point.warnings),
@@ -74,7 +91,7 @@ def of_predictions(model: Estimates, points: Sequence[Point], level: float) -> S
     rows = [[*points[0].values, *header]]
     for values, row, _ in points:
         given = (
-            each if isinstance(each, str) else summary.x_text(each) for each in values.values()
+            value if isinstance(value, str) else summary.x_text(value) for value in values.values()
         )
         rows.append(
             [*given, *summary.prediction_cells(summary.predicted(model.predict, row, level))]

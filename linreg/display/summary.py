@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linreg.columns import EPOCH, TICKS_A_DAY, Column
+from linreg.display.equations import LEAST_DIGITS, Equation, digits_for, equation_for, line_curve
 from linreg.inputs import as_column
 from linreg.measures import Measures
 from linreg.result import Bounds, Interval, Line, Prediction
 
 Predict = Callable[[Any, Interval, float], Prediction[Any]]
+
+_LONGEST_ORIGIN = 25  # in digits, beyond which it gets an exponent
 
 
 class Summary(NamedTuple):
@@ -48,7 +51,9 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def printable(text: str) -> str:
     """Keep control characters in users' names from acting on the terminal."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+    return "".join(
+        character if character.isprintable() else repr(character)[1:-1] for character in text
+    )
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -77,18 +82,36 @@ def x_text(x: Column) -> str:
 
 
 def equation(fit: Line, longest_name: int | None = None) -> str:
-    slopes = {fit.source.x_name: fit.slope}
-    return equation_of(fit.source.y_name, fit.intercept, slopes, longest_name)
+    """Return the line's equation, or just its columns if no printed numbers could reproduce it."""
+    x_name, y_name, curve = fit.source.x_name, fit.source.y_name, line_curve(fit)
+    if not (found := curve and equation_for(curve)):
+        return f"{shortened(y_name, longest_name)} on {shortened(x_name, longest_name)}"
+    return equation_text(
+        y_name, [None, predictor_text(x_name, found, longest_name)], found, longest_name
+    )
 
 
-def equation_of(
-    y_name: str, intercept: float | None, slopes: Mapping[str, float], longest_name: int | None
+def equation_text(
+    y_name: str, terms: Sequence[str | None], found: Equation, longest_name: int | None
 ) -> str:
-    parts = [] if intercept is None else [number(intercept)]
-    for name, slope in slopes.items():
-        factor = f"{'-' if slope < 0 else '+'} {number(abs(slope))}" if parts else number(slope)
-        parts.append(f"{factor} * {shortened(name, longest_name)}")
+    """Write each coefficient before its term, which is None for the intercept."""
+    parts: list[str] = []
+    for term, value in zip(terms, found.coefficients, strict=True):
+        if parts:
+            parts.append("-" if value < 0 else "+")
+        parts.append(number(abs(value) if parts else value, found.digits))
+        if term is not None:
+            parts.append(f"* {term}")
     return f"{shortened(y_name, longest_name)} = {' '.join(parts)}"
+
+
+def predictor_text(name: str, found: Equation, longest_name: int | None) -> str:
+    """Return a predictor's name, less its origin if the equation gives it one."""
+    text = shortened(name, longest_name)
+    if origin := found.origins.get(name):
+        layout = "f" if abs(origin.adjusted()) < _LONGEST_ORIGIN else "e"
+        return f"({text} {'+' if origin < 0 else '-'} {origin.copy_abs():{layout}})"
+    return text
 
 
 def shortened(name: str, longest: int | None) -> str:
@@ -107,7 +130,10 @@ def of_fit(fit: Line, level: float = 0.95) -> Summary:
         f"r {number(fit.r)}, {explained(fit.r_squared, fit.adj_r_squared)}",
         unexplained(fit.ssr, fit.mse, fit.df_resid),
     ]
-    return Summary([*above, *fit.source.notes], coefficients(terms, level), below)
+    curve = line_curve(fit)
+    digits, warnings = digits_for(curve) if curve else (LEAST_DIGITS, [])
+    rows = coefficients(terms, level, digits)
+    return Summary([*above, *fit.source.notes], rows, [*below, *warnings])
 
 
 def rows_used(n: int, n_dropped: int) -> str:
@@ -126,12 +152,15 @@ def unexplained(ssr: float, mse: float, df: int) -> str:
     return f"SSR {number(ssr)}, MSE {number(mse)} on {df} degrees of freedom"
 
 
-def coefficients(terms: Mapping[str, Sequence[float]], level: float) -> list[list[str]]:
-    """Each term has its figures in the order of the header."""
+def coefficients(
+    terms: Mapping[str, Sequence[float]], level: float, digits: int
+) -> list[list[str]]:
+    """Lay out each term's figures, which are in the header's order. An estimate gets `digits`."""
     ends = (f"{percent(level)} {end}" for end in Bounds._fields)
     rows = [["", "estimate", "std error", "t", "p", *ends]]
     for name, (estimate, se, t, p, *bounds) in terms.items():
-        rows.append([name, *map(number, (estimate, se, t)), number(p, 4), *map(number, bounds)])
+        figures = number(estimate, digits), number(se), number(t), number(p, 4)
+        rows.append([name, *figures, *map(number, bounds)])
     return rows
 
 
@@ -199,9 +228,9 @@ def _end_text(end: float, *, is_date: bool) -> str:
 
 def of_descriptions(descriptions: Mapping[str, Measures], left_out: Sequence[str] = ()) -> Summary:
     columns = [["", *next(iter(descriptions.values())).as_dict()]]
-    for name, each in descriptions.items():
-        digits = _digits_that_show(each.range, each.mean)
-        columns.append([name, *(number(value, digits) for value in each.as_dict().values())])
+    for name, measures in descriptions.items():
+        digits = _digits_that_show(measures.range, measures.mean)
+        columns.append([name, *(number(value, digits) for value in measures.as_dict().values())])
     below = [f"Not numeric: {', '.join(left_out)}"] if left_out else []
     return Summary((), list(zip(*columns, strict=True)), below)
 

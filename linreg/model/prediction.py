@@ -1,6 +1,6 @@
 """A model's value and leverage at new rows, to 12 digits however ill-conditioned it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import comb
 from typing import Any
@@ -20,15 +20,15 @@ _CELLS_AT_A_TIME = 2**16
 class Predicting:
     """In float64 about the predictors' means, and in balls for the rows where that may cancel."""
 
-    def __init__(self, equations: Equations, terms: Terms, means: Sequence[float]) -> None:
+    def __init__(self, equations: Equations, terms: Terms, means: Mapping[int, float]) -> None:
         self._equations, self._terms = equations, terms
-        self._centres = [Fraction(each) if terms.has_intercept else Fraction() for each in means]
-        shift = self._shift()
+        self._centres = [Fraction(means.get(at, 0)) for at in range(len(terms.predictors))]
+        shift = shift_matrix(terms, self._centres)
         for bits, solution in equations.in_balls():
             with precision(bits):
                 change = arb_mat(shift)
                 coefficients = change.transpose() * arb_mat(
-                    [[each] for each in solution.coefficients]
+                    [[value] for value in solution.coefficients]
                 )
                 inverse = change.transpose() * solution.inverse * change
                 if _are_sharp(inverse[k, k] for k in range(inverse.nrows())):
@@ -39,11 +39,11 @@ class Predicting:
     def at(
         self, columns: Sequence[Column], rows: int, *, with_leverage: bool
     ) -> tuple[Floats, Floats]:
-        value, leverage = np.empty(rows), np.empty(rows * with_leverage)
+        value, leverage = np.empty(rows), np.empty(rows if with_leverage else 0)
         step = max(1, _CELLS_AT_A_TIME // len(self._terms.names))
         for start in range(0, rows, step):
             chosen = slice(start, min(rows, start + step))
-            part = [each.rows(chosen) for each in columns]
+            part = [column.rows(chosen) for column in columns]
             value[chosen], own = self._at(part, chosen.stop - start, with_leverage)
             leverage[chosen] = own
         return value, leverage
@@ -53,9 +53,9 @@ class Predicting:
     ) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
             offsets = [
-                each.minus(centre) for each, centre in zip(columns, self._centres, strict=True)
+                column.minus(centre) for column, centre in zip(columns, self._centres, strict=True)
             ]
-            ones = [np.ones(rows)] * self._terms.has_intercept
+            ones = [np.ones(rows)] if self._terms.has_intercept else []
             z = np.array([*ones, *(offsets[column] ** k for column, k in self._terms.powers)])
             sizes = np.abs(z)
             value = (self._coefficients.T @ z)[0]
@@ -67,7 +67,7 @@ class Predicting:
         is_sure |= np.isnan(z).any(axis=0)
         if len(doubtful := np.flatnonzero(~is_sure)):
             value[doubtful], exact = self._in_balls(
-                [each.rows(doubtful) for each in columns], len(doubtful), with_leverage
+                [column.rows(doubtful) for column in columns], len(doubtful), with_leverage
             )
             leverage[doubtful[: len(exact)]] = exact
         return value, leverage
@@ -75,17 +75,27 @@ class Predicting:
     def _in_balls(
         self, columns: Sequence[Column], count: int, with_leverage: bool
     ) -> tuple[list[float], list[float]]:
+        # Most of a large factor's columns are zero in these rows, and balls are slow.
+        live = {at for at, column in enumerate(columns) if column.values.any()}
+        ones = [1] if self._terms.has_intercept else []
+        numbered = enumerate(self._terms.powers, len(ones))
+        powers = {place: power for place, power in numbered if power.column in live}
+        places = [*range(len(ones)), *powers]
+        if not places:
+            return [0.0] * count, [0.0] * count if with_leverage else []
         for bits, solution in self._equations.in_balls():
             with precision(bits):
-                cells = [_as_balls(each) for each in columns]
+                cells = {at: _as_balls(columns[at]) for at in live}
                 rows = [
-                    [1] * self._terms.has_intercept
-                    + [cells[column][row] ** k for column, k in self._terms.powers]
+                    ones + [cells[column][row] ** k for column, k in powers.values()]
                     for row in range(count)
                 ]
                 z = arb_mat(rows)
-                values = (z * arb_mat([[each] for each in solution.coefficients])).entries()
-                spread = (z * solution.inverse).tolist() if with_leverage else []
+                values = (z * arb_mat([[solution.coefficients[at]] for at in places])).entries()
+                spread = []
+                if with_leverage:
+                    inverse = arb_mat([[solution.inverse[i, j] for j in places] for i in places])
+                    spread = (z * inverse).tolist()
                 leverages = [
                     sum(a * b for a, b in zip(*pair, strict=True))
                     for pair in zip(spread, rows, strict=False)
@@ -94,23 +104,39 @@ class Predicting:
                     break
         return list(map(float, values)), list(map(float, leverages))
 
-    def _shift(self) -> Any:
-        """T, such that the terms are T times the terms of the centred predictors."""
-        first = int(self._terms.has_intercept)
-        size = len(self._terms.names)
-        shift = fmpq_mat(size, size)
-        shift[0, 0] = 1
-        for row, (column, k) in enumerate(self._terms.powers, first):
-            centre = fmpq(*self._centres[column].as_integer_ratio())
-            for lower in range(1 - first, k + 1):
-                shift[row, row - k + lower if lower else 0] = comb(k, lower) * centre ** (k - lower)
-        return shift
+
+def centrable(terms: Terms) -> dict[int, int]:
+    """Return the predictors whose origin can move, each with the index of its own term.
+
+    That takes an intercept, and every power below the predictor's highest.
+    """
+    if not terms.has_intercept:
+        return {}
+    places = {power: place for place, power in enumerate(terms.powers, 1)}
+    fixed = {column for column, k in places if k > 1 and (column, k - 1) not in places}
+    return {
+        column: place for (column, k), place in places.items() if k == 1 and column not in fixed
+    }
+
+
+def shift_matrix(terms: Terms, centres: Sequence[Fraction]) -> Any:
+    """Return T, such that the terms are T times the terms of the centred predictors."""
+    first = int(terms.has_intercept)
+    places = {tuple(power): place for place, power in enumerate(terms.powers, first)}
+    shift = fmpq_mat(len(terms.names), len(terms.names))
+    shift[0, 0] = 1
+    for (column, k), row in places.items():
+        centre = fmpq(*centres[column].as_integer_ratio())
+        for lower in range(k + 1) if centre else [k]:
+            place = places[column, lower] if lower else 0
+            shift[row, place] = comb(k, lower) * centre ** (k - lower)
+    return shift
 
 
 def _with_slack(balls: Any) -> tuple[Floats, Floats]:
     """The nearest floats, and a bound on the error that each brings to a sum of products."""
     middles = np.array([list(map(float, row)) for row in balls.tolist()])
-    radii = np.array([[float(each.rad()) for each in row] for row in balls.tolist()])
+    radii = np.array([[float(ball.rad()) for ball in row] for row in balls.tolist()])
     # A sum's own rounding, and that of the differences and their powers.
     return middles, np.abs(middles) * ((len(middles) * 5 + 8) * 2.0**-53) + radii + 2.0**-1060
 
@@ -118,9 +144,9 @@ def _with_slack(balls: Any) -> tuple[Floats, Floats]:
 def _as_balls(column: Column) -> list[Any]:
     parts, divisor = column.exact
     cells = zip(*(part.tolist() for part in parts), strict=True)
-    return [sum(map(arb, each)) / divisor for each in cells]
+    return [sum(map(arb, summands)) / divisor for summands in cells]
 
 
 def _are_sharp(balls: Any) -> bool:
     """A zero is never sharp, but its ball shrinks below float64's range."""
-    return all(each.rel_accuracy_bits() > 50 or float(each.abs_upper()) == 0 for each in balls)
+    return all(ball.rel_accuracy_bits() > 50 or float(ball.abs_upper()) == 0 for ball in balls)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, cycle
+from itertools import accumulate, cycle, product
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ Objects = NDArray[np.object_]
 COMPILE_FROM_CELLS = 5_000
 _LOADED_KERNEL_WINS_FROM_CELLS = 1_200
 _CELLS_AT_A_TIME = 2**19
+_SKIP_ZEROS_FROM_COLUMNS = 32
 _ZERO = fmpq()
 
 
@@ -40,7 +41,7 @@ class Rows(NamedTuple):
 
     def taken(self, which: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[which]
-        return Rows([each.rows(which) for each in self.columns], self.powers, weights)
+        return Rows([column.rows(which) for column in self.columns], self.powers, weights)
 
     @property
     def length(self) -> int:
@@ -63,6 +64,24 @@ class Gram:
 
 
 def gram_of(rows: Rows, compile_from_cells: int = COMPILE_FROM_CELLS) -> Gram:
+    """Sum the complete rows. Columns of zeros, as a large factor has many of, are skipped."""
+    if len(rows.columns) < _SKIP_ZEROS_FROM_COLUMNS or not rows.length:
+        return _gram_of_all(rows, compile_from_cells)
+    used = [at for at, column in enumerate(rows.columns) if column.values[0] or column.values.any()]
+    if not 0 < 2 * len(used) <= len(rows.columns):
+        return _gram_of_all(rows, compile_from_cells)
+    places = {column: place for place, column in enumerate(used)}
+    kept = {at: power for at, power in enumerate(rows.powers, 1) if power.column in places}
+    powers = [Power(places[column], exponent) for column, exponent in kept.values()]
+    fewer = Rows([rows.columns[at] for at in used], powers, rows.weights)
+    gram = _gram_of_all(fewer, compile_from_cells)
+    matrix = fmpq_mat(len(rows.powers) + 1, len(rows.powers) + 1)
+    for place, cell in zip(product([0, *kept], repeat=2), gram.matrix.entries(), strict=True):
+        matrix[place] = cell
+    return Gram(gram.n, gram.n_dropped, matrix)
+
+
+def _gram_of_all(rows: Rows, compile_from_cells: int) -> Gram:
     size = len(rows.powers) + 1
     total, given = fmpq_mat(size, size), rows
     loaded = "linreg.sums.sliced" in sys.modules
@@ -108,9 +127,9 @@ def _unpickled(n: int, n_dropped: int, cells: list[list[int]], denominator: int)
 
 
 def _complete(rows: Rows, given: Rows) -> tuple[Rows, int]:
-    """And how many were dropped."""
+    """Return the rows that have every value, and how many were dropped."""
     weights = [] if rows.weights is None else [rows.weights]
-    cells = np.array([*(each.values for each in rows.columns), *weights])
+    cells = np.array([*(column.values for column in rows.columns), *weights])
     if np.isfinite(cells).all():
         return rows, 0
     if np.isinf(cells).any():
@@ -133,7 +152,7 @@ def _by_integers(rows: Rows) -> Rationals:
     cells = [np.ones(rows.length, object)]
     cells += [integers[column] ** k if k > 1 else integers[column] for column, k in rows.powers]
     units = [fmpq(1), *(own_units[column] ** k for column, k in rows.powers)]
-    left = right = fmpz_mat([each.tolist() for each in cells])
+    left = right = fmpz_mat([term.tolist() for term in cells])
     if weights:
         weighted = map(mul, right.entries(), cycle(map(fmpz, integers[-1])))
         left = fmpz_mat(len(cells), rows.length, list(weighted))
@@ -142,15 +161,16 @@ def _by_integers(rows: Rows) -> Rationals:
 
 
 def _as_integers(columns: list[Column]) -> tuple[Objects, list[Any]]:
-    """And each one's unit."""
-    exact = [each.exact for each in columns]
-    counts = [len(each.parts) for each in exact]
+    """Return the columns as whole multiples of a unit each, and those units."""
+    exact = [column.exact for column in columns]
+    counts = [len(column.parts) for column in exact]
     firsts = [0, *accumulate(counts[:-1])]
-    fractions, exponents = np.frexp([part for each in exact for part in each.parts])
+    fractions, exponents = np.frexp([part for column in exact for part in column.parts])
     lowest = np.minimum.reduceat(exponents.min(1, initial=1100, where=fractions != 0), firsts)
     shifts = np.maximum(exponents - lowest.repeat(counts)[:, None], 0).astype(object)
     integers = (fractions * 2.0**53).astype(np.int64).astype(object) << shifts
     units = [
-        power_of_two(k - 53) / each.divisor for k, each in zip(lowest.tolist(), exact, strict=True)
+        power_of_two(k - 53) / column.divisor
+        for k, column in zip(lowest.tolist(), exact, strict=True)
     ]
     return np.add.reduceat(integers, firsts), units
