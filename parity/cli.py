@@ -187,9 +187,15 @@ def _positive(text: str) -> int:
 
 @contextlib.contextmanager
 def _stopping_as_on_ctrl_c() -> Iterator[None]:
-    """SIGTERM would otherwise end us without stopping the scripts that we started."""
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Treat a request to end, or a hang-up, as Ctrl-C, so that we clean up and say why we stop."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    earlier = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in numbers
+        if signal.getsignal(number) != signal.SIG_IGN  # as under nohup
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

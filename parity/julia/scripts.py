@@ -22,28 +22,33 @@ class Printed(NamedTuple):
     logs_numbers: bool  # to stderr, which also holds Julia's own notices and so isn't compared
 
 
-def run_julia(script: Path, setup: Setup) -> Answer:
+def run_julia(script: Path, setup: Setup, inherited: Sequence[int] = ()) -> Answer:
     """Its value is a `Printed`."""
     host = hosts.julia_program(setup.installation())
     command = [*host.command, f"--load={Path(__file__).with_name('script_prelude.jl')}"]
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "provenance")
-        printed = _output(command, script, host.variables | {"PARITY_PROVENANCE": str(report)})
+        variables = host.variables | {"PARITY_PROVENANCE": str(report)}
+        printed = _output(command, script, variables, inherited)
         if not report.exists():
             raise ParityError(f"{script} ended without saying which files it had loaded")
         return Answer(printed, origin_of(wire.unpack(report.read_bytes()), host.options, {}))
 
 
-def run_python(script: Path) -> Printed:
-    return _output([sys.executable], script, {"PYTHONIOENCODING": "utf-8"})
+def run_python(script: Path, inherited: Sequence[int] = ()) -> Printed:
+    return _output([sys.executable], script, {"PYTHONIOENCODING": "utf-8"}, inherited)
 
 
-def _output(command: Sequence[str], script: Path, variables: dict[str, str]) -> Printed:
+def _output(
+    command: Sequence[str], script: Path, variables: dict[str, str], inherited: Sequence[int]
+) -> Printed:
+    """Run the script, with the file descriptors in `inherited` left open in it."""
     seconds = processes.timeout()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         child = processes.Child(
             [*command, str(script.resolve())],
             stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=os.environ | variables,
+            pass_fds=inherited,
         )  # fmt: skip
         process, deadline = child.process, time.monotonic() + seconds
         try:

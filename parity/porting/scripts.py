@@ -67,8 +67,8 @@ def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> Report:
         recordings.save(scripts.recording, recording)
         report.facts = [printable(f"Wrote {scripts.recording}: {_movement(old, recording)}")]
     with written_by(scripts.port, scripts.outputs) as written:
-        printed = run_python(scripts.port)
-    ours, theirs = {_PRINTED: printed.text} | _by_name(written), _texts(recording)
+        printed = run_python(scripts.port, written.descriptors)
+    ours, theirs = {_PRINTED: printed.text} | _by_name(written.texts), _texts(recording)
     left_out = ["what is written to stderr, as by @info"] * (printed.logs_numbers or _LOG in theirs)
     report.not_compared = left_out + recordings.left_unchecked(recording, scripts.reference.parent)
     report.source = f"{'recorded' if mode == 'replay' else 'live'}, {recording.versions}"
@@ -107,9 +107,10 @@ def _completed(scripts: Scripts, old: Recording | None) -> Scripts:
 def _ask(scripts: Scripts) -> Recording:
     requirements = nearest_requirements(scripts.reference.parent.resolve(), [Path.cwd()])
     with written_by(scripts.reference, scripts.outputs) as written:
-        answer = run_julia(scripts.reference, Setup(scripts.project, requirements))
+        setup = Setup(scripts.project, requirements)
+        answer = run_julia(scripts.reference, setup, written.descriptors)
     # Line by line, so that a change to the recording diffs well.
-    files = {name: text.splitlines() for name, text in _by_name(written).items()}
+    files = {name: text.splitlines() for name, text in _by_name(written.texts).items()}
     files |= {_LOG: []} if answer.value.logs_numbers else {}
     answer = replace(answer, value=answer.value.text.splitlines(), effects=files)
     recording = recordings.of_answer(scripts.question, answer)
