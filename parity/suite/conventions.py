@@ -20,6 +20,7 @@ _UNDEFINED = Differs("this data leaves a quantity undefined, and conventions dif
 _PERFECT_FIT = Differs("on a perfect fit, t and p divide by a standard error of zero")
 _MISSING = Differs("a function may refuse missing values, or keep their rows")
 _COLLINEAR = Differs("the columns are so nearly collinear that a function may refuse them")
+_HIDDEN_CONSTANT = Differs("the columns combine to a constant, so R² and F may be centred")
 
 
 def excuse_for(case: BaseCase, outcome: Outcome, usual: Set[str], name: str) -> Differs | None:
@@ -46,7 +47,21 @@ def _for_a_model(
     return {
         _UNDEFINED: name in truth.undefined,
         _PERFECT_FIT: truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value),
+        _HIDDEN_CONSTANT: _is_right_if_centred(case, name, value),
     }
+
+
+def _is_right_if_centred(case: ModelCase, name: str, value: float) -> bool:
+    """statsmodels finds the constant in a full set of dummies, and R and GLM.jl don't."""
+    if case.has_intercept or name not in ("r_squared", "adj_r_squared", "f", "f_p"):
+        return False
+    truth = case.centred_truth
+    if truth is None:
+        return False
+    is_free = name in truth.undefined or (
+        truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value)
+    )
+    return is_free or not truth.judge(name, value, far_off_fails=True).verdict.fails
 
 
 def _for_a_line(case: Case, outcome: Outcome, usual: Set[str], name: str) -> dict[Differs, bool]:

@@ -48,15 +48,26 @@ class ModelCase(BaseCase):
 
     @cached_property
     def truth(self) -> ModelTruth:
-        weights = {name: column.data for name, column in self.row_weights.items()}
-        columns = [column.data for column in self.x.T]
         try:
-            model = exact_model(columns, self.y.data, has_intercept=self.has_intercept, **weights)
+            return self._truth(has_intercept=self.has_intercept)
         except SingularError as error:
             raise ParityError(
                 f"the term {self.terms[error.column]!r} is zero or exactly a combination of "
                 "those before it, so the model has no single answer; leave it out"
             ) from None
+
+    @cached_property
+    def centred_truth(self) -> ModelTruth | None:
+        """The answers with R² and F centred, if the columns combine to a constant."""
+        try:
+            return self._truth(has_intercept=True)
+        except ParityError:  # `truth` has refused any other fault of the data
+            return None
+
+    def _truth(self, *, has_intercept: bool) -> ModelTruth:
+        weights = {name: column.data for name, column in self.row_weights.items()}
+        columns = [column.data for column in self.x.T]
+        model = exact_model(columns, self.y.data, has_intercept=has_intercept, **weights)
         return ModelTruth(model, self.terms)
 
     def without_rows(self, rows: slice) -> Self:

@@ -124,6 +124,21 @@ def test_a_result_of_statsmodels_is_read_whole(candidate):
     assert not report["not_compared"]
 
 
+def test_r_squared_may_be_centred_or_not_where_dummies_add_up_to_a_constant():
+    import statsmodels.api as sm
+
+    x = np.column_stack([np.arange(20) % 2, 1 - np.arange(20) % 2, PLAIN.x[:, 1]])
+    centred = sm.OLS(PLAIN.y, x).fit()
+    assert centred.k_constant
+    assert_right(lambda x, y: sm.OLS(y, x).fit(), x, PLAIN.y, model=True)
+    assert_right(lambda x, y: sm.OLS(y, x, hasconst=False).fit(), x, PLAIN.y, model=True)
+    neither = {"coef": centred.params, "r_squared": centred.rsquared * 0.99}
+    with pytest.raises(AssertionError, match="r_squared is wrong"):
+        assert_right(lambda x, y: neither, x, PLAIN.y, model=True)
+    with pytest.raises(AssertionError, match="is wrong"):
+        assert_right(lambda x, y: sm.OLS(y, x, hasconst=True).fit(), x[:, 1:], PLAIN.y, model=True)
+
+
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
