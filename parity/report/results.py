@@ -21,7 +21,9 @@ class Verdict(enum.IntEnum):
     DIFFERS = enum.auto()
     WRONG = enum.auto()
     RAISED = enum.auto()
+    DIED = enum.auto()  # its process ended with no answer
     ABSENT = enum.auto()
+    NOT_COMPARED = enum.auto()  # of a whole check, which stopped before it had both results
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")
@@ -57,6 +59,7 @@ class Outcome:
     findings: Mapping[str, Finding]
     message: str = ""  # how it fails; a check may fail with no field at fault
     unlisted: int = 0  # further fields, none of them worse than those listed
+    is_compared: bool = True  # if not, the message says what stopped the check
 
     def excusing(self, excuse_for: Callable[[str], Differs | None]) -> "Outcome":
         faults = {name: self.findings[name] for name in self.faults}
@@ -105,6 +108,8 @@ class Outcome:
     @property
     def verdict(self) -> Verdict:
         """The worst. Noise around a zero counts only if there is nothing else."""
+        if not self.is_compared:
+            return Verdict.NOT_COMPARED
         verdicts = [
             min(each.verdict, Verdict.WRONG)
             for each in self.findings.values()
@@ -120,6 +125,13 @@ class Outcome:
         counted = (each.digits for each in self.findings.values() if each.digits is not None)
         return min(counted, default=None)
 
+    @property
+    def digits_of_verdict(self) -> float | None:
+        """The fewest of any field that has the worst verdict."""
+        verdict = self.verdict
+        worst = {name: found for name, found in self.findings.items() if found.verdict == verdict}
+        return Outcome(worst).digits
+
 
 @dataclass
 class Row:
@@ -131,6 +143,8 @@ class Row:
     exact: Mapping[str, Value] = field(default_factory=dict)  # by field, where a referee knows
     julia: Mapping[str, Value] = field(default_factory=dict)  # by field, if Julia is no subject
     agreement: float | None = None  # the fewest digits that a subject shares with Julia
+    status: str = ""  # what came of a check under pytest, such as "expected to fail"
+    excuse: str = ""  # why this case's failure doesn't fail the run
     json_keys: Mapping[str, object] = field(default_factory=dict)  # that only its producer has
 
 

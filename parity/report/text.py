@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from parity.report.results import Outcome, Report, Row
+from parity.report.results import Outcome, Report, Row, Verdict
 
 _MOST_FAILURES = 4
+_WITHOUT_A_VALUE = {Verdict.RAISED: "raises", Verdict.DIED: "dies", Verdict.ABSENT: "omits"}
 
 
 def as_text(report: Report) -> str:
@@ -33,13 +34,13 @@ def left_out(not_compared: Sequence[str], not_decided: Mapping[str, Sequence[str
 
 
 def in_brief(outcome: Outcome | None) -> str:
-    """The fewest digits and the worst verdict, in brackets if that is excused."""
+    """Give the worst verdict and the fewest digits that have it, in brackets if excused."""
     if outcome is None or not outcome.findings:
         return "-"
     if outcome.faults and outcome.faults[0] not in outcome.given:
-        text = "raises" if outcome.raised else "omits"
+        text = _WITHOUT_A_VALUE[outcome.findings[outcome.faults[0]].verdict]
     else:
-        text = f"{_whole(outcome.digits)} {str(outcome.verdict).split()[0]}"
+        text = f"{_whole(outcome.digits_of_verdict)} {str(outcome.verdict).split()[0]}"
     return f"({text})" if outcome.faults and outcome.holds else text
 
 
@@ -63,7 +64,7 @@ def _table(report: Report, julia: str) -> list[str]:
     ]
     return [
         *("  ".join(cells).rstrip() for cells in zip(*padded, strict=True)),
-        "Cells: fewest correct digits, worst verdict; in brackets if reported only. "
+        "Cells: worst verdict, and its fewest correct digits; in brackets if reported only. "
         f"agree: digits shared with {julia}.",
     ]
 

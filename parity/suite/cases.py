@@ -33,6 +33,7 @@ FIXTURES = (
     _PACKAGE / "_fixtures" if (_PACKAGE / "_fixtures").is_dir() else _PACKAGE.parent / "fixtures"
 )
 RAISED = "raised"  # stands among the quantities' names for an exception
+DIED = "died"  # and this for a process that ended with no answer
 
 
 class Origin(enum.Enum):

@@ -1,6 +1,7 @@
 """What `parity check`, `parity record` and `parity hunt` do."""
 
 import argparse
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -12,12 +13,13 @@ from parity.paths import command_line
 from parity.report.results import Outcome, Report
 from parity.report.text import left_out
 from parity.suite import baseline, glm, shrink
+from parity.suite.candidate import Candidate
 from parity.suite.cases import BaseCase, case_from_file, stored_cases
 from parity.suite.check import check, require_evidence
 from parity.suite.coverage import Coverage
 from parity.suite.model_cases import model_from_file, stored_models
 from parity.suite.model_subjects import ModelSubject, OurModel
-from parity.suite.subjects import Subject, load_candidate, our_variants
+from parity.suite.subjects import Subject, our_variants
 
 
 class _Judge(NamedTuple):
@@ -28,11 +30,14 @@ class _Judge(NamedTuple):
 
 
 def run_check(args: argparse.Namespace, julia: Julia | None) -> Report:
-    old = baseline.read(args.baseline) if args.baseline else None
-    options = read_options(args)
-    if not args.data and (args.x or args.y or options):
+    if not args.data and (args.x or args.y or read_options(args)):
         raise ParityError("-x, -y and the options for reading a file need --data")
-    subjects = _subjects(args)
+    with _subjects(args) as subjects:
+        return _check(args, subjects, julia)
+
+
+def _check(args: argparse.Namespace, subjects: list[Subject], julia: Julia | None) -> Report:
+    old = baseline.read(args.baseline) if args.baseline else None
     every_case = _cases(args)
     cases = list(filter(subjects[0].takes, every_case))
     unasked = _unasked(subjects[0].name, subjects[0].takes, every_case)
@@ -57,9 +62,15 @@ def run_record(julia: Julia) -> int:
 
 
 def run_hunt(args: argparse.Namespace, julia: Julia | None) -> int:
+    if julia:
+        return _hunt(args, [], julia)
+    with _subjects(args) as subjects:
+        return _hunt(args, subjects, None)
+
+
+def _hunt(args: argparse.Namespace, subjects: list[Subject], julia: Julia | None) -> int:
     from parity.suite import hunt
 
-    subjects = [] if julia else _subjects(args)
     generate = hunt.generated_models if args.models else hunt.generated_cases
     groups = [generate(args.seed, args.examples)]
     if subjects:  # what GLM.jl does on the fixed cases is on record
@@ -83,10 +94,14 @@ def run_hunt(args: argparse.Namespace, julia: Julia | None) -> int:
     return code
 
 
-def _subjects(args: argparse.Namespace) -> list[Subject]:
+@contextlib.contextmanager
+def _subjects(args: argparse.Namespace) -> Iterator[list[Subject]]:
     if args.candidate:
-        return [load_candidate(args.candidate, ModelSubject if args.models else Subject)]
-    return [OurModel()] if args.models else our_variants()
+        kind = ModelSubject if args.models else Subject
+        with Candidate(args.candidate) as candidate:
+            yield [kind(args.candidate, candidate)]
+    else:
+        yield [OurModel()] if args.models else our_variants()
 
 
 def _cases(args: argparse.Namespace) -> Sequence[BaseCase]:

@@ -6,7 +6,7 @@ from parity.referee.rulings import Blame, Ruling
 from parity.referee.truth import COEFFICIENTS, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.suite import glm
-from parity.suite.cases import RAISED
+from parity.suite.cases import DIED, RAISED
 
 _CONDITIONING = (
     "The data's conditioning can cause this: rounding may put a stable algorithm as far off. "
@@ -22,6 +22,8 @@ def evidence(row: Row, subject: str) -> str:
     also = f"; also {', '.join(others[:4])}{' …' * (len(others) > 4)}" if others else ""
     if name == RAISED:
         lines = [f"{subject} raised {outcome.raised}"]
+    elif name == DIED:
+        lines = [f"{subject} {finding.text}"]
     elif name in outcome.absent:
         lines = [f"{name} is not given (it is on other data{also})"]
     else:
@@ -54,7 +56,7 @@ def with_rulings(row: Row, subject: str) -> Outcome:
 
 def _ruling(row: Row, subject: str, name: str) -> Ruling:
     is_julia, own = subject in glm.SUBJECTS, row.outcomes[subject].findings[name]
-    if name == RAISED:  # it withheld the fit, so the other side is judged by its own
+    if name in (RAISED, DIED):  # it withheld the fit, so the other side is judged by its own
         name = next(each for each in row.exact if kind_of(each) in COEFFICIENTS)
     opposite = [
         (who, outcome.given[name])

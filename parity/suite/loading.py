@@ -1,26 +1,21 @@
 """Load the very function that a MODULE:FUNCTION or FILE.py:FUNCTION names.
 
-A plain import would answer with a module that is already loaded, such as our own `linreg`, or with
-bytecode from before an edit in the same second.
+This changes how the whole process imports, so only a candidate's own process may use it.
 """
 
-import contextlib
 import importlib
 import importlib.util
-import os
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce, wraps
+from collections.abc import Sequence, Set
+from functools import reduce
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
-from linreg.columns import Floats
 from parity.errors import ParityError
-
-Regression = Callable[..., object]  # of x and y, and for a model perhaps weights or counts
+from parity.suite.replies import Regression
 
 
 class Loaded(NamedTuple):
@@ -29,6 +24,7 @@ class Loaded(NamedTuple):
 
 
 def load(address: str) -> Loaded:
+    """Import the function, with the modules of its folder first, as a script there sees them."""
     source, _, name = address.rpartition(":")
     if not source or not name:
         raise ParityError(
@@ -38,95 +34,66 @@ def load(address: str) -> Loaded:
     file = Path(source).absolute() if source.endswith(".py") else None
     if file and not file.is_file():
         raise ParityError(f"can't load {address}: there is no file {source}")
-    folder = _Folder(file.resolve().parent if file else Path.cwd(), file)
+    folder = file.resolve().parent if file else Path.cwd()
     try:
-        with folder.imports(), _no_silent_exit(), contextlib.redirect_stdout(sys.stderr):
-            module = _run_file(file) if file else importlib.import_module(source)
-            function: object = reduce(getattr, name.split("."), module)
+        _put_first(folder)
+        module = _run_file(file) if file else importlib.import_module(source)
+        function: object = reduce(getattr, name.split("."), module)
     except (Exception, SystemExit) as error:
         raise ParityError(f"can't load {address}: {type(error).__name__}: {error}") from None
     if not callable(function):
         raise ParityError(f"{address} is not a function")
-
-    @wraps(function, assigned=(), updated=())  # for its signature
-    def call(x: Floats, y: Floats, **keywords: Floats) -> object:
-        with folder.imports(), _no_silent_exit():  # it may import as it runs
-            return function(x, y, **keywords)
-
-    is_local_file = not file and _file_of(module) == folder.path / f"{source}.py"
-    return Loaded(call, f"{source}.py:{name}" if is_local_file else address)
-
-
-@contextlib.contextmanager
-def _no_silent_exit() -> Iterator[None]:
-    """`os._exit(0)` would end the check as if it held. A forked child may still use it."""
-    leave, process = os._exit, os.getpid()
-    vars(os)["_exit"] = lambda status: (sys.exit if os.getpid() == process else leave)(status)
-    try:
-        yield
-    finally:
-        vars(os)["_exit"] = leave
+    is_local_file = not file and _file_of(module) == folder / f"{source}.py"
+    return Loaded(function, f"{source}.py:{name}" if is_local_file else address)
 
 
 class _SourceLoader(SourceFileLoader):
+    """Ignores bytecode, which may be from before an edit in the same second."""
+
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
-class _Folder:
-    """A folder's modules, as a script there would see them, kept apart from ours."""
+class _FolderFinder(NamedTuple):
+    """Loads a folder's own modules from their source."""
 
-    def __init__(self, path: Path, file: Path | None) -> None:
-        importlib.invalidate_caches()
-        self.path = path
-        names = {each.name for each in pkgutil.iter_modules([str(path)])}
-        # A folder without __init__.py is a package only if nothing else has its name.
-        folders = (
-            each.name for each in path.iterdir() if each.name.isidentifier() and each.is_dir()
-        )
-        names |= {
-            name for name in folders if not (name in sys.modules or importlib.util.find_spec(name))
-        }
-        names -= {"__main__", *sys.builtin_module_names}
-        # A package that already runs from this folder, as ours do in a clone, is the right one.
-        names -= {name for name in names if self._holds(sys.modules.get(name))}
-        self._names = names | ({file.stem} if file else set())
-        self._modules: dict[str, ModuleType] = {}
-
-    @contextlib.contextmanager
-    def imports(self) -> Iterator[None]:
-        hidden = self._take_modules()
-        sys.modules.update(self._modules)
-        sys.path.insert(0, str(self.path))
-        sys.meta_path.insert(0, self)
-        try:
-            yield
-        finally:
-            sys.meta_path.remove(self)
-            self._modules = self._take_modules()
-            sys.modules.update(hidden)
-            with contextlib.suppress(ValueError):  # the candidate may have removed it
-                sys.path.remove(str(self.path))
+    folder: Path
+    names: Set[str]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] not in self._names:
+        if name.partition(".")[0] not in self.names:
             return None
         spec = PathFinder.find_spec(name, path)
-        if not (spec and spec.origin and Path(spec.origin).is_relative_to(self.path)):
+        if not (spec and spec.origin and Path(spec.origin).is_relative_to(self.folder)):
             return None
         if isinstance(spec.loader, SourceFileLoader):
             spec.loader = _SourceLoader(name, spec.origin)
         return spec
 
-    def _holds(self, package: ModuleType | None) -> bool:
-        file = _file_of(package)
-        return file is not None and file.resolve().parent.parent == self.path
 
-    def _take_modules(self) -> dict[str, ModuleType]:
-        names = [name for name in list(sys.modules) if name.partition(".")[0] in self._names]
-        return {name: sys.modules.pop(name) for name in names}
+def _put_first(folder: Path) -> None:
+    """Make the folder's modules win over any of the same name, even one that we have imported."""
+    names = {module.name for module in pkgutil.iter_modules([str(folder)])}
+    # A folder without __init__.py is a package only if nothing else has its name.
+    for path in folder.iterdir():
+        is_importable = path.name.isidentifier() and path.is_dir()
+        if is_importable and not (path.name in sys.modules or importlib.util.find_spec(path.name)):
+            names.add(path.name)
+    names -= {"__main__", *sys.builtin_module_names}
+    # A package that already runs from this folder, as ours does in a clone, is the right one.
+    names -= {name for name in names if _is_package_in(folder, sys.modules.get(name))}
+    for name in list(sys.modules):
+        if name.partition(".")[0] in names:
+            del sys.modules[name]
+    sys.path.insert(0, str(folder))
+    sys.meta_path.insert(0, _FolderFinder(folder, names))
+
+
+def _is_package_in(folder: Path, package: ModuleType | None) -> bool:
+    file = _file_of(package)
+    return file is not None and file.resolve().parent.parent == folder
 
 
 def _file_of(module: ModuleType | None) -> Path | None:

@@ -11,7 +11,8 @@ from linreg.columns import Floats
 from parity.errors import ParityError
 from parity.referee.truth import kind_of
 from parity.report.results import Outcome
-from parity.suite.cases import RAISED, BaseCase
+from parity.suite.candidate import TimedOutError
+from parity.suite.cases import DIED, RAISED, BaseCase
 from parity.suite.explain import evidence
 from parity.suite.model_cases import ModelCase
 
@@ -40,7 +41,10 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
         tries += 1
         if not (has_time() and len(case.x) >= case.fewest_rows and _has_an_answer(case)):
             return False
-        outcome = judge(case)
+        try:
+            outcome = judge(case)
+        except TimedOutError:  # that is another fault, and must not hide the one in hand
+            return False
         if quantity not in outcome.failures or _symptom(outcome, quantity) != symptom:
             return False
         failure = Failure(case, outcome)
@@ -95,13 +99,15 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     body = f"from parity import assert_right\n\n{data}\nassert_right({address!r}, x, y{options})"
     return (
         f"{heading}\n\n"
-        f"def test_{'runs' if name == RAISED else name}():\n{textwrap.indent(body, '    ')}"
+        f"def test_{'runs' if name in (RAISED, DIED) else name}():\n{textwrap.indent(body, '    ')}"
     )
 
 
 def _symptom(outcome: Outcome, quantity: str) -> object:
     if finding := outcome.given.get(quantity):
         return finding.verdict, finding.ill_conditioned
+    if quantity == DIED:
+        return outcome.findings[DIED].text
     return outcome.raised and outcome.raised.partition(":")[0]
 
 

@@ -2,11 +2,7 @@
 
 import contextlib
 import math
-import numbers
-import sys
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -16,22 +12,14 @@ from linreg.columns import Floats
 from linreg.inputs import complete_rows
 from linreg.variants import Variant
 from parity.referee.truth import kind_of
-from parity.report.results import Finding, Outcome
+from parity.report.results import Finding, Outcome, Verdict
+from parity.report.text import printable
 from parity.rules import Differs
 from parity.suite import conventions
-from parity.suite.cases import RAISED, BaseCase, Case, stored_cases
-from parity.suite.loading import Regression, load
+from parity.suite.candidate import Candidate, TimedOutError
+from parity.suite.cases import DIED, RAISED, BaseCase, Case, Origin, stored_cases
+from parity.suite.replies import Died, Fields, InProcess, Raised, Regression, Reply, Request
 
-# By quantity, the value under its own name and under scipy's; or else what was raised.
-Reply = dict[str, list[float]] | BaseException
-
-# The names in scipy's LinregressResult.
-_ALIASES = {
-    "r": "rvalue",
-    "slope_p": "pvalue",
-    "slope_se": "stderr",
-    "intercept_se": "intercept_stderr",
-}
 # linreg promises exact zeros for constant y: a slope of 1e-17 would be a false finding.
 _EXACT_FOR_CONSTANT_Y = ("slope", "ssr", "mse", "slope_se", "intercept_se")
 
@@ -41,9 +29,10 @@ class Subject:
 
     is_ours = False
 
-    def __init__(self, name: str, function: Regression, address: str | None = None) -> None:
-        self.name, self.function = name, function
-        self.address = address  # loads it again
+    def __init__(self, name: str, function: Regression | Candidate) -> None:
+        self.name = name
+        self._runner = function if isinstance(function, Candidate) else InProcess(function)
+        self.address = function.address if isinstance(function, Candidate) else None
 
     def takes(self, case: BaseCase) -> bool:
         return True
@@ -68,22 +57,25 @@ class Subject:
     def _easy_cases(self) -> Sequence[BaseCase]:
         return _easy_lines()
 
-    def _values(self, case: BaseCase) -> dict[str, list[float]]:
-        return _quantities(self.function(case.x.copy(), case.y.copy()), case.truth.exact)
+    def _request(self, case: BaseCase) -> Request:
+        return Request(case.x, case.y, case.keywords, list(case.truth.exact))
+
+    def _by_quantity(self, case: BaseCase, fields: Fields) -> Fields:
+        return fields
 
     def _ask(self, case: BaseCase) -> Reply:
         _ = case.truth  # a fault of the data must not pass for the subject's
         try:
-            # What a candidate prints must not end up in our JSON.
-            with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(sys.stderr):
-                return self._values(case)
-        except (Exception, SystemExit) as error:
-            return error
+            reply = self._runner.ask(self._request(case))
+        except TimedOutError as error:
+            raise TimedOutError(f"on {_described(case)}, {error}") from None
+        return self._by_quantity(case, reply) if isinstance(reply, dict) else reply
 
     def _outcome(self, case: BaseCase, reply: Reply) -> Outcome:
-        if isinstance(reply, BaseException):
-            raised = " ".join(f"{type(reply).__name__}: {reply}".split())[:160]
-            outcome = case.outcome({}, set(), raised)
+        if isinstance(reply, Died):  # no convention excuses that
+            return Outcome({DIED: Finding(math.nan, Verdict.DIED, text=reply.text)})
+        if isinstance(reply, Raised):
+            outcome = case.outcome({}, set(), reply.text)
         else:
             given = {
                 name: max(
@@ -96,7 +88,7 @@ class Subject:
         return outcome.excusing(partial(self._excuse, case, reply, outcome))
 
     def _excuse(self, case: BaseCase, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
-        if isinstance(reply, NotANumberError):
+        if isinstance(reply, Raised) and not reply.may_be_refusal:
             return None
         return conventions.excuse_for(case, outcome, self._usual, name)
 
@@ -119,28 +111,33 @@ class OurVariant(Subject):
 
     def _excuse(self, case: BaseCase, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
         if name == RAISED:
-            may_refuse = isinstance(reply, linreg.DataError) and self.name != "precise"
+            may_refuse = is_data_error(reply) and self.name != "precise"
         else:
             may_refuse = name in outcome.absent and name.endswith(("predicted", "_lower", "_upper"))
         is_extreme = isinstance(case, Case) and case.truth.has_extreme_squares
         return conventions.OUT_OF_RANGE if may_refuse and is_extreme else None
 
 
-class NotANumberError(TypeError):
-    pass
+def is_data_error(reply: Reply) -> bool:
+    """Tell whether `linreg` refused the data, as opposed to failing on it."""
+    return isinstance(reply, Raised) and isinstance(reply.error, linreg.DataError)
 
 
 def our_variants() -> list[Subject]:
     return [OurVariant(name) for name in linreg.VARIANTS]
 
 
-def load_candidate(address: str, kind: type[Subject] = Subject) -> Subject:
-    return kind(address, *load(address))
-
-
 @cache
 def _easy_lines() -> list[Case]:
     return stored_cases(["article", "iris"])
+
+
+def _described(case: BaseCase) -> str:
+    """Name a dataset, or give its rows if a hunt made it up."""
+    if case.origin == Origin.GENERATED:
+        columns = {"x": case.x, "y": case.y} | case.keywords
+        return " and ".join(f"{name} = {column.tolist()}" for name, column in columns.items())
+    return f"{printable(case.name)} ({len(case.y)} rows)"
 
 
 def _given_in(replies: Iterable[Reply]) -> set[str]:
@@ -160,21 +157,3 @@ def _all_quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
                 at, kind
             )
     return values
-
-
-def _quantities(result: object, names: Iterable[str]) -> dict[str, list[float]]:
-    quantities: dict[str, list[float]] = {}
-    for name in names:
-        for key in filter(None, (name, _ALIASES.get(name))):
-            value = result.get(key) if isinstance(result, Mapping) else getattr(result, key, None)
-            if value is not None and not callable(value):  # a method, such as a Series' cov
-                quantities.setdefault(name, []).append(as_float(key, value))
-    return quantities
-
-
-def as_float(name: str, value: object) -> float:
-    array = np.asarray(value)
-    is_number = isinstance(value, numbers.Real | Decimal) or array.dtype.kind in "fiu"
-    if array.size != 1 or not is_number or isinstance(value, bool):
-        raise NotANumberError(f"its {name} is {value!r:.40}, not a number")
-    return math.nan if np.ma.is_masked(value) else float(array.item())

@@ -35,7 +35,7 @@ def test_scipy_fails_for_its_standard_error_and_the_command_repeats_it():
             1,
             "on article: mine:fit raised SystemExit",
         ),
-        ("import os; os._exit(0)", 1, "mine:fit raised SystemExit"),
+        ("import os; os._exit(0)", 1, "mine:fit exited with status 0 before it answered"),
         ("return {'slope': 'steep'}", 1, "its slope is 'steep'"),
         ("return 1.0, 2.0", 2, "nothing was compared"),
         ("return (", 2, "SyntaxError"),

@@ -215,6 +215,12 @@ def test_a_failure_says_who_is_right_where_glm_took_part(candidate, case, body, 
     assert not verdict or f"\n  verdict: {verdict}" in done.out
 
 
+def test_a_cells_digits_belong_to_its_verdict(candidate):
+    body = "return dict(slope=two_pass(x, y)['slope'], y_mean=y.mean(), ssr=1.0)"
+    row = run("parity", "check", "--case", "perfect", *candidate(body)).out.splitlines()[2]
+    assert row.split()[:3] == ["perfect", "-", "wrong"]  # the exact ssr is 0, which has no digits
+
+
 def test_json_gives_each_excuse_its_reason():
     command = ("parity", "check", "--json", "--candidate", "scipy.stats:linregress")
     cases = run(*command, "--case", "years", "--case", "missing").json["cases"]

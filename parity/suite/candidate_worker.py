@@ -1,0 +1,50 @@
+"""The process in which a candidate runs. It reads pickled requests, and writes lines of JSON."""
+
+import io
+import json
+import os
+import pickle
+from typing import IO
+
+from parity.errors import ParityError
+from parity.suite.loading import load
+from parity.suite.replies import InProcess, Raised, Request
+
+READY = b"parity candidate ready\n"
+
+
+def serve() -> None:
+    """Load the candidate that the first request names, and answer until the requests end."""
+    requests, replies = _take_standard_streams()
+
+    def send(**reply: object) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    replies.write(b"\n" + READY)  # Python's own start may have printed part of a line
+    replies.flush()
+    try:
+        function, address = load(pickle.load(requests))
+    except ParityError as error:
+        send(error=str(error))
+        return
+    candidate, own_id = InProcess(function), os.getpid()
+    send(address=address, parameters=candidate.parameters)
+    while requests.peek(1):
+        # A plain tuple, since the candidate's folder may have a module called parity.
+        reply = candidate.ask(Request(*pickle.load(requests)))
+        if os.getpid() != own_id:  # a fork of the candidate has returned, and must not answer too
+            return
+        if isinstance(reply, Raised):
+            send(raised=reply.text, may_be_refusal=reply.may_be_refusal)
+        else:
+            send(fields=reply)
+
+
+def _take_standard_streams() -> tuple[io.BufferedReader, IO[bytes]]:
+    """Keep the pipes to ourselves. The candidate reads nothing, and prints to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return requests, replies
