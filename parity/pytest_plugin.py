@@ -109,28 +109,29 @@ class JuliaParity:
         test, run, settings = self._test, self._run, self._test.config.option
         run.checks_begun[test] = number = run.checks_begun[test] + 1
         label, folder = test.nodeid + (f" #{number}" if number > 1 else ""), test.path.parent
-        checker = Checker(
-            settings.julia, run.julia_for(folder), folder, run.project, self._fix(),
-            on_recorded=lambda moved: run.pending.recorded.append(f"{label}: {moved}"),
-        )  # fmt: skip
-        try:
-            call = Call.of(str(reference), port, args, **options)
-            checked = judge(checker, call, naming.path_of(test.path, name_of(test), number))
-            if (
-                settings.parity_time
-                and checked.source.startswith("live")
-                and not (call.raises or is_hunt)
-            ):
-                from parity.porting.timing import timed
+        with run.following_check(label, str(reference)) as note:
+            try:
+                checker = Checker(
+                    settings.julia, run.julia_for(folder), folder, run.project, self._fix(),
+                    on_recorded=lambda moved: run.pending.recorded.append(f"{label}: {moved}"),
+                )  # fmt: skip
+                call = Call.of(str(reference), port, args, **options)
+                checked = judge(checker, call, naming.path_of(test.path, name_of(test), number))
+                if run.reports:
+                    from parity.porting.review import note_of
 
-                run.pending.times.append(f"{label}: {timed(checker, call)}")
-        except (ParityError, OSError) as error:
-            raise pytest.fail.Exception(str(error), pytrace=False) from None
+                    note.update(note_of(label, call, checked))
+                if (
+                    settings.parity_time
+                    and checked.source.startswith("live")
+                    and not (call.raises or is_hunt)
+                ):
+                    from parity.porting.timing import timed
+
+                    run.pending.times.append(f"{label}: {timed(checker, call)}")
+            except (ParityError, OSError) as error:
+                raise pytest.fail.Exception(str(error), pytrace=False) from None
         run.pending.left_out += [f"{label}: {each}" for each in checked.left_out]
-        if run.reports:
-            from parity.porting.review import note_of
-
-            run.pending.notes.append(note_of(label, call, checked))
         if checked.failure:
             pytest.fail(checked.failure, pytrace=False)
 

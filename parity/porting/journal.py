@@ -1,7 +1,10 @@
 """What a pytest run has to report. It is plain data, which pytest-xdist can pass on."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
+
+# A check that failed is "caught" if its test did not, as under pytest.raises.
+Status = Literal["agrees", "fails", "expected to fail", "caught", "skipped", "unfinished"]
 
 
 class Note(TypedDict):
@@ -9,13 +12,34 @@ class Note(TypedDict):
 
     label: str
     about: str
+    status: Status
+    is_compared: bool  # false if it stopped first, as on a stale recording or an exception
     source: str
-    failure: str  # empty if it holds
+    failure: str  # empty if it agrees
+    excuse: str  # why that doesn't fail the run
     rules: list[str]
     findings: dict[str, dict[str, Any]]
     unlisted: int
     julia: dict[str, float | str]
     exact: dict[str, float | str]
+
+
+def begun_note(label: str, about: str) -> Note:
+    """Return the note of a check that has begun. It stands if nothing more is heard of that."""
+    return Note(
+        label=label,
+        about=about,
+        status="unfinished",
+        is_compared=False,
+        source="",
+        failure="the run was stopped during this check",
+        excuse="",
+        rules=[],
+        findings={},
+        unlisted=0,
+        julia={},
+        exact={},
+    )
 
 
 @dataclass

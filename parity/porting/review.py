@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -12,13 +13,20 @@ from parity.compare.fields import Field
 from parity.compare.numbers import shared_digits
 from parity.compare.structure import is_text
 from parity.porting.calls import Call, Checked
-from parity.porting.journal import Journal, Note
+from parity.porting.journal import Journal, Note, Status
 from parity.referee.rulings import Blame, Ruling
 from parity.report.results import Finding, Outcome, Report, Row, Value, Verdict
 from parity.rules import Differs
 
 _MOST_FIELDS = 100
 _PYTHON_IS_WRONG = (Blame.JULIA_IS_RIGHT, Blame.BOTH_ARE_WRONG)
+_COUNTED: dict[Status, str] = {
+    "fails": "failing",
+    "expected to fail": "expected to fail",
+    "caught": "failed in a test that did not",
+    "skipped": "skipped",
+    "unfinished": "unfinished",
+}
 
 
 def note_of(label: str, call: Call, checked: Checked) -> Note:
@@ -35,8 +43,11 @@ def note_of(label: str, call: Call, checked: Checked) -> Note:
     note = Note(
         label=label,
         about=call.reference + (f" on {checked.inputs}" if checked.inputs else ""),
+        status="fails" if checked.failure else "agrees",
+        is_compared=True,
         source=checked.source,
         failure=checked.failure or "",
+        excuse="",
         rules=[*rules, *(f"{name}: {rule}" for name, rule in call.rules.items())],
         findings={},
         unlisted=len(every[_MOST_FIELDS:]),
@@ -57,32 +68,44 @@ def note_of(label: str, call: Call, checked: Checked) -> Note:
 
 
 def report_of(journal: Journal, *, passed: bool) -> Report:
-    """`passed` is pytest's own verdict."""
+    """Make the report, with a row for each check that was begun. `passed` is pytest's verdict."""
     notes = sorted(journal.notes, key=lambda note: note["label"])
-    differing = [note for note in notes if note["failure"]]
-    outcome = "passed" if passed else "did not pass"
+    statuses = {note["status"] for note in notes}
     labels: Counter[str] = Counter()  # a test may be run again
     return Report(
         "Python against Julia",
         [_row(_distinct(note["label"], labels), note) for note in notes],
-        summary=f"pytest {outcome}; {len(notes)} checks, {len(differing)} failing",
-        facts=sorted({note["source"] for note in notes}),
+        summary=_summary(notes, passed=passed),
+        facts=sorted({note["source"] for note in notes if note["source"]}),
         tolerances=[
             f"{DEFAULT_DIGITS} significant digits, unless listed here",
             *(f"{note['label']}: {rule}" for note in notes for rule in note["rules"]),
         ],
-        not_compared=sorted({*journal.left_out, *journal.not_run}),
-        notes=[
-            *(
-                f"{note['label']} differs, in a test that did not fail"
-                for note in differing
-                if not any(note["failure"][:1000] in each for each in journal.failures)
-            ),
-            *(f"No test uses the recording {each}" for each in sorted(set(journal.unused))),
-        ],
+        not_compared=sorted({*journal.left_out, *journal.not_run, *_stopped_early(notes)}),
+        notes=[f"No test uses the recording {path}" for path in sorted(set(journal.unused))],
         problems=sorted(set(journal.failures)),
-        passed=passed and len(differing) < len(notes),
+        passed=passed and "agrees" in statuses and not statuses & {"fails", "unfinished"},
     )
+
+
+def _summary(notes: Sequence[Note], *, passed: bool) -> str:
+    """Count the checks, and those of each status but agreement."""
+    counts = [f"{len(notes)} {'check' if len(notes) == 1 else 'checks'}"]
+    for status, words in _COUNTED.items():
+        alike = [note for note in notes if note["status"] == status]
+        if alike or status == "fails":
+            counts.append(f"{len(alike)} {words}")
+        stopped = sum(not note["is_compared"] for note in alike)
+        if stopped and status not in ("skipped", "unfinished"):
+            counts[-1] += f" ({stopped} with nothing compared)"
+    summary = f"pytest {'passed' if passed else 'did not pass'}; {', '.join(counts)}"
+    if passed and not any(note["status"] == "agrees" for note in notes):
+        return f"{summary}; but no check agrees with Julia"
+    return summary
+
+
+def _stopped_early(notes: Sequence[Note]) -> list[str]:
+    return [f"{note['label']}: the whole check" for note in notes if not note["is_compared"]]
 
 
 def _distinct(name: str, seen: Counter[str]) -> str:
@@ -98,8 +121,11 @@ def _row(name: str, note: Note) -> Row:
         )
         for field, each in note["findings"].items()
     }
-    outcome = Outcome(findings, note["failure"], note["unlisted"])
-    return Row(name, note["about"], {"Python": outcome}, note["exact"], note["julia"])
+    outcome = Outcome(findings, note["failure"], note["unlisted"], note["is_compared"])
+    return Row(
+        name, note["about"], {"Python": outcome}, note["exact"], note["julia"],
+        status=note["status"], excuse=note["excuse"],
+    )  # fmt: skip
 
 
 def _finding(field: Field, ruling: Ruling | None, *, fails: bool) -> tuple[Value, Finding]:

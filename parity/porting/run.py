@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
+import traceback
 from collections import defaultdict
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,7 @@ import pytest
 from parity.files import write_atomically
 from parity.paths import relative
 from parity.porting import naming
-from parity.porting.journal import Journal
+from parity.porting.journal import Journal, Note, begun_note
 
 if TYPE_CHECKING:
     from parity.julia.installation import Setup
@@ -39,6 +41,7 @@ class Run:
         self._checks_made: dict[tuple[Path, str], int] = {}
         self._selected: Sequence[str] = ()
         self._ran: set[str] = set()
+        self._running: set[str] = set()  # tests that have the fixture, and haven't yet reported
 
     @property
     def project(self) -> Path | None:
@@ -56,6 +59,35 @@ class Run:
         requirements = nearest_requirements(folder, [self._config.rootpath, self.start])
         setup = Setup(self.project, requirements)
         return self._julias.setdefault(setup, WarmJulia(lambda: hosts.plain(setup), self.start))
+
+    @contextlib.contextmanager
+    def following_check(self, label: str, reference: str) -> Iterator[Note]:
+        """Give a check its note before it starts, so that it has a row however it ends."""
+        from parity import early_exit
+
+        note = begun_note(label, reference)
+        if self.reports:
+            self.pending.notes.append(note)
+
+        def on_exit(message: str) -> None:
+            note["status"], note["failure"] = "fails", message
+            self._report_before_exit()
+
+        early_exit.listeners.append(on_exit)
+        try:
+            with early_exit.failing_on_exit(label):
+                yield note
+        except (KeyboardInterrupt, pytest.exit.Exception):
+            raise
+        except pytest.skip.Exception as skip:
+            note["status"], note["failure"] = "skipped", f"skipped: {skip}"
+            note["excuse"] = "pytest.skip was called during the check"
+            raise
+        except BaseException as error:
+            note["status"], note["failure"] = "fails", _described(error)
+            raise
+        finally:
+            early_exit.listeners.remove(on_exit)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if hasattr(item, "path"):  # since pytest 7
@@ -89,7 +121,11 @@ class Run:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._ran.add(report.nodeid)
+        if not report.failed:
+            for note in _notes_of(report):
+                _excuse_failure(note, report)
         self._journal.extend(getattr(report, _KEY, {}))
+        self._note_lost_checks(report)
         if report.failed or hasattr(report, _KEY):
             self._note_outcome(report)
 
@@ -114,9 +150,8 @@ class Run:
             config.workeroutput[_KEY] = vars(self.pending)
         yield  # other plugins may yet change the exit status
         if self.reports and not is_worker:
-            never = (each for each in self._selected if each not in self._ran)
-            self._journal.not_run += [f"{each}: never ran" for each in never]
-            if not write_reports(self.reports, self._journal, passed=session.exitstatus == 0):
+            are_written = self._write_reports(passed=session.exitstatus == 0)
+            if not are_written:
                 session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
@@ -140,12 +175,39 @@ class Run:
         for julia in self._julias.values():
             julia.close()
 
+    def _write_reports(self, *, passed: bool) -> bool:
+        never = (test for test in self._selected if test not in self._ran)
+        self._journal.not_run += [f"{test}: never ran" for test in never]
+        return write_reports(self.reports, self._journal, passed=passed)
+
+    def _report_before_exit(self) -> None:
+        """Do what pytest will have no chance to do, now that the process is ending."""
+        if capture := self._config.pluginmanager.get_plugin("capturemanager"):
+            capture.suspend(in_=True)  # or the message would end up in a file that nobody reads
+        if self.reports and not hasattr(self._config, "workeroutput"):
+            self._journal.extend(vars(self.pending))
+            self._write_reports(passed=False)
+
+    def _note_lost_checks(self, report: pytest.TestReport) -> None:
+        """Give a row to a test whose xdist worker died, and took the test's notes with it."""
+        if not hasattr(report, _KEY):
+            if report.failed and report.nodeid in self._running:
+                note = begun_note(report.nodeid, "the checks of this test")
+                note["status"], note["failure"] = "fails", _cause(report)
+                self._journal.notes.append(note)
+        elif report.when == "setup":
+            self._running.add(report.nodeid)
+        else:
+            self._running.discard(report.nodeid)
+
     def _note_outcome(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         if not self.reports:
             return
         if report.failed:
             when = "" if report.when == "call" else f" (in {report.when})"
             self._journal.failures.append(f"{report.nodeid}{when}: {_cause(report)}")
+        elif any(note["status"] == "expected to fail" for note in _notes_of(report)):
+            self._journal.not_run.append(f"{report.nodeid}: all that follows its expected failure")
         elif report.skipped:
             outcome = "expected to fail" if hasattr(report, "wasxfail") else "skipped"
             self._journal.not_run.append(f"{report.nodeid}: {outcome}: {_cause(report)}")
@@ -183,6 +245,30 @@ def name_of(item: pytest.Item) -> str:
 
 def _uses_fixture(item: pytest.Item) -> bool:
     return "julia_parity" in getattr(item, "fixturenames", ())
+
+
+def _notes_of(report: pytest.TestReport | pytest.CollectReport) -> list[Note]:
+    return list(getattr(report, _KEY, {}).get("notes", ()))
+
+
+def _excuse_failure(note: Note, report: pytest.TestReport) -> None:
+    """Say why the test did not fail, if this check of it did."""
+    if note["status"] != "fails":
+        return
+    if report.skipped and hasattr(report, "wasxfail"):
+        reason = report.wasxfail.removeprefix("reason: ") or "no reason is given"
+        note["status"], note["excuse"] = "expected to fail", f"the test is marked xfail: {reason}"
+    else:
+        note["status"], note["excuse"] = "caught", "the check failed, but its test did not"
+
+
+def _described(error: BaseException) -> str:
+    """Return our own message as it is, and any other exception with the place that raised it."""
+    if isinstance(error, pytest.fail.Exception):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    text = "".join(traceback.format_exception_only(error)).strip()[:4_000]
+    return f"{text}\nraised in {place.name} ({Path(place.filename).name}:{place.lineno})"
 
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:

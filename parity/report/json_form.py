@@ -29,6 +29,7 @@ def as_json(report: Report) -> str:
 def _case(row: Row) -> dict[str, object]:
     return {
         "about": row.about,
+        **_those_set({"status": row.status, "excuse": row.excuse}),
         **row.json_keys,
         "agreement": row.agreement,
         "exact": {name: _strict(value) for name, value in row.exact.items()},

@@ -33,9 +33,9 @@ def _headlines(report: Report) -> list[tuple[Row, str, Outcome, str | None]]:
     """Each outcome that has a fault, with its worst field. Failures lead, and then gross faults."""
 
     def rank(entry: tuple[Row, str, Outcome]) -> tuple[bool, ...]:
-        outcome = entry[2]
+        row, _, outcome = entry
         has_value = _worst(outcome) in outcome.given
-        return outcome.holds, not has_value, "gross" not in _worst_look(outcome)
+        return outcome.holds or bool(row.excuse), not has_value, "gross" not in _worst_look(outcome)
 
     faulty = (entry for entry in report.outcomes() if entry[2].faults or entry[2].message)
     return [(row, who, each, _worst(each)) for row, who, each in sorted(faulty, key=rank)]
