@@ -5,6 +5,7 @@ from collections.abc import Set
 
 import numpy as np
 
+from parity.referee.model_truth import ModelTruth
 from parity.referee.truth import COUNTS, BaseTruth, Truth, kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
@@ -13,6 +14,7 @@ from parity.suite.model_cases import ModelCase
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
 _WITHOUT_SQUARES = COUNTS | {"x_sum", "y_sum", "x_mean", "y_mean"}
+_CHANGED_BY_CENTRING = ("r_squared", "adj_r_squared", "f", "f_p")
 _X_AS_Y = {"x_sum": "y_sum", "x_mean": "y_mean", "sxx": "syy", "x_var": "y_var", "x_std": "y_std"}
 
 OUT_OF_RANGE = Differs("the squares of this data leave float64's range")
@@ -47,21 +49,33 @@ def _for_a_model(
     return {
         _UNDEFINED: name in truth.undefined,
         _PERFECT_FIT: truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value),
-        _HIDDEN_CONSTANT: _is_right_if_centred(case, name, value),
+        _HIDDEN_CONSTANT: _is_centred_throughout(case, outcome, name),
     }
 
 
-def _is_right_if_centred(case: ModelCase, name: str, value: float) -> bool:
-    """statsmodels finds the constant in a full set of dummies, and R and GLM.jl don't."""
-    if case.has_intercept or name not in ("r_squared", "adj_r_squared", "f", "f_p"):
+def _is_centred_throughout(case: ModelCase, outcome: Outcome, name: str) -> bool:
+    """Tell whether this value is right if centred, and no other is right only if uncentred."""
+    # statsmodels finds the constant in a full set of dummies, and R and GLM.jl don't.
+    if case.has_intercept or name not in _CHANGED_BY_CENTRING or case.centred_truth is None:
         return False
-    truth = case.centred_truth
-    if truth is None:
-        return False
-    is_free = name in truth.undefined or (
-        truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value)
+    uncentred = [
+        other
+        for other in _CHANGED_BY_CENTRING
+        if other in outcome.given and not outcome.given[other].verdict.fails
+    ]
+    return all(
+        _is_acceptable(case.centred_truth, other, outcome.findings[other].value)
+        for other in (name, *uncentred)
     )
-    return is_free or not truth.judge(name, value, far_off_fails=True).verdict.fails
+
+
+def _is_acceptable(truth: ModelTruth, name: str, value: float) -> bool:
+    """Tell whether a value passes, or differs only where any convention is allowed."""
+    if name in truth.undefined:
+        return True
+    if truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value):
+        return True
+    return not truth.judge(name, value, far_off_fails=True).verdict.fails
 
 
 def _for_a_line(case: Case, outcome: Outcome, usual: Set[str], name: str) -> dict[Differs, bool]:

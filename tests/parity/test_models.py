@@ -139,6 +139,22 @@ def test_r_squared_may_be_centred_or_not_where_dummies_add_up_to_a_constant():
         assert_right(lambda x, y: sm.OLS(y, x, hasconst=True).fit(), x[:, 1:], PLAIN.y, model=True)
 
 
+@pytest.mark.parametrize("odd_one", ["rsquared", "rsquared_adj", "fvalue", "f_pvalue"])
+@pytest.mark.parametrize("is_centred", [True, False])
+def test_a_result_may_not_mix_centred_and_uncentred_values(odd_one, is_centred):
+    import statsmodels.api as sm
+
+    x = np.column_stack([np.arange(20) % 2, 1 - np.arange(20) % 2, PLAIN.x[:, 1]])
+    fit = sm.OLS(PLAIN.y, x, hasconst=is_centred).fit()
+    other_fit = sm.OLS(PLAIN.y, x, hasconst=not is_centred).fit()
+    names = ("params", "rsquared", "rsquared_adj", "fvalue", "f_pvalue")
+    result = {name: getattr(fit, name) for name in names}
+    assert_right(lambda x, y: result, x, PLAIN.y, model=True)
+    result[odd_one] = getattr(other_fit, odd_one)
+    with pytest.raises(AssertionError, match="is wrong"):
+        assert_right(lambda x, y: result, x, PLAIN.y, model=True)
+
+
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
