@@ -131,11 +131,13 @@ class JuliaParity:
                     run.pending.times.append(f"{label}: {timed(checker, call)}")
             except (ParityError, OSError) as error:
                 raise pytest.fail.Exception(str(error), pytrace=False) from None
-        run.pending.left_out += [f"{label}: {each}" for each in checked.left_out]
+        run.pending.left_out += [f"{label}: {part}" for part in checked.left_out]
         if checked.failure:
             pytest.fail(checked.failure, pytrace=False)
 
     def _fix(self) -> str:
         project = self._test.config.option.julia_project
-        words = ["pytest", "--julia=update", *[f"--julia-project={project}"] * bool(project)]
+        words = ["pytest", "--julia=update"]
+        if project:
+            words.append(f"--julia-project={project}")
         return command_line([*words, relative(self._test.path, self._run.start)])

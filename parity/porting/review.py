@@ -38,8 +38,8 @@ def note_of(label: str, call: Call, checked: Checked) -> Note:
 
     listed = every
     if len(every) > _MOST_FIELDS:
-        listed = sorted(every, key=lambda each: (not fails(each), each.agrees, each.digits))
-    rules = [f"{call.digits:g} digits"] * (call.digits != DEFAULT_DIGITS)
+        listed = sorted(every, key=lambda field: (not fails(field), field.agrees, field.digits))
+    rules = [f"{call.digits:g} digits"] if call.digits != DEFAULT_DIGITS else []
     note = Note(
         label=label,
         about=call.reference + (f" on {checked.inputs}" if checked.inputs else ""),
@@ -116,10 +116,11 @@ def _distinct(name: str, seen: Counter[str]) -> str:
 
 def _row(name: str, note: Note) -> Row:
     findings = {
-        field: Finding(**each)._replace(
-            verdict=Verdict(each["verdict"]), excuse=each["excuse"] and Differs(each["excuse"])
+        field: Finding(**finding)._replace(
+            verdict=Verdict(finding["verdict"]),
+            excuse=finding["excuse"] and Differs(finding["excuse"]),
         )
-        for field, each in note["findings"].items()
+        for field, finding in note["findings"].items()
     }
     outcome = Outcome(findings, note["failure"], note["unlisted"], note["is_compared"])
     return Row(
@@ -174,8 +175,11 @@ def _shown(field: Field, *, is_ruled: bool) -> tuple[Value, Value, str]:
     if field.agrees:
         relative = failing(julia, python, Limits(DEFAULT_DIGITS))[1]
         index = tuple(map(int, np.unravel_index(np.argmax(relative), julia.shape)))
-    count = f"{field.differing} of {julia.size} differ" if field.differing else f"of {julia.size}"
-    where = f"at {list(index)}, the furthest apart{';' * bool(field.differing)} {count}"
+    where = f"at {list(index)}, the furthest apart"
+    if field.differing:
+        where += f"; {field.differing} of {julia.size} differ"
+    else:
+        where += f" of {julia.size}"
     return _element(julia, index), _element(python, index), where if index else ""
 
 

@@ -102,7 +102,7 @@ class Run:
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
         self.pending.not_run += [
-            f"{each.nodeid}: deselected" for each in items if _uses_fixture(each)
+            f"{item.nodeid}: deselected" for item in items if _uses_fixture(item)
         ]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -115,7 +115,8 @@ class Run:
             checks = self.checks_begun.get(item, 0)
             if report.when == "call" and report.passed:
                 self._checks_made[item.path, name_of(item)] = checks
-                self.pending.left_out += [f"{item.nodeid}: it makes no check"] * (not checks)
+                if not checks:
+                    self.pending.left_out.append(f"{item.nodeid}: it makes no check")
             setattr(report, _KEY, vars(self.pending))
             self.pending = Journal()
 
@@ -155,7 +156,7 @@ class Run:
                 session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        untimed = ["no check was live; add --julia=live"] * self._config.option.parity_time
+        untimed = ["no check was live; add --julia=live"] if self._config.option.parity_time else []
         sections = {
             "Time in Julia and in the port": self._journal.times or untimed,
             "Recorded from Julia": self._journal.recorded,

@@ -51,7 +51,8 @@ class Scripts:
         words = ["parity", "script", str(self.reference), str(self.port)]
         words += [f"--depends={file}" for file in self.depends]
         words += [f"--output={file}" for file in self.outputs]
-        words += [f"--julia-project={self.project}"] * bool(self.project)
+        if self.project:
+            words.append(f"--julia-project={self.project}")
         return command_line([*words, "--record"])
 
 
@@ -69,18 +70,19 @@ def compare_scripts(scripts: Scripts, mode: str, digits: int | None) -> Report:
     with written_by(scripts.port, scripts.outputs) as written:
         printed = run_python(scripts.port, written.descriptors)
     ours, theirs = {_PRINTED: printed.text} | _by_name(written.texts), _texts(recording)
-    left_out = ["what is written to stderr, as by @info"] * (printed.logs_numbers or _LOG in theirs)
-    report.not_compared = left_out + recordings.left_unchecked(recording, scripts.reference.parent)
+    if printed.logs_numbers or _LOG in theirs:
+        report.not_compared.append("what is written to stderr, as by @info")
+    report.not_compared += recordings.left_unchecked(recording, scripts.reference.parent)
     report.source = f"{'recorded' if mode == 'replay' else 'live'}, {recording.versions}"
     report.tolerances = [
         f"Numbers must be equal as printed, or share {digits or 9} digits"
         + ("." if digits else ", or one must be the other rounded to 4 digits or more.")
     ]
     compared = _compared(scripts, theirs, ours, digits)
-    report.rows = [_row(scripts, name, each) for name, each in compared.items()]
+    report.rows = [_row(scripts, name, comparison) for name, comparison in compared.items()]
     if report.holds:
         report.summary = _summary(compared)
-    elif any(each.differing_numbers for each in compared.values()):
+    elif any(comparison.differing_numbers for comparison in compared.values()):
         report.ruling = str(_UNKNOWN)
     return report
 
@@ -152,14 +154,16 @@ def _compared(
 
 def _row(scripts: Scripts, name: str, compared: TextComparison) -> Row:
     samples = compared.samples
-    lines = [f"In {name}:"] * bool(scripts.outputs and compared.differences) + compared.differences
+    lines = compared.differences
+    if scripts.outputs and lines:
+        lines = [f"In {name}:", *lines]
     outcome = Outcome(
-        {each.name: _finding(each) for each in samples},
+        {sample.name: _finding(sample) for sample in samples},
         "\n".join(map(printable, lines)),
-        unlisted=compared.numbers - sum(each.numbers is not None for each in samples),
+        unlisted=compared.numbers - sum(sample.numbers is not None for sample in samples),
     )
     about = "standard output" if name == _PRINTED else "a file that both scripts write"
-    julia = {each.name: each.julia for each in samples}
+    julia = {sample.name: sample.julia for sample in samples}
     return Row(name, about, {"Python": outcome}, julia=julia, agreement=outcome.digits)
 
 
@@ -181,8 +185,8 @@ def _summary(compared: dict[str, TextComparison]) -> str:
     for name in list(compared)[1:] or compared:
         if not compared[name].numbers:
             raise ParityError(f"no number was compared in {name}")
-    numbers = sum(each.numbers for each in compared.values())
-    coarser = sum(each.coarser for each in compared.values())
+    numbers = sum(comparison.numbers for comparison in compared.values())
+    coarser = sum(comparison.coarser for comparison in compared.values())
     note = f", {coarser} of them at the fewer digits of one side" if coarser else ""
     return f"the text and {numbers} numbers agree{note}"
 

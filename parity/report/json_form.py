@@ -50,7 +50,7 @@ def _subject(outcome: Outcome) -> dict[str, object]:
         **_those_set(
             {"excused": excused, "message": outcome.message, "unlisted": outcome.unlisted}
         ),
-        "quantities": {name: _quantity(each) for name, each in outcome.given.items()},
+        "quantities": {name: _quantity(finding) for name, finding in outcome.given.items()},
     }
 
 

@@ -38,7 +38,7 @@ def _headlines(report: Report) -> list[tuple[Row, str, Outcome, str | None]]:
         return outcome.holds or bool(row.excuse), not has_value, "gross" not in _worst_look(outcome)
 
     faulty = (entry for entry in report.outcomes() if entry[2].faults or entry[2].message)
-    return [(row, who, each, _worst(each)) for row, who, each in sorted(faulty, key=rank)]
+    return [(row, who, outcome, _worst(outcome)) for row, who, outcome in sorted(faulty, key=rank)]
 
 
 def _worst(outcome: Outcome) -> str | None:
@@ -50,7 +50,8 @@ def _look(finding: Finding) -> str:
     if not finding.verdict.fails:
         return "open" if finding.verdict == Verdict.UNDECIDABLE else "ok"
     is_slip = finding.verdict == Verdict.LOSES_DIGITS or (finding.digits or 0) >= _DIGITS_OF_A_SLIP
-    return ("slip" if is_slip else "gross") + " excused" * bool(finding.excuse)
+    look = "slip" if is_slip else "gross"
+    return f"{look} excused" if finding.excuse else look
 
 
 def _worst_look(outcome: Outcome) -> str:
@@ -64,9 +65,11 @@ def _worst_look(outcome: Outcome) -> str:
 def _fields(row: Row) -> list[str]:
     """Those at fault come first."""
     outcomes = row.outcomes.values()
-    names = [name for each in outcomes for name in each.failures]
-    names += [name for each in outcomes for name in each.faults]
-    return list(dict.fromkeys([*names, *(name for each in outcomes for name in each.findings)]))
+    names = [name for outcome in outcomes for name in outcome.failures]
+    names += [name for outcome in outcomes for name in outcome.faults]
+    return list(
+        dict.fromkeys([*names, *(name for outcome in outcomes for name in outcome.findings)])
+    )
 
 
 def _short(value: Value, finding: Finding) -> str:

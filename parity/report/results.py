@@ -63,34 +63,50 @@ class Outcome:
 
     def excusing(self, excuse_for: Callable[[str], Differs | None]) -> "Outcome":
         faults = {name: self.findings[name] for name in self.faults}
-        excused = {name: each._replace(excuse=excuse_for(name)) for name, each in faults.items()}
+        excused = {
+            name: finding._replace(excuse=excuse_for(name)) for name, finding in faults.items()
+        }
         return replace(self, findings={**self.findings, **excused})
 
     @cached_property
     def given(self) -> dict[str, Finding]:
-        return {name: each for name, each in self.findings.items() if each.verdict < Verdict.RAISED}
+        return {
+            name: finding
+            for name, finding in self.findings.items()
+            if finding.verdict < Verdict.RAISED
+        }
 
     @property
     def absent(self) -> list[str]:
-        return [name for name, each in self.findings.items() if each.verdict == Verdict.ABSENT]
+        return [
+            name for name, finding in self.findings.items() if finding.verdict == Verdict.ABSENT
+        ]
 
     @property
     def raised(self) -> str | None:
         findings = self.findings.values()
-        return next((each.text for each in findings if each.verdict == Verdict.RAISED), None)
+        return next(
+            (finding.text for finding in findings if finding.verdict == Verdict.RAISED), None
+        )
 
     @cached_property
     def faults(self) -> list[str]:
         """What is not right, worst first, whether or not it is excused."""
 
         def rank(name: str) -> tuple[float, ...]:
-            each = self.findings[name]
-            values_first = max(each.verdict, Verdict.WRONG)
-            own_faults_first = each.ill_conditioned
-            return values_first, own_faults_first, -each.verdict, each.priority, each.digits or 0
+            finding = self.findings[name]
+            values_first = max(finding.verdict, Verdict.WRONG)
+            own_faults_first = finding.ill_conditioned
+            return (
+                values_first,
+                own_faults_first,
+                -finding.verdict,
+                finding.priority,
+                finding.digits or 0,
+            )
 
         return sorted(
-            (name for name, each in self.findings.items() if each.verdict.fails), key=rank
+            (name for name, finding in self.findings.items() if finding.verdict.fails), key=rank
         )
 
     @property
@@ -111,9 +127,9 @@ class Outcome:
         if not self.is_compared:
             return Verdict.NOT_COMPARED
         verdicts = [
-            min(each.verdict, Verdict.WRONG)
-            for each in self.findings.values()
-            if each.verdict != Verdict.UNDECIDABLE or each.digits is not None
+            min(finding.verdict, Verdict.WRONG)
+            for finding in self.findings.values()
+            if finding.verdict != Verdict.UNDECIDABLE or finding.digits is not None
         ]
         if self.message and not self.failures:
             verdicts.append(Verdict.DIFFERS)
@@ -122,7 +138,9 @@ class Outcome:
     @property
     def digits(self) -> float | None:
         """The fewest of any field."""
-        counted = (each.digits for each in self.findings.values() if each.digits is not None)
+        counted = (
+            finding.digits for finding in self.findings.values() if finding.digits is not None
+        )
         return min(counted, default=None)
 
     @property
@@ -168,7 +186,7 @@ class Report:
     json_keys: Mapping[str, object] = field(default_factory=dict)  # that only its producer has
 
     def outcomes(self) -> Iterator[tuple[Row, str, Outcome]]:
-        return ((row, name, each) for row in self.rows for name, each in row.outcomes.items())
+        return ((row, name, outcome) for row in self.rows for name, outcome in row.outcomes.items())
 
     @property
     def subjects(self) -> list[str]:
@@ -178,14 +196,14 @@ class Report:
     def holds(self) -> bool:
         if self.passed is not None:
             return self.passed
-        return not self.problems and all(each.holds for _, _, each in self.outcomes())
+        return not self.problems and all(outcome.holds for _, _, outcome in self.outcomes())
 
     @property
     def failures(self) -> list[str]:
         """Worst first."""
-        failing = [each for _, _, each in self.outcomes() if each.message]
-        failing.sort(key=lambda each: -each.verdict)
-        return [*self.problems, *(each.message for each in failing)]
+        failing = [outcome for _, _, outcome in self.outcomes() if outcome.message]
+        failing.sort(key=lambda outcome: -outcome.verdict)
+        return [*self.problems, *(outcome.message for outcome in failing)]
 
     @property
     def conclusion(self) -> str:

@@ -10,7 +10,7 @@ _WITHOUT_A_VALUE = {Verdict.RAISED: "raises", Verdict.DIED: "dies", Verdict.ABSE
 
 def as_text(report: Report) -> str:
     if report.julia_subject is None:
-        left = [f"Not compared: {printable(each)}" for each in report.not_compared]
+        left = [f"Not compared: {printable(part)}" for part in report.not_compared]
         lines = [*report.facts, *left, *report.notes, *report.failures, report.ruling]
         return "\n".join([*filter(None, lines), report.conclusion])
     failures = report.failures
@@ -46,7 +46,7 @@ def in_brief(outcome: Outcome | None) -> str:
 
 def printable(text: str) -> str:
     """Users' text must not send control characters to the terminal."""
-    return "".join(each if each.isprintable() else ascii(each).strip("'") for each in text)
+    return "".join(char if char.isprintable() else ascii(char).strip("'") for char in text)
 
 
 def _table(report: Report, julia: str) -> list[str]:

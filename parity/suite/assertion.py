@@ -55,7 +55,7 @@ def _lines(x: object, y: object) -> list[Case]:
 
 def _model(x: object, y: object, keywords: Mapping[str, object]) -> ModelCase:
     try:
-        matrix, ys, *rest = (np.array(each, np.float64) for each in (x, y, *keywords.values()))
+        matrix, ys, *rest = (np.array(data, np.float64) for data in (x, y, *keywords.values()))
     except (TypeError, ValueError) as error:
         raise ParityError(f"a model needs arrays of numbers: {error}") from None
     if matrix.ndim != 2 or any(column.ndim != 1 for column in (ys, *rest)):

@@ -37,7 +37,8 @@ def read(path: Path) -> dict[str, OldCase]:
             )
         return {
             name: OldCase(
-                case["data"], {who: _old_values(each) for who, each in case["subjects"].items()}
+                case["data"],
+                {who: _old_values(outcome) for who, outcome in case["subjects"].items()},
             )
             for name, case in content["cases"].items()
         }
@@ -58,7 +59,7 @@ def compare_with(
         earlier = {name: values for name, values in before.subjects.items() if name not in GLM}
         if len(earlier) == len(subjects) == 1:  # a candidate may have been renamed
             earlier = dict(zip([subjects[0].name], earlier.values(), strict=True))
-        for subject in (each for each in subjects if each.name in earlier):
+        for subject in (subject for subject in subjects if subject.name in earlier):
             values, now = earlier[subject.name], row.outcomes[subject.name]
             compared += len(values)
             for move, is_worse in _moves(case, subject, values, now):
@@ -85,7 +86,8 @@ def _moves(
         elif ulps := ulps_between(value, (new := now.given[name]).value):
             exact = case.truth.exact[name].value
             was, has = (
-                abs(each - exact) if not math.isnan(each) else mp.inf for each in (value, new.value)
+                abs(number - exact) if not math.isnan(number) else mp.inf
+                for number in (value, new.value)
             )
             direction = "towards" if has < was or new.error == 0 else "away from"
             change = f"; {verdict} -> {new.verdict}" if new.verdict != verdict else ""
@@ -98,4 +100,4 @@ def _moves(
 
 
 def _old_values(outcome: dict[str, Any]) -> dict[str, float]:
-    return {name: float(each["value"]) for name, each in outcome["quantities"].items()}
+    return {name: float(quantity["value"]) for name, quantity in outcome["quantities"].items()}

@@ -99,7 +99,7 @@ class BaseCase(ABC):
         return Outcome(findings)
 
     def row(self, outcomes: dict[str, Outcome]) -> Row:
-        exact = {name: each.nearest for name, each in self.truth.exact.items()}
+        exact = {name: value.nearest for name, value in self.truth.exact.items()}
         keys = {
             "data": self.fingerprint,
             "glm_fault": " ".join(fault.rule.reason for fault in self.glm_faults) or None,
@@ -143,7 +143,7 @@ def stored_entries(
     }
     for name, entry in index["cases"].items():
         if not only or name in only:
-            yield name, entry, [faults[each] for each in entry.get("glm_fault", "").split()]
+            yield name, entry, [faults[fault] for fault in entry.get("glm_fault", "").split()]
 
 
 def stored_cases(only: Sequence[str] = ()) -> list[Case]:

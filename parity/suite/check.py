@@ -41,7 +41,7 @@ def check(
     """
     outcomes = {subject.name: subject.run_all(cases) for subject in subjects}
     rows = {
-        case: case.row({name: each[index] for name, each in outcomes.items()})
+        case: case.row({name: by_case[index] for name, by_case in outcomes.items()})
         for index, case in enumerate(cases)
     }
     report = Report(command, list(rows.values()), julia_subject=glm.NAME)
@@ -52,11 +52,13 @@ def check(
         _add_goldens(report, lines, results, held)
     for row in report.rows:
         _explain_failures(row, command, is_stored=is_stored)
-    _add_coverage(report, [_coverage(report, cases, each) for each in subjects])
-    report.facts = [printable(cases[0].about)] * (not is_stored) + [f"{glm.NAME}: {source}"]
+    _add_coverage(report, [_coverage(report, cases, subject) for subject in subjects])
+    if not is_stored:
+        report.facts.append(printable(cases[0].about))
+    report.facts.append(f"{glm.NAME}: {source}")
     report.json_keys = {"glm": source}
     ours = _OUR_TOLERANCES if lines else (f"{subjects[0].name} {_TO_THE_BIT}",)
-    report.tolerances = [*_TOLERANCES, *ours * subjects[0].is_ours]
+    report.tolerances = [*_TOLERANCES, *ours] if subjects[0].is_ours else list(_TOLERANCES)
     report.known_faults = _known_faults(rows)
     report.summary = _summary(report, held)
     return report
@@ -67,7 +69,7 @@ def require_evidence(
 ) -> None:
     """Refuse to hold merely because nothing could fail."""
     coverages = [_coverage(report, cases, subject) for subject in subjects]
-    if report.holds and not any(each.deciding_cases for each in coverages):
+    if report.holds and not any(coverage.deciding_cases for coverage in coverages):
         coverages[0].require_evidence(subjects[0].name)
 
 
@@ -79,10 +81,12 @@ def _coverage(report: Report, cases: Sequence[BaseCase], subject: Subject) -> Co
 def _add_coverage(report: Report, coverages: Sequence[Coverage]) -> None:
     names = coverages[0].not_compared
     report.not_compared = [
-        name for name in names if all(name in each.not_compared for each in coverages)
+        name for name in names if all(name in coverage.not_compared for coverage in coverages)
     ]
     by_subject = zip(report.subjects, coverages, strict=False)  # GLM.jl comes last, and has none
-    report.not_decided = {name: each.not_decided for name, each in by_subject if each.not_decided}
+    report.not_decided = {
+        name: coverage.not_decided for name, coverage in by_subject if coverage.not_decided
+    }
 
 
 def _add_glm(
@@ -110,8 +114,12 @@ def _add_glm(
             else:
                 recorded_from.add(str(recording.versions))
                 results.setdefault(case, recording.result)
-                stored = (glm.outcome(case, recording.result, each) for each in glm.subjects(case))
-                if julia and (failures := [name for each in stored for name in each.failures]):
+                stored = (
+                    glm.outcome(case, recording.result, subject) for subject in glm.subjects(case)
+                )
+                if julia and (
+                    failures := [name for outcome in stored for name in outcome.failures]
+                ):
                     report.problems.append(
                         f"the recording of {case.name} is not right in {failures[0]}\n"
                         "Fix it with: parity record"
@@ -124,7 +132,8 @@ def _add_glm(
     if not julia and is_stored:
         source = f"recorded, {versions}" if versions else "no usable recording"
     elif is_stored and not report.problems:
-        held.append("the recordings" + f" (from {versions})" * (source != f"live, {versions}"))
+        is_same_julia = source == f"live, {versions}"
+        held.append("the recordings" if is_same_julia else f"the recordings (from {versions})")
     return results, source
 
 
@@ -132,19 +141,19 @@ def _agreement(row: Row) -> float | None:
     """Only where digits can be counted."""
     theirs = row.outcomes[glm.NAME].given
     pairs = [
-        (each.value, theirs[name].value)
+        (finding.value, theirs[name].value)
         for subject, outcome in row.outcomes.items()
-        for name, each in outcome.given.items()
+        for name, finding in outcome.given.items()
         if subject not in glm.SUBJECTS
         and name in theirs
-        and None not in (each.digits, theirs[name].digits)
+        and None not in (finding.digits, theirs[name].digits)
     ]
     return shared_digits(*zip(*pairs, strict=True)) if pairs else None
 
 
 def _explain_failures(row: Row, command: str, *, is_stored: bool) -> None:
     only = f" --case {command_line([row.name])}" if is_stored else ""
-    for name in [name for name, each in row.outcomes.items() if each.failures]:
+    for name in [name for name, outcome in row.outcomes.items() if outcome.failures]:
         row.outcomes[name] = explain.with_rulings(row, name)
         cure = f"\n  {glm.CURE}" if name in glm.SUBJECTS and not is_stored else ""
         message = (
@@ -157,10 +166,10 @@ def _explain_failures(row: Row, command: str, *, is_stored: bool) -> None:
 def _known_faults(rows: Mapping[BaseCase, Row]) -> list[str]:
     cases = defaultdict(list)
     for case, row in rows.items():
-        theirs = [each for name, each in row.outcomes.items() if name in glm.SUBJECTS]
+        theirs = [outcome for name, outcome in row.outcomes.items() if name in glm.SUBJECTS]
         for fault in case.glm_faults if theirs else ():
-            shows = any(fault.rule in each.excused.values() for each in theirs)
-            cases[fault.rule].append(case.name + " (not this time)" * (not shows))
+            shows = any(fault.rule in outcome.excused.values() for outcome in theirs)
+            cases[fault.rule].append(case.name if shows else f"{case.name} (not this time)")
     return [
         f"Known fault of {glm.NAME} on {', '.join(names)}: {rule.reason}"
         for rule, names in cases.items()
@@ -169,7 +178,7 @@ def _known_faults(rows: Mapping[BaseCase, Row]) -> list[str]:
 
 def _summary(report: Report, held: Sequence[str]) -> str:
     verdicts = [
-        each.verdict for *_, outcome in report.outcomes() for each in outcome.given.values()
+        finding.verdict for *_, outcome in report.outcomes() for finding in outcome.given.values()
     ]
     also = f" Also checked: {'; '.join(held)}." if held else ""
     return (

@@ -149,7 +149,11 @@ def _add_shrunk_failures(
 
 
 def _command(args: argparse.Namespace) -> str:
-    words = ["parity", "check", *["--models"] * args.models, *["--live"] * args.live]
+    words = ["parity", "check"]
+    if args.models:
+        words.append("--models")
+    if args.live:
+        words.append("--live")
     given = {"--candidate": args.candidate, "--data": args.data, "-x": args.x, "-y": args.y}
     given |= {"--" + name.replace("_", "-"): value for name, value in read_options(args).items()}
     for option, values in given.items():

@@ -115,7 +115,7 @@ def shown_right(case: BaseCase, outcome: Outcome) -> set[str]:
     """The evidence for a pass. There is none where the line itself had to be excused."""
     if outcome.excused.keys() & _LINE:
         return set()
-    right = {name for name, each in outcome.given.items() if each.verdict == Verdict.RIGHT}
+    right = {name for name, finding in outcome.given.items() if finding.verdict == Verdict.RIGHT}
     return right - case.truth.undefined
 
 
@@ -128,7 +128,7 @@ def _keeps_missing_rows(case: Case, outcome: Outcome, name: str) -> bool:
     """NaN may spread to the line, and a column may be summed without regard to the other."""
     value, rows = outcome.given[name].value, len(case.x)
     if math.isnan(value) or name in COUNTS:
-        line = (each.value for other, each in outcome.given.items() if other in _LINE)
+        line = (finding.value for other, finding in outcome.given.items() if other in _LINE)
         undropped = {"n": rows, "n_dropped": 0, "df_resid": rows - 2}
         return all(map(math.isnan, line)) and (name not in COUNTS or value == undropped[name])
     if name not in (*_X_AS_Y, *_X_AS_Y.values()):

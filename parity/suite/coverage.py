@@ -20,14 +20,14 @@ class Coverage(NamedTuple):
     def of(cls, outcomes: Mapping[BaseCase, Outcome]) -> "Coverage":
         names = next(iter(outcomes)).truth.kinds
         right = [shown_right(case, outcome) for case, outcome in outcomes.items()]
-        given = {kind_of(name) for each in outcomes.values() for name in each.given}
-        decided = set().union(*right, *(each.failures for each in outcomes.values()))
+        given = {kind_of(name) for outcome in outcomes.values() for name in outcome.given}
+        decided = set().union(*right, *(outcome.failures for outcome in outcomes.values()))
         decided = set(map(kind_of, decided))
         return cls(
             [name for name in names if name not in given],
             [name for name in names if name in given - decided],
-            sum(bool(each - COUNTS) for each in right),
-            next((each.raised for each in outcomes.values() if each.raised), None),
+            sum(bool(names - COUNTS) for names in right),
+            next((outcome.raised for outcome in outcomes.values() if outcome.raised), None),
         )
 
     def require_evidence(self, subject: str) -> None:

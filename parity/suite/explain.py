@@ -19,7 +19,9 @@ def evidence(row: Row, subject: str) -> str:
     outcome = row.outcomes[subject]
     name, *others = outcome.failures
     finding = outcome.findings[name]
-    also = f"; also {', '.join(others[:4])}{' …' * (len(others) > 4)}" if others else ""
+    also = f"; also {', '.join(others[:4])}" if others else ""
+    if len(others) > 4:
+        also += " …"
     if name == RAISED:
         lines = [f"{subject} raised {outcome.raised}"]
     elif name == DIED:
@@ -38,7 +40,10 @@ def evidence(row: Row, subject: str) -> str:
             f"{name} {verdict} ({_accuracy(finding)}{also})",
             ", ".join(f"{who} {value!r}" for who, value in values.items()),
         ]
-    lines += [finding.ruling] * bool(finding.ruling) + [_CONDITIONING] * finding.ill_conditioned
+    if finding.ruling:
+        lines.append(finding.ruling)
+    if finding.ill_conditioned:
+        lines.append(_CONDITIONING)
     return "\n  ".join(lines)
 
 
@@ -57,7 +62,7 @@ def with_rulings(row: Row, subject: str) -> Outcome:
 def _ruling(row: Row, subject: str, name: str) -> Ruling:
     is_julia, own = subject in glm.SUBJECTS, row.outcomes[subject].findings[name]
     if name in (RAISED, DIED):  # it withheld the fit, so the other side is judged by its own
-        name = next(each for each in row.exact if kind_of(each) in COEFFICIENTS)
+        name = next(quantity for quantity in row.exact if kind_of(quantity) in COEFFICIENTS)
     opposite = [
         (who, outcome.given[name])
         for who, outcome in row.outcomes.items()
@@ -66,7 +71,7 @@ def _ruling(row: Row, subject: str, name: str) -> Ruling:
     if not opposite:
         side = "Python" if is_julia else "Julia"
         return Ruling(Blame.UNKNOWN, f"{subject} is at fault, but {side} gives no {name} to judge")
-    who, other = min(opposite, key=lambda each: each[1].verdict)
+    who, other = min(opposite, key=lambda pair: pair[1].verdict)
     figures = f"against the exact {name}, {subject}: {_accuracy(own)}; {who}: {_accuracy(other)}"
     # `precise` fails by one bit, and may still be the closer of the two.
     is_closer = own.error is None or (other.error or 0) < own.error

@@ -50,6 +50,6 @@ def description_differences(case: Case, result: Any) -> list[str]:
         result["y"], {name: ours.get(name) for name in result["y"]}, rules=DESCRIPTION_RULES
     )
     return [
-        f"{case.name}: describe(y) differs from StatsBase.jl in {describe(each)}"
-        for each in comparison.failures
+        f"{case.name}: describe(y) differs from StatsBase.jl in {describe(failure)}"
+        for failure in comparison.failures
     ]

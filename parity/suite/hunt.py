@@ -97,8 +97,8 @@ def _model(chance: random.Random) -> ModelCase:
     for _ in range(predictors - 1):
         last, offset, gaps = columns[-1], chance.choice(_OFFSETS[:7]), small(-chance.randint(1, 7))
         shapes = [
-            [offset + each for each in small()],
-            [Decimal(each > 2) for each in small()],
+            [offset + value for value in small()],
+            [Decimal(value > 2) for value in small()],
             [a * b for a, b in zip(last, columns[0], strict=True)],
             [a + b for a, b in zip(last, gaps, strict=True)],
         ]
@@ -106,19 +106,20 @@ def _model(chance: random.Random) -> ModelCase:
     y, y_offset = small(-chance.randint(0, 9)), chance.choice(_OFFSETS[:7])
     for column in columns:
         slope = chance.randint(-9, 9)
-        y = [total + slope * each for total, each in zip(y, column, strict=True)]
+        y = [total + slope * value for total, value in zip(y, column, strict=True)]
 
     def scaled(column: list[Decimal]) -> list[float]:
         power = chance.choice(_SCALES)
-        return [float(each.scaleb(power)) for each in column]
+        return [float(value.scaleb(power)) for value in column]
 
-    x = np.column_stack([[1.0] * rows] * (chance.random() < 0.8) + list(map(scaled, columns)))
+    intercept = [[1.0] * rows] if chance.random() < 0.8 else []
+    x = np.column_stack([*intercept, *map(scaled, columns)])
     weights = {
         "weights": np.array([chance.randint(1, 99) / 10 for _ in y]),
         "counts": np.array([float(chance.randint(1, 9)) for _ in y]),
     }
     kind = chance.choice([*weights, None, None, None, None])
-    response = np.array(scaled([y_offset + each for each in y]))
+    response = np.array(scaled([y_offset + value for value in y]))
     return ModelCase("generated", x, response, row_weights={kind: weights[kind]} if kind else {})
 
 

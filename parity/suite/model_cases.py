@@ -93,8 +93,8 @@ def model_from_file(
     rows, parts = 0, [np.empty((0, len(xs) + 1))]
     with open_table(path, (*xs, y), options) as table:
         chosen = [table.find(name) for name in (*xs, y)]
-        *names, response = labels = [INTERCEPT, *(printable(each.name) for each in chosen)]
-        for name in (each for each in labels if labels.count(each) > 1):
+        *names, response = labels = [INTERCEPT, *(printable(column.name) for column in chosen)]
+        for name in (label for label in labels if labels.count(label) > 1):
             raise ParityError(f"the model would have {name!r} twice")
         if chosen[-1].kind == "dates":
             raise ParityError(f"{response!r} holds dates, which work only as x")

@@ -11,7 +11,7 @@ from linreg.columns import Floats
 def long_rows(rows: int, offset: int) -> tuple[list[int], list[int]]:
     x = [i * 7919 % 2003 - 900 for i in range(rows)]
     y = [x[i] // 16 + i * i % 1009 + i // 256 - 500 for i in range(rows)]
-    return [offset + each for each in x], y
+    return [offset + value for value in x], y
 
 
 class Recipe(NamedTuple):

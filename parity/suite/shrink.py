@@ -85,7 +85,7 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     heading = f"{subject} on {len(case.x)} rows: {evidence(case.row({subject: outcome}), subject)}"
     if len(case.x) <= MOST_ROWS_SHOWN:
         columns = {"x": case.x, "y": case.y} | case.keywords
-        data = "\n".join(f"{name} = {each.tolist()}" for name, each in columns.items())
+        data = "\n".join(f"{name} = {column.tolist()}" for name, column in columns.items())
         data = data.replace("nan", "None")
     elif case.recipe:
         data = case.recipe.as_code()
@@ -94,8 +94,8 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     if not address:
         return f"{heading}\n\n{data}"
     name = kind_of(outcome.failures[0])
-    options = ", model=True" * isinstance(case, ModelCase)
-    options += "".join(f", {each}={each}" for each in case.keywords)
+    options = ", model=True" if isinstance(case, ModelCase) else ""
+    options += "".join(f", {keyword}={keyword}" for keyword in case.keywords)
     body = f"from parity import assert_right\n\n{data}\nassert_right({address!r}, x, y{options})"
     return (
         f"{heading}\n\n"
