@@ -29,6 +29,7 @@ def as_json(report: Report) -> str:
 def _case(row: Row) -> dict[str, object]:
     return {
         "about": row.about,
+        **_those_set({"status": row.status, "excuse": row.excuse}),
         **row.json_keys,
         "agreement": row.agreement,
         "exact": {name: _strict(value) for name, value in row.exact.items()},
@@ -49,7 +50,7 @@ def _subject(outcome: Outcome) -> dict[str, object]:
         **_those_set(
             {"excused": excused, "message": outcome.message, "unlisted": outcome.unlisted}
         ),
-        "quantities": {name: _quantity(each) for name, each in outcome.given.items()},
+        "quantities": {name: _quantity(finding) for name, finding in outcome.given.items()},
     }
 
 

@@ -21,7 +21,9 @@ class Verdict(enum.IntEnum):
     DIFFERS = enum.auto()
     WRONG = enum.auto()
     RAISED = enum.auto()
+    DIED = enum.auto()  # its process ended with no answer
     ABSENT = enum.auto()
+    NOT_COMPARED = enum.auto()  # of a whole check, which stopped before it had both results
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")
@@ -57,37 +59,54 @@ class Outcome:
     findings: Mapping[str, Finding]
     message: str = ""  # how it fails; a check may fail with no field at fault
     unlisted: int = 0  # further fields, none of them worse than those listed
+    is_compared: bool = True  # if not, the message says what stopped the check
 
     def excusing(self, excuse_for: Callable[[str], Differs | None]) -> "Outcome":
         faults = {name: self.findings[name] for name in self.faults}
-        excused = {name: each._replace(excuse=excuse_for(name)) for name, each in faults.items()}
+        excused = {
+            name: finding._replace(excuse=excuse_for(name)) for name, finding in faults.items()
+        }
         return replace(self, findings={**self.findings, **excused})
 
     @cached_property
     def given(self) -> dict[str, Finding]:
-        return {name: each for name, each in self.findings.items() if each.verdict < Verdict.RAISED}
+        return {
+            name: finding
+            for name, finding in self.findings.items()
+            if finding.verdict < Verdict.RAISED
+        }
 
     @property
     def absent(self) -> list[str]:
-        return [name for name, each in self.findings.items() if each.verdict == Verdict.ABSENT]
+        return [
+            name for name, finding in self.findings.items() if finding.verdict == Verdict.ABSENT
+        ]
 
     @property
     def raised(self) -> str | None:
         findings = self.findings.values()
-        return next((each.text for each in findings if each.verdict == Verdict.RAISED), None)
+        return next(
+            (finding.text for finding in findings if finding.verdict == Verdict.RAISED), None
+        )
 
     @cached_property
     def faults(self) -> list[str]:
         """What is not right, worst first, whether or not it is excused."""
 
         def rank(name: str) -> tuple[float, ...]:
-            each = self.findings[name]
-            values_first = max(each.verdict, Verdict.WRONG)
-            own_faults_first = each.ill_conditioned
-            return values_first, own_faults_first, -each.verdict, each.priority, each.digits or 0
+            finding = self.findings[name]
+            values_first = max(finding.verdict, Verdict.WRONG)
+            own_faults_first = finding.ill_conditioned
+            return (
+                values_first,
+                own_faults_first,
+                -finding.verdict,
+                finding.priority,
+                finding.digits or 0,
+            )
 
         return sorted(
-            (name for name, each in self.findings.items() if each.verdict.fails), key=rank
+            (name for name, finding in self.findings.items() if finding.verdict.fails), key=rank
         )
 
     @property
@@ -105,10 +124,12 @@ class Outcome:
     @property
     def verdict(self) -> Verdict:
         """The worst. Noise around a zero counts only if there is nothing else."""
+        if not self.is_compared:
+            return Verdict.NOT_COMPARED
         verdicts = [
-            min(each.verdict, Verdict.WRONG)
-            for each in self.findings.values()
-            if each.verdict != Verdict.UNDECIDABLE or each.digits is not None
+            min(finding.verdict, Verdict.WRONG)
+            for finding in self.findings.values()
+            if finding.verdict != Verdict.UNDECIDABLE or finding.digits is not None
         ]
         if self.message and not self.failures:
             verdicts.append(Verdict.DIFFERS)
@@ -117,8 +138,17 @@ class Outcome:
     @property
     def digits(self) -> float | None:
         """The fewest of any field."""
-        counted = (each.digits for each in self.findings.values() if each.digits is not None)
+        counted = (
+            finding.digits for finding in self.findings.values() if finding.digits is not None
+        )
         return min(counted, default=None)
+
+    @property
+    def digits_of_verdict(self) -> float | None:
+        """The fewest of any field that has the worst verdict."""
+        verdict = self.verdict
+        worst = {name: found for name, found in self.findings.items() if found.verdict == verdict}
+        return Outcome(worst).digits
 
 
 @dataclass
@@ -131,6 +161,8 @@ class Row:
     exact: Mapping[str, Value] = field(default_factory=dict)  # by field, where a referee knows
     julia: Mapping[str, Value] = field(default_factory=dict)  # by field, if Julia is no subject
     agreement: float | None = None  # the fewest digits that a subject shares with Julia
+    status: str = ""  # what came of a check under pytest, such as "expected to fail"
+    excuse: str = ""  # why this case's failure doesn't fail the run
     json_keys: Mapping[str, object] = field(default_factory=dict)  # that only its producer has
 
 
@@ -154,7 +186,7 @@ class Report:
     json_keys: Mapping[str, object] = field(default_factory=dict)  # that only its producer has
 
     def outcomes(self) -> Iterator[tuple[Row, str, Outcome]]:
-        return ((row, name, each) for row in self.rows for name, each in row.outcomes.items())
+        return ((row, name, outcome) for row in self.rows for name, outcome in row.outcomes.items())
 
     @property
     def subjects(self) -> list[str]:
@@ -164,14 +196,14 @@ class Report:
     def holds(self) -> bool:
         if self.passed is not None:
             return self.passed
-        return not self.problems and all(each.holds for _, _, each in self.outcomes())
+        return not self.problems and all(outcome.holds for _, _, outcome in self.outcomes())
 
     @property
     def failures(self) -> list[str]:
         """Worst first."""
-        failing = [each for _, _, each in self.outcomes() if each.message]
-        failing.sort(key=lambda each: -each.verdict)
-        return [*self.problems, *(each.message for each in failing)]
+        failing = [outcome for _, _, outcome in self.outcomes() if outcome.message]
+        failing.sort(key=lambda outcome: -outcome.verdict)
+        return [*self.problems, *(outcome.message for outcome in failing)]
 
     @property
     def conclusion(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Set
 
 import numpy as np
 
+from parity.referee.model_truth import ModelTruth
 from parity.referee.truth import COUNTS, BaseTruth, Truth, kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
@@ -13,6 +14,7 @@ from parity.suite.model_cases import ModelCase
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
 _WITHOUT_SQUARES = COUNTS | {"x_sum", "y_sum", "x_mean", "y_mean"}
+_CHANGED_BY_CENTRING = ("r_squared", "adj_r_squared", "f", "f_p")
 _X_AS_Y = {"x_sum": "y_sum", "x_mean": "y_mean", "sxx": "syy", "x_var": "y_var", "x_std": "y_std"}
 
 OUT_OF_RANGE = Differs("the squares of this data leave float64's range")
@@ -20,6 +22,7 @@ _UNDEFINED = Differs("this data leaves a quantity undefined, and conventions dif
 _PERFECT_FIT = Differs("on a perfect fit, t and p divide by a standard error of zero")
 _MISSING = Differs("a function may refuse missing values, or keep their rows")
 _COLLINEAR = Differs("the columns are so nearly collinear that a function may refuse them")
+_HIDDEN_CONSTANT = Differs("the columns combine to a constant, so R² and F may be centred")
 
 
 def excuse_for(case: BaseCase, outcome: Outcome, usual: Set[str], name: str) -> Differs | None:
@@ -46,7 +49,33 @@ def _for_a_model(
     return {
         _UNDEFINED: name in truth.undefined,
         _PERFECT_FIT: truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value),
+        _HIDDEN_CONSTANT: _is_centred_throughout(case, outcome, name),
     }
+
+
+def _is_centred_throughout(case: ModelCase, outcome: Outcome, name: str) -> bool:
+    """Tell whether this value is right if centred, and no other is right only if uncentred."""
+    # statsmodels finds the constant in a full set of dummies, and R and GLM.jl don't.
+    if case.has_intercept or name not in _CHANGED_BY_CENTRING or case.centred_truth is None:
+        return False
+    uncentred = [
+        other
+        for other in _CHANGED_BY_CENTRING
+        if other in outcome.given and not outcome.given[other].verdict.fails
+    ]
+    return all(
+        _is_acceptable(case.centred_truth, other, outcome.findings[other].value)
+        for other in (name, *uncentred)
+    )
+
+
+def _is_acceptable(truth: ModelTruth, name: str, value: float) -> bool:
+    """Tell whether a value passes, or differs only where any convention is allowed."""
+    if name in truth.undefined:
+        return True
+    if truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value):
+        return True
+    return not truth.judge(name, value, far_off_fails=True).verdict.fails
 
 
 def _for_a_line(case: Case, outcome: Outcome, usual: Set[str], name: str) -> dict[Differs, bool]:
@@ -86,7 +115,7 @@ def shown_right(case: BaseCase, outcome: Outcome) -> set[str]:
     """The evidence for a pass. There is none where the line itself had to be excused."""
     if outcome.excused.keys() & _LINE:
         return set()
-    right = {name for name, each in outcome.given.items() if each.verdict == Verdict.RIGHT}
+    right = {name for name, finding in outcome.given.items() if finding.verdict == Verdict.RIGHT}
     return right - case.truth.undefined
 
 
@@ -99,7 +128,7 @@ def _keeps_missing_rows(case: Case, outcome: Outcome, name: str) -> bool:
     """NaN may spread to the line, and a column may be summed without regard to the other."""
     value, rows = outcome.given[name].value, len(case.x)
     if math.isnan(value) or name in COUNTS:
-        line = (each.value for other, each in outcome.given.items() if other in _LINE)
+        line = (finding.value for other, finding in outcome.given.items() if other in _LINE)
         undropped = {"n": rows, "n_dropped": 0, "df_resid": rows - 2}
         return all(map(math.isnan, line)) and (name not in COUNTS or value == undropped[name])
     if name not in (*_X_AS_Y, *_X_AS_Y.values()):

@@ -6,7 +6,7 @@ from parity.referee.rulings import Blame, Ruling
 from parity.referee.truth import COEFFICIENTS, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.suite import glm
-from parity.suite.cases import RAISED
+from parity.suite.cases import DIED, RAISED
 
 _CONDITIONING = (
     "The data's conditioning can cause this: rounding may put a stable algorithm as far off. "
@@ -19,9 +19,13 @@ def evidence(row: Row, subject: str) -> str:
     outcome = row.outcomes[subject]
     name, *others = outcome.failures
     finding = outcome.findings[name]
-    also = f"; also {', '.join(others[:4])}{' …' * (len(others) > 4)}" if others else ""
+    also = f"; also {', '.join(others[:4])}" if others else ""
+    if len(others) > 4:
+        also += " …"
     if name == RAISED:
         lines = [f"{subject} raised {outcome.raised}"]
+    elif name == DIED:
+        lines = [f"{subject} {finding.text}"]
     elif name in outcome.absent:
         lines = [f"{name} is not given (it is on other data{also})"]
     else:
@@ -36,7 +40,10 @@ def evidence(row: Row, subject: str) -> str:
             f"{name} {verdict} ({_accuracy(finding)}{also})",
             ", ".join(f"{who} {value!r}" for who, value in values.items()),
         ]
-    lines += [finding.ruling] * bool(finding.ruling) + [_CONDITIONING] * finding.ill_conditioned
+    if finding.ruling:
+        lines.append(finding.ruling)
+    if finding.ill_conditioned:
+        lines.append(_CONDITIONING)
     return "\n  ".join(lines)
 
 
@@ -54,8 +61,8 @@ def with_rulings(row: Row, subject: str) -> Outcome:
 
 def _ruling(row: Row, subject: str, name: str) -> Ruling:
     is_julia, own = subject in glm.SUBJECTS, row.outcomes[subject].findings[name]
-    if name == RAISED:  # it withheld the fit, so the other side is judged by its own
-        name = next(each for each in row.exact if kind_of(each) in COEFFICIENTS)
+    if name in (RAISED, DIED):  # it withheld the fit, so the other side is judged by its own
+        name = next(quantity for quantity in row.exact if kind_of(quantity) in COEFFICIENTS)
     opposite = [
         (who, outcome.given[name])
         for who, outcome in row.outcomes.items()
@@ -64,7 +71,7 @@ def _ruling(row: Row, subject: str, name: str) -> Ruling:
     if not opposite:
         side = "Python" if is_julia else "Julia"
         return Ruling(Blame.UNKNOWN, f"{subject} is at fault, but {side} gives no {name} to judge")
-    who, other = min(opposite, key=lambda each: each[1].verdict)
+    who, other = min(opposite, key=lambda pair: pair[1].verdict)
     figures = f"against the exact {name}, {subject}: {_accuracy(own)}; {who}: {_accuracy(other)}"
     # `precise` fails by one bit, and may still be the closer of the two.
     is_closer = own.error is None or (other.error or 0) < own.error

@@ -11,7 +11,8 @@ from linreg.columns import Floats
 from parity.errors import ParityError
 from parity.referee.truth import kind_of
 from parity.report.results import Outcome
-from parity.suite.cases import RAISED, BaseCase
+from parity.suite.candidate import TimedOutError
+from parity.suite.cases import DIED, RAISED, BaseCase
 from parity.suite.explain import evidence
 from parity.suite.model_cases import ModelCase
 
@@ -40,7 +41,10 @@ def shrink(judge: Judge, failure: Failure) -> Failure:
         tries += 1
         if not (has_time() and len(case.x) >= case.fewest_rows and _has_an_answer(case)):
             return False
-        outcome = judge(case)
+        try:
+            outcome = judge(case)
+        except TimedOutError:  # that is another fault, and must not hide the one in hand
+            return False
         if quantity not in outcome.failures or _symptom(outcome, quantity) != symptom:
             return False
         failure = Failure(case, outcome)
@@ -81,7 +85,7 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     heading = f"{subject} on {len(case.x)} rows: {evidence(case.row({subject: outcome}), subject)}"
     if len(case.x) <= MOST_ROWS_SHOWN:
         columns = {"x": case.x, "y": case.y} | case.keywords
-        data = "\n".join(f"{name} = {each.tolist()}" for name, each in columns.items())
+        data = "\n".join(f"{name} = {column.tolist()}" for name, column in columns.items())
         data = data.replace("nan", "None")
     elif case.recipe:
         data = case.recipe.as_code()
@@ -90,18 +94,20 @@ def reproduction(subject: str, address: str | None, failure: Failure) -> str:
     if not address:
         return f"{heading}\n\n{data}"
     name = kind_of(outcome.failures[0])
-    options = ", model=True" * isinstance(case, ModelCase)
-    options += "".join(f", {each}={each}" for each in case.keywords)
+    options = ", model=True" if isinstance(case, ModelCase) else ""
+    options += "".join(f", {keyword}={keyword}" for keyword in case.keywords)
     body = f"from parity import assert_right\n\n{data}\nassert_right({address!r}, x, y{options})"
     return (
         f"{heading}\n\n"
-        f"def test_{'runs' if name == RAISED else name}():\n{textwrap.indent(body, '    ')}"
+        f"def test_{'runs' if name in (RAISED, DIED) else name}():\n{textwrap.indent(body, '    ')}"
     )
 
 
 def _symptom(outcome: Outcome, quantity: str) -> object:
     if finding := outcome.given.get(quantity):
         return finding.verdict, finding.ill_conditioned
+    if quantity == DIED:
+        return outcome.findings[DIED].text
     return outcome.raised and outcome.raised.partition(":")[0]
 
 
