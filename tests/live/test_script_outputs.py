@@ -6,9 +6,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from running import processes_in, start_parity, wait_until
 
 from commands import run
+from running import processes_in, start_parity, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from running import processes_in, start_parity, wait_until
 
 from parity import ParityError, assert_right
 
 from commands import python, run
+from running import processes_in, start_parity, wait_until
 from samples import ARTICLE, ROOT, X, Y
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it calls Linux's C library")
