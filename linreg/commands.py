@@ -50,7 +50,10 @@ def add_file_options(parser: argparse.ArgumentParser, *, many_x: bool = False) -
     for name, text in _READ_OPTIONS.items():
         group.add_argument("--" + name.replace("_", "-"), action=Once, help=text)
     group.add_argument(
-        "--na", action="append", metavar="TEXT", help="a mark for missing; may repeat"
+        "--na", action="append", metavar="[COL=]TEXT", help="a mark for missing; may repeat"
+    )
+    group.add_argument(
+        "--not-na", action="append", metavar="[COL=]TEXT", help="data that looks like such a mark"
     )
     group.add_argument(
         "--lines", action=Once, metavar="FIRST:LAST", help="read only these; either may be left out"
@@ -61,7 +64,8 @@ def add_file_options(parser: argparse.ArgumentParser, *, many_x: bool = False) -
 
 
 def read_options(args: argparse.Namespace) -> "ReadOptions":
-    given = {name: getattr(args, name) for name in (*_READ_OPTIONS, "na", "header", "lines")}
+    names = (*_READ_OPTIONS, "na", "not_na", "header", "lines")
+    given = {name: getattr(args, name) for name in names}
     return cast("ReadOptions", {name: value for name, value in given.items() if value is not None})
 
 

@@ -1,7 +1,6 @@
 """What `linreg fit` does: a line, or with more options or a factor, a model."""
 
 import argparse
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -91,8 +90,6 @@ def _line(args: argparse.Namespace, table: "Table", x_name: str | None) -> None:
         return
     if args.article:
         print(article.of_fit(fit, x.values, y.values), end="")
-        for note in fit.source.notes:  # beside the article's layout, which stays as it is
-            print(summary.printable(note), file=sys.stderr)
     else:
         print(fit.summary(args.level))
     if new_x:
@@ -135,8 +132,6 @@ def _line_as_json(fit: Fit, new_x: list[Column], level: float) -> dict[str, Any]
     if fit.source.x_is_dates:
         found["x_unit"] = _DAYS
     found |= {**fit.as_dict(), "level": level, **fit.confint(level).as_dict()}
-    if fit.source.notes:
-        found["notes"] = list(fit.source.notes)
     if new_x:
         found["predictions"] = summary.predictions(fit, new_x, level)
     return found

@@ -52,14 +52,14 @@ def fit_file(
 
 
 def fit_table(table: "Table", x: str | None, y: str | None, variant: Variant = "precise") -> Fit:
-    from linreg.tables.extremes import Survey
+    from linreg.tables.extremes import Survey, are_complete
 
     if variant != "precise":
         return fit_read_columns(*table.read_pair(x, y), variant)
-    sums, survey = Sums(), Survey(2)
+    sums, survey = Sums(), Survey(1)
     for xs, ys in table.pairs(x, y):
         sums += column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
-        survey.add((xs, ys))
+        survey.add([xs], are_complete([xs, ys]))
     return Fit.of(
         precise.quantities(sums, x_is_dates=xs.is_dates), variant, _source(survey, xs, ys)
     )
@@ -67,13 +67,13 @@ def fit_table(table: "Table", x: str | None, y: str | None, variant: Variant = "
 
 def fit_read_columns(x: Column, y: Column, variant: Variant = "precise") -> Fit:
     """Fit a file's columns as `fit_file` would, for a caller that needs the rows too."""
-    from linreg.tables.extremes import Survey
+    from linreg.tables.extremes import Survey, are_complete
 
-    fitted, survey = fit_columns(x, y, variant), Survey(2)
-    survey.add((x, y))
+    fitted, survey = fit_columns(x, y, variant), Survey(1)
+    survey.add([x], are_complete([x, y]))
     return replace(fitted, source=_source(survey, x, y))
 
 
 def _source(survey: "Survey", x: Column, y: Column) -> Source:
     x_range = Bounds(*survey.extremes[0].bounds)
-    return Source.of(x, y)._replace(x_range=x_range, notes=survey.notes((x, y)))
+    return Source.of(x, y)._replace(x_range=x_range)

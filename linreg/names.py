@@ -28,6 +28,15 @@ def find_name(wanted: str, names: Sequence[str]) -> int:
     raise DataError(f"no column is named {wanted!r}.{suggestion} The columns: {listed(names)}")
 
 
+def position_named(wanted: str, names: Sequence[str]) -> int | None:
+    """Return the index of the column whose number, from 1, is `wanted` and is no column's name."""
+    number = loosely(wanted)
+    if not number.isdecimal() or number in map(loosely, names):
+        return None
+    numbers = [str(index + 1) for index in range(len(names))]
+    return numbers.index(number) if number in numbers else None
+
+
 def listed(names: Sequence[str], most: int = 30) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more

@@ -88,7 +88,6 @@ def fit_chunks(
         if at < len(choice.predictors)
     }
     notes = [f"{name} is a factor: {listed(each, 8)}" for name, each in levels.items()]
-    notes += survey.notes([columns[at] for at in numeric])
     rows: tuple[Any, Any] = (None, None)
     if keeps_rows:
         kept = _decoded(names, [each.rows(used) for each in columns], labels)

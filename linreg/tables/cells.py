@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from linreg.columns import LARGEST_EXACT_INTEGER, Column, of_objects
 from linreg.errors import DataError
-from linreg.tables.options import ReadOptions
+from linreg.tables.options import ReadOptions, marks_of, marks_option
 from linreg.tables.rows import Stored
 
 MISSING = (
@@ -81,19 +80,14 @@ def _proves_thousands(cell: str, decimal: str) -> bool:
 def advice_for(cell: str) -> str:
     if len(cell) > 40 or not (cell.isprintable() and _COULD_MEAN_MISSING.fullmatch(cell)):
         return "Correct the cell"
-    return f"If it means missing, pass {na_option(cell)}"
-
-
-def na_option(mark: str) -> str:
-    return f"--na{'=' if mark.startswith('-') else ' '}{shlex.quote(mark)}"
+    return f"If it means missing, pass {marks_option('--na', [cell])}"
 
 
 class Missing:
     """The usual marks for a missing value, and the user's."""
 
     def __init__(self, options: ReadOptions) -> None:
-        given = options.get("na", ())
-        self.marks = [str(mark).strip() for mark in ([given] if isinstance(given, str) else given)]
+        self.marks = marks_of(options, "na")
         self.words = [*MISSING, *self.marks]
         self._folded = {word.casefold() for word in self.words}
 

@@ -1,40 +1,51 @@
 """What text and workbooks share: settle each column's spelling, and read rows cell by cell."""
 
 import re
+from abc import abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from copy import copy
 
 import numpy as np
 
-from linreg.columns import Column
+from linreg.columns import Column, Floats
 from linreg.errors import DataError
-from linreg.tables.cells import Missing, Numbers, proven_decimal
+from linreg.tables.cells import Numbers, proven_decimal
 from linreg.tables.dates import Dates, day_part
 from linreg.tables.kinds import Kinds, is_value
 from linreg.tables.labels import Labels
 from linreg.tables.layout import Layout
 from linreg.tables.options import ReadOptions, lines_option
 from linreg.tables.rows import SPACES, Row, Stored, aligned_starts, column_of, is_marked, is_shifted
+from linreg.tables.summaries import MOST_COLUMNS, SummarySearch
 from linreg.tables.table import Heading, Piece, Reader, Table
-from linreg.tables.totals import END_ROWS, MOST_COLUMNS, Totals
 
 NO_RESULT = "=(no stored value)"  # stands for a workbook's formula that was never calculated
 _DIGITS = str.maketrans("23456789", "11111111")
-# For some positions, their cells in the rest of the file, some rows at a time.
-LookAhead = Callable[[list[int]], Iterator[list[list[str]]]]
-Rows = Callable[[], list[Row]]  # split only when needed
 
 
 class Grid(Table):
     def __init__(self, layout: Layout, options: ReadOptions) -> None:
-        super().__init__(layout.headings, Missing(options))
-        self._layout, self._options, self._kinds = layout, options, Kinds(options)
+        super().__init__(layout.headings, options)
+        self._layout, self._kinds = layout, Kinds(options)
         self._value_positions = [each.position for each in self.of_kind("numbers", "dates")]
         self._faults: dict[int, DataError] = {}  # by position
         self._broken_row: DataError | None = None
+        self._advised_cut: int | None = None  # the line above which an error says to stop
         self._starts = aligned_starts(layout.sample) if layout.sep == SPACES else []
 
-    def _settle(self, chosen: Sequence[Heading], look_ahead: LookAhead) -> None:
+    @abstractmethod
+    def _look_ahead(self, positions: list[int]) -> Iterator[list[list[str]]]:
+        """Yield the cells at these positions in the rest of the file, some rows at a time."""
+
+    def holds_text(self, heading: Heading) -> bool:
+        """Later rows decide if the first show nothing, as when they all have the level None."""
+        if heading.kind != "empty":
+            return heading.kind == "text"
+        kinds = (self._kinds.of(cells) for (cells,) in self._look_ahead([heading.position]))
+        return next((kind for kind in kinds if kind != "empty"), "empty") == "text"
+
+    def _settle(self, chosen: Sequence[Heading]) -> None:
         """Make each column's reader. What the first rows leave open, later ones may settle."""
         self._chosen = list(dict.fromkeys(chosen))
         valued = [h for h in self._chosen if h.position not in self._labels]
@@ -47,16 +58,17 @@ class Grid(Table):
         def stays_open(position: int) -> bool:
             heading, cells = self.headings[position], evidence[position]
             kind = self._kinds.of(cells) if heading.kind == "empty" else heading.kind
+            options = self._options_for(heading)
             reader = self._readers[position] = (
-                Dates(self._options, cells)
+                Dates(options, cells)
                 if kind == "dates"
-                else Numbers(self._options, cells, heading.unit, self._layout.sep, nearby)
+                else Numbers(options, cells, heading.unit, self._layout.sep, nearby)
             )
             return kind == "empty" or (kind != "text" and reader.is_open)
 
         unsettled = list(filter(stays_open, evidence))
         watched = list(unsettled)
-        for columns in look_ahead(watched) if watched else ():
+        for columns in self._look_ahead(watched) if watched else ():
             for position, cells in zip(watched, columns, strict=True):
                 evidence[position] = _distinct([*evidence[position], *cells])
             nearby = nearby or proven_decimal(c for each in watched for c in evidence[each])
@@ -66,7 +78,7 @@ class Grid(Table):
             self._refuse_split_time(heading)
         numeric = [h for h in valued if isinstance(self._readers[h.position], Numbers)]
         self._summed = numeric[:MOST_COLUMNS]
-        self._totals = Totals(len(self._summed), self._options)
+        self._summaries = SummarySearch(len(self._summed), self._options, self._layout.header_line)
 
     def _refuse_split_time(self, heading: Heading) -> None:
         """Between spaces, 2024-01-31 10:00 falls into two columns."""
@@ -89,14 +101,15 @@ class Grid(Table):
         sound = (heading for heading in self._chosen if heading.position not in self._faults)
         return [(h, self._labels.get(h.position) or self._readers[h.position]) for h in sound]
 
-    def _by_cell(self, rows: Iterable[Row]) -> dict[int, Column]:
-        """The sound columns by position. It records the faults that it meets."""
-        data = []
+    def _by_cell(self, rows: Iterable[Row]) -> tuple[dict[int, Column], list[Row]]:
+        """Return the sound columns by position and their rows, and record the faults met."""
+        data, faulty = [], []
         for row in rows:
             if self._is_comment(row):
                 continue
             if problem := self._misfit(row):
                 self._broken_row = self._broken_row or DataError(f"line {row.line} {problem}")
+                faulty.append(row)
             else:
                 data.append(row)
         columns = {}
@@ -108,35 +121,45 @@ class Grid(Table):
             columns[heading.position], unread = reader.read(heading.name, cells)
             if unread is not None:
                 self._faults[heading.position] = self._cell_error(data[unread], heading, reader)
-        return columns
+                faulty.append(data[unread])
+        cuts = (row.line for row in faulty if not self._has_values(row))
+        self._advised_cut = min(cuts, default=None)
+        return columns, data
 
     def _pieces_of(
-        self, chosen: Sequence[Heading], columns: dict[int, Column], rows: Rows, end: Rows
+        self,
+        chosen: Sequence[Heading],
+        columns: dict[int, Column],
+        row_at: Callable[[int], Row],
+        does_data_follow: Callable[[], bool],
     ) -> list[Piece]:
-        """Count the columns in. They were read from `rows`, and `end` gives the last so far."""
-        for index, heading in enumerate(self._summed):
-            if heading.position in columns:
-                values = columns[heading.position].values
-                self._totals.add(index, values, lambda: self._data(rows()))
-        if self._broken_row or self._faults.keys() & columns.keys():
-            self._refuse_totals(end())  # first, since the fault may be the footnote below one
+        """Count in the columns of one block, and put each fault in its column's place."""
+        if columns and self._summed:
+            absent = np.full(len(next(iter(columns.values())).values), np.nan)
+            summed = (columns.get(heading.position) for heading in self._summed)
+            values = [column.values if column else absent for column in summed]
+            self._refuse_summaries_above_cut(values, row_at)
+            self._summaries.add(values, row_at)
+        has_new_fault = self._broken_row or self._faults.keys() & columns.keys()
+        if has_new_fault and not does_data_follow():
+            # The fault may be a total's label, in a column of years or the like.
+            self._summaries.finish()
         if self._broken_row:
             raise self._broken_row
         return [self._faults.get(h.position) or columns[h.position] for h in chosen]
 
-    def _refuse_totals(self, end: list[Row]) -> None:
-        top = self._layout.sample[:END_ROWS][::-1]
-        end = [*islice(filter(self._has_values, reversed(end)), END_ROWS)][::-1]
-        for rows, is_top in ((top, True), (end, False)):
-            rows = self._data(rows)
-            columns = [
-                self._readers[h.position].read("", column_of(rows, h.position))[0].values
-                for h in self._summed
-            ]
-            if columns:
-                self._totals.refuse(rows, np.column_stack(columns), is_top=is_top)
+    def _refuse_summaries_above_cut(
+        self, values: list[Floats], row_at: Callable[[int], Row]
+    ) -> None:
+        """Refuse a summary that an advised `--lines :LAST` would end on, and so declare data."""
+        cut, self._advised_cut = self._advised_cut, None
+        if cut:
+            above = bisect_left(range(len(values[0])), cut, key=lambda index: row_at(index).line)
+            search = copy(self._summaries)
+            search.add([column[:above] for column in values], row_at)
+            search.finish(may_go_on=True)
 
-    def _data(self, rows: list[Row]) -> list[Row]:
+    def _data(self, rows: Iterable[Row]) -> list[Row]:
         return [row for row in rows if not (self._is_comment(row) or self._misfit(row))]
 
     def _has_values(self, row: Row) -> bool:

@@ -11,7 +11,7 @@ from linreg.errors import DataError
 from linreg.names import loosely
 from linreg.tables.cells import Numbers, unit_of
 from linreg.tables.dates import day_part
-from linreg.tables.kinds import Kinds, is_value
+from linreg.tables.kinds import Kinds, is_finite_value, is_value
 from linreg.tables.options import ReadOptions, lines_option
 from linreg.tables.rows import SPACES, Row, column_of, is_marked, split_rows
 
@@ -89,7 +89,7 @@ class HeaderSearch:
         worded = [row for row in worded if len(row.cells) >= min(2, self._width)]  # no titles
         if worded and worded[-1].last_line + 1 == header.line:
             raise self._two_headers(worded[-1], header)
-        if self._values(header):
+        if self._could_be_data(header):
             raise self._unclear(header)
         below = rows[rows.index(header) + 1 :]
         titles = [header.cell(position) for position in self._positions if position]
@@ -111,7 +111,7 @@ class HeaderSearch:
             wide = row._replace(cells=re.split(r"\s{2,}", row.text.strip()))  # names with spaces
             header = next(filter(self._lines_up, (row, wide)), row)
             if self._lines_up(header):
-                if self._values(header):
+                if self._could_be_data(header):
                     raise self._unclear(header)
                 above = self._rows[max(0, start - 2)]
                 if above.line + 1 == row.line and len(above.cells) == len(row.cells):
@@ -155,7 +155,14 @@ class HeaderSearch:
         return self._names <= set(map(loosely, row.cells))
 
     def _values(self, row: Row) -> int:
-        return sum(is_value(row.cell(position)) for position in self._positions)
+        return sum(is_finite_value(row.cell(position)) for position in self._positions)
+
+    def _could_be_data(self, row: Row) -> bool:
+        """Whether it has a value, or has infinities and no other name to go with them."""
+        cells = [row.cell(position) for position in self._positions]
+        names = [cell for cell in cells if not (is_value(cell) or cell in self._kinds.missing)]
+        is_infinite = len(cells) > 1 and any(map(is_value, cells)) and not names
+        return is_infinite or self._values(row) > 0
 
     def _words(self, row: Row) -> int:
         return sum(self._kinds.is_word(row.cell(position)) for position in self._positions)

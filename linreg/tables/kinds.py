@@ -15,6 +15,11 @@ def is_value(cell: str) -> bool:
     return looks_like_number(cell) or day_part(cell) is not None
 
 
+def is_finite_value(cell: str) -> bool:
+    """Whether it could be read as data. An infinity never is, so `inf` may name a column."""
+    return is_value(cell) and not cell.isalpha()
+
+
 class Kinds:
     def __init__(self, options: ReadOptions) -> None:
         self.missing = Missing(options)
@@ -40,4 +45,4 @@ class Kinds:
         return Heading(position, " ".join(title.split()) or f"column {position + 1}", kind, unit)
 
     def is_word(self, cell: str) -> bool:
-        return cell not in self.missing and not is_value(cell)
+        return cell not in self.missing and not is_finite_value(cell)

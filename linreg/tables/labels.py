@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from linreg.columns import Column
 from linreg.tables.cells import Missing
+from linreg.tables.options import ReadOptions, marks_of
 
 Texts = NDArray[np.object_]  # None where missing
 
 
 class Labels:
-    def __init__(self, missing: Missing) -> None:
-        self._missing = missing
+    def __init__(self, options: ReadOptions) -> None:
+        self._missing = Missing(options)
+        self._given = {mark.casefold() for mark in self._missing.marks}
+        self._kept = {mark.casefold() for mark in marks_of(options, "not_na")}
         self._codes: dict[str, int] = {}
         self._numbering = threading.Lock()  # blocks are read in several threads
 
@@ -30,4 +33,14 @@ class Labels:
         return texts
 
     def _code(self, text: str) -> float:
-        return math.nan if text in self._missing else self._codes.setdefault(text, len(self._codes))
+        if self._is_missing(text):
+            return math.nan
+        return self._codes.setdefault(text, len(self._codes))
+
+    def _is_missing(self, text: str) -> bool:
+        folded = text.casefold()
+        if folded in self._given:
+            return True
+        # Among numbers these can only mean missing. Among words, None is a level like Mild.
+        is_word = folded in ("none", "missing") or text in ("Na", "Nan", "Nat", "Null")
+        return text in self._missing and not is_word and folded not in self._kept

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from linreg.errors import DataError
+from linreg.names import position_named
 from linreg.tables.cells import reads, without_unit
 from linreg.tables.dates import day_part
 from linreg.tables.header import HeaderSearch, row_at, usual_width
@@ -21,6 +22,7 @@ _LINES_FOR_THE_SEPARATOR = 100
 
 class Layout(NamedTuple):
     sep: str
+    header_line: int  # 0 if there is none
     first_line: int  # of the data
     headings: list[Heading]
     sample: list[Row]
@@ -68,9 +70,20 @@ def find_layout(
         if not header and not _MARKED_LABEL.match(above):
             break
         first_line -= 1
-    return Layout(
-        sep, first_line, _headings(header, body, sep, kinds, options), body, has_marked_labels
-    )
+    headings = _with_twins_numbered(_headings(header, body, sep, kinds, options), wanted)
+    return Layout(sep, header.line if header else 0, first_line, headings, body, has_marked_labels)
+
+
+def _with_twins_numbered(headings: list[Heading], wanted: Sequence[str]) -> list[Heading]:
+    """Name a column by its number if it is wanted by that, and another has the same title."""
+    titles = [heading.title for heading in headings]
+    positions = {position_named(name, titles) for name in wanted}
+    return [
+        heading._replace(title=f"column {heading.position + 1}")
+        if heading.position in positions and titles.count(heading.title) > 1
+        else heading
+        for heading in headings
+    ]
 
 
 def _is_no_row(line: str) -> bool:

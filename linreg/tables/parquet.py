@@ -26,12 +26,12 @@ class ParquetTable(Table):
             raise MissingExtraError("Parquet needs polars 2: python -m pip install -U polars")
         if "lines" in options:
             raise DataError("--lines is for text and workbooks; a Parquet file has no lines")
-        self._path, self._numbers = path.resolve(), Numbers({"na": options.get("na", ())})
+        self._path = path.resolve()
         with _explained():
             self._schema = dict(self._scan().collect_schema())
         fields = enumerate(self._schema.items())
         headings = [Heading(at, name, _kind(name, dtype)) for at, (name, dtype) in fields]
-        super().__init__(headings, self._numbers.missing)
+        super().__init__(headings, options)
 
     def holds_text(self, heading: Heading) -> bool:
         """Booleans and a pandas index are never chosen unasked, but they read as numbers."""
@@ -40,7 +40,7 @@ class ParquetTable(Table):
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
         for heading in chosen:
             self._readers[heading.position] = (
-                Dates({}) if heading.kind == "dates" else self._numbers
+                Dates({}) if heading.kind == "dates" else self._numbers(heading)
             )
         # By position, since polars would take a name such as ^a$ for a pattern.
         wanted = self._scan().select(pl.nth(sorted({heading.position for heading in chosen})))
@@ -50,6 +50,9 @@ class ParquetTable(Table):
             for start in range(0, max(1, rows), size):
                 frame = wanted.slice(start, size).collect()
                 yield [self._piece(frame.get_column(each.name), each, start) for each in chosen]
+
+    def _numbers(self, heading: Heading) -> Numbers:
+        return Numbers({"na": self._options_for(heading)["na"]})
 
     def _scan(self, schema: dict[str, pl.DataType] | None = None) -> pl.LazyFrame:
         return pl.scan_parquet(self._path, glob=False, hive_partitioning=False, schema=schema)
@@ -73,7 +76,7 @@ class ParquetTable(Table):
         if (infinite := np.isinf(column.values)).any():
             row = start + infinite.argmax() + 1
             return DataError(f"row {row}, column {heading.name!r} holds an infinity")
-        return self._numbers.without_marked(column)
+        return self._numbers(heading).without_marked(column)
 
     def _dates(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
         ticks = cells.to_physical().cast(pl.Int64)

@@ -1,5 +1,6 @@
 """Lines as rows of cells."""
 
+import contextlib
 import csv
 import re
 from collections.abc import Iterator, Sequence
@@ -87,3 +88,37 @@ def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[
         raise DataError(
             f"line {first_line + start} has an unclosed quote or a huge cell: {error}"
         ) from None
+
+
+def readable_rows(block: bytes, first_line: int, sep: str) -> Iterator[Row]:
+    """Yield the rows as far as they can be split. A fault is named when they are read."""
+    with contextlib.suppress(DataError):
+        yield from split_rows(lines_of(block), sep, first_line)
+
+
+class BlockRows:
+    """The rows of a block that polars has read. It splits only as many as it must."""
+
+    def __init__(self, block: bytes, lines: range, height: int, sep: str) -> None:
+        self._block, self._lines, self._height, self._sep = block, lines, height, sep
+
+    def at(self, index: int) -> Row:
+        """Return the row of this index, counting from the nearer end of the block."""
+        is_near_top = 2 * index < self._height
+        needed = index + 1 if is_near_top else self._height - index
+        size = 64 * needed
+        while True:
+            rows = self._top(size) if is_near_top else self._bottom(size)
+            if len(rows) >= needed or size > 2 * len(self._block):
+                return rows[:needed][-1] if is_near_top else rows[-needed:][0]
+            size *= 4
+
+    def _top(self, size: int) -> list[Row]:
+        return list(readable_rows(self._block[:size], self._lines.start, self._sep))
+
+    def _bottom(self, size: int) -> list[Row]:
+        start = self._block.rfind(b"\n", 0, max(0, len(self._block) - size)) + 1
+        text = self._block[start:]
+        if start and text.count(b'"') % 2:  # it may start inside a quoted cell
+            return []
+        return list(readable_rows(text, self._lines.stop - text.count(b"\n"), self._sep))

@@ -9,10 +9,12 @@ import numpy as np
 
 from linreg.columns import Column, concatenated
 from linreg.errors import DataError
-from linreg.names import find_name, listed, loosely
-from linreg.tables.cells import Missing, Numbers
+from linreg.names import find_name, listed, loosely, position_named
+from linreg.tables.cells import Numbers
 from linreg.tables.dates import Dates
 from linreg.tables.labels import Labels
+from linreg.tables.nines import Codes, NinesSearch, refuse_codes
+from linreg.tables.options import ReadOptions, for_column
 from linreg.tables.typed import typed_date, typed_number
 
 Kind = Literal["numbers", "dates", "text", "empty"]  # empty in the first rows
@@ -33,8 +35,9 @@ class Heading(NamedTuple):
 
 
 class Table(ABC):
-    def __init__(self, headings: list[Heading], missing: Missing) -> None:
-        self.headings, self._missing = headings, missing
+    def __init__(self, headings: list[Heading], options: ReadOptions) -> None:
+        self.headings, self._options = headings, options
+        self._titles = {heading.title for heading in headings}
         self._labels: dict[int, Labels] = {}  # by position, for the columns to read as text
         self._readers: dict[int, Reader] = {}  # by position, for the columns that were read
 
@@ -42,20 +45,41 @@ class Table(ABC):
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
         """Like `chunks`, with a column's fault in place of its rows."""
 
+    def _options_for(self, heading: Heading) -> ReadOptions:
+        """Return the options as they apply to one column, which a mark may name or number."""
+        names, number = [heading.name, heading.title], str(heading.position + 1)
+        if number not in self._titles:
+            names.append(number)
+        return for_column(self._options, names)
+
     def chunks(self, chosen: Sequence[Heading]) -> Iterator[list[Column]]:
         """The chosen columns, some rows at a time, with NaN for a missing cell. Call it once."""
+        search = self._nines_search(chosen)
         for pieces in self.pieces(chosen):
             for piece in pieces:
                 if isinstance(piece, DataError):
                     raise piece
-            yield [piece for piece in pieces if isinstance(piece, Column)]
+            columns = [piece for piece in pieces if isinstance(piece, Column)]
+            search.add(columns)
+            yield columns
+        refuse_codes(search.found())
+
+    def codes_in(self, columns: Sequence[Column]) -> list[Codes]:
+        """Find the far-off nines in whole columns, which `read_usable` leaves to its caller."""
+        search = self._nines_search(self.headings)
+        search.add(columns)
+        return search.found()
+
+    def _nines_search(self, headings: Sequence[Heading]) -> NinesSearch:
+        valued = (heading for heading in headings if heading.position not in self._labels)
+        return NinesSearch({heading.name: self._options_for(heading) for heading in valued})
 
     def holds_text(self, heading: Heading) -> bool:
         return heading.kind == "text"
 
     def as_labels(self, heading: Heading) -> Labels:
         """Have a column of text read as codes, which the result turns back. Call it first."""
-        return self._labels.setdefault(heading.position, Labels(self._missing))
+        return self._labels.setdefault(heading.position, Labels(self._options_for(heading)))
 
     def read(self, chosen: Sequence[Heading]) -> list[Column]:
         return list(map(concatenated, zip(*self.chunks(chosen), strict=True)))
@@ -99,6 +123,7 @@ class Table(ABC):
                 raise DataError(reasons[heading.name])
         if not (numeric := [column for column in columns if not column.is_dates]):
             raise DataError(f"found no numeric column among {self._every_name()}")
+        refuse_codes(self.codes_in(numeric))
         return numeric
 
     def typed_x(self, text: str, name: str) -> Column:
@@ -119,11 +144,12 @@ class Table(ABC):
         return listed([heading.name for heading in self.headings])
 
     def find(self, name: str) -> Heading:
-        """By its name, with or without its unit."""
+        """Find a column by its name, with or without its unit, or else by its number from 1."""
         names = [heading.name for heading in self.headings]
         titles = [heading.title for heading in self.headings]
-        if name not in titles and f"column {name}" in titles:
-            name = f"column {name}"
+        position = position_named(name, titles)
+        if position is not None:
+            return self.headings[position]
         is_title = name not in names and loosely(name) in map(loosely, titles)
         return self.headings[find_name(name, titles if is_title else names)]
 

@@ -1,26 +1,28 @@
 """Stream a delimited text file in blocks of whole rows."""
 
 import codecs
-import contextlib
 import io
-import re
 from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from linreg.errors import DataError
 from linreg.tables.grid import Grid
 from linreg.tables.layout import find_layout
 from linreg.tables.options import NO_END, ReadOptions, line_range
-from linreg.tables.rows import Row, column_of, is_marked, lines_of, split_rows
+from linreg.tables.rows import (
+    BlockRows,
+    Row,
+    column_of,
+    is_marked,
+    lines_of,
+    readable_rows,
+    split_rows,
+)
 from linreg.tables.source import LONGEST_LINE, TOO_LONG, row_blocks, take_lines
 from linreg.tables.table import Heading, Piece
-from linreg.tables.totals import END_ROWS
 
 if TYPE_CHECKING:
     from linreg.tables.blocks import BlockParser, Parsed
@@ -31,9 +33,6 @@ LOOK_AHEAD_BYTES = 2**26
 POLARS_FROM_BYTES = 2**18  # less is read cell by cell before polars would have loaded
 _BYTES_A_COLUMN = 2**12  # of a block, or a wide file would take time for each column of each block
 _THREADS = 3
-_END_BYTES = 2**14
-_MOST_FOOTNOTES = 1_000
-_NUMBER_AFTER_MARK = re.compile(rb"[^\w\n]\d")
 
 
 class TextTable(Grid):
@@ -61,64 +60,75 @@ class TextTable(Grid):
         self._parser: BlockParser | None = None
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
-        self._held.extend(islice(self._blocks, 2))
+        self._hold(2)
         if sum(map(len, self._held)) >= POLARS_FROM_BYTES:
             from linreg.tables.blocks import BlockParser
 
             self._parser = BlockParser(
                 self._layout.sep, len(self.headings), self._kinds.missing, bool(self._starts)
             )
-        self._settle(chosen, self._look_ahead)
+        self._settle(chosen)
         line, sep = self._layout.first_line, self._layout.sep
-        latest: deque[tuple[bytes, int]] = deque()  # blocks with values, and the line below each
-
-        def end() -> list[Row]:
-            return [row for block, below in latest for row in _last_rows(block, below, sep)]
-
         for block, parsed in self._attempts():
-            rows = partial(_readable_rows, block, line, sep)
+            row_at: Callable[[int], Row]
             if parsed:
                 columns, lines = parsed
+                height = len(next(iter(columns.values())).values) if columns else 0
+                row_at = BlockRows(block, range(line, line + lines), height, sep).at
             else:
-                columns = self._by_cell(split_rows(lines_of(block), sep, line))
-                lines = block.count(b"\n")
+                columns, rows = self._by_cell(split_rows(lines_of(block), sep, line))
+                lines, row_at = block.count(b"\n"), rows.__getitem__
             line += lines
-            if not all(np.isnan(column.values).all() for column in columns.values()):
-                latest.append((block, line))
-                while sum(len(each) for each, _ in islice(latest, 1, None)) > _END_BYTES:
-                    latest.popleft()
-            yield self._pieces_of(chosen, columns, rows, end)
-        self._refuse_totals(end())
+            yield self._pieces_of(chosen, columns, row_at, self._does_data_follow)
+        self._summaries.finish()
 
     def _attempts(self) -> Iterator[tuple[bytes, "Parsed | None"]]:
-        blocks = chain((self._held.popleft() for _ in range(len(self._held))), self._blocks)
+        """Yield each block with what polars made of it. Until then it stays in `_held`."""
         if not (parser := self._parser):
-            yield from ((block, None) for block in blocks)
+            while self._hold(1):
+                yield self._held.popleft(), None
             return
         with ThreadPoolExecutor(_THREADS) as pool:
             # polars parses without the GIL. A short queue keeps memory flat.
-            started = ((block, pool.submit(parser.parse, block, self._sound())) for block in blocks)
-            waiting = deque(islice(started, _THREADS))
-            while waiting:
-                waiting.extend(islice(started, 1))
-                block, attempt = waiting.popleft()
-                yield block, attempt.result()
+            started: deque[Future[Parsed | None]] = deque()
+            while True:
+                while len(started) <= _THREADS and self._hold(len(started) + 1):
+                    block = self._held[len(started)]
+                    started.append(pool.submit(parser.parse, block, self._sound()))
+                if not started:
+                    return
+                yield self._held.popleft(), started.popleft().result()
+
+    def _hold(self, count: int) -> bool:
+        """Read ahead until `count` blocks are held. Return False if the file has too few."""
+        self._held.extend(islice(self._blocks, max(0, count - len(self._held))))
+        return len(self._held) >= count
+
+    def _blocks_ahead(self) -> Iterator[bytes]:
+        """Yield the blocks that are still to be parsed, and keep them for that."""
+        index = 0
+        while self._hold(index + 1):
+            yield self._held[index]
+            index += 1
+
+    def _does_data_follow(self) -> bool:
+        sep = self._layout.sep
+        rows = (row for block in self._blocks_ahead() for row in readable_rows(block, 1, sep))
+        return any(map(self._has_values, rows))
 
     def _look_ahead(self, positions: list[int]) -> Iterator[list[list[str]]]:
-        index = size = 0
+        size = 0
         needs_marks = all(self.headings[position].kind == "numbers" for position in positions)
-        while size < LOOK_AHEAD_BYTES:
-            self._held.extend(islice(self._blocks, index == len(self._held)))
-            if index == len(self._held):
+        for block in self._blocks_ahead():
+            if size >= LOOK_AHEAD_BYTES:
                 return
-            block = self._held[index]
-            index, size = index + 1, size + len(block)
+            size += len(block)
             if needs_marks and b"." not in block and b"," not in block:
                 continue
             if self._parser and (cells := self._parser.distinct_cells(block, positions)):
                 yield cells
             else:
-                rows = self._data(_readable_rows(block, 1, self._layout.sep))
+                rows = self._data(readable_rows(block, 1, self._layout.sep))
                 yield [column_of(rows, position) for position in positions]
 
     def _widened(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -152,23 +162,3 @@ def _read_head(
             number, size = number + 1, size + len(line)
             rows += not (line.isspace() or (is_marked(line) and line[1].isspace()))
     return True
-
-
-def _readable_rows(block: bytes, first_line: int, sep: str) -> list[Row]:
-    """As far as they can be split. A fault is named when the rows are read."""
-    rows: list[Row] = []
-    with contextlib.suppress(DataError):
-        rows.extend(split_rows(lines_of(block), sep, first_line))
-    return rows
-
-
-def _last_rows(block: bytes, line_below: int, sep: str) -> list[Row]:
-    start = len(block.rstrip(b' \t\n"' + sep.encode()))
-    valued = 0
-    for _ in range(_MOST_FOOTNOTES):
-        start, stop = max(0, block.rfind(b"\n", 0, start)), start
-        valued += _NUMBER_AFTER_MARK.search(block, start, stop) is not None
-        if not start or valued == END_ROWS:
-            break
-    tail = block[start and start + 1 :]
-    return _readable_rows(tail, line_below - tail.count(b"\n"), sep)

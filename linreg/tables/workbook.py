@@ -45,9 +45,13 @@ class SheetTable(Grid):
         super().__init__(layout._replace(sample=self._rows[:SAMPLE_LINES]), options)
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
-        self._settle(chosen, lambda places: iter([[column_of(self._rows, at) for at in places]]))
-        yield self._pieces_of(chosen, self._by_cell(self._rows), self._rows.copy, self._rows.copy)
-        self._refuse_totals(self._rows)
+        self._settle(chosen)
+        columns, rows = self._by_cell(self._rows)
+        yield self._pieces_of(chosen, columns, rows.__getitem__, lambda: False)
+        self._summaries.finish()
+
+    def _look_ahead(self, positions: list[int]) -> Iterator[list[list[str]]]:
+        yield [column_of(self._rows, position) for position in positions]
 
 
 def _read_cells(file: BinaryIO, name: str | None) -> list[list[str]]:

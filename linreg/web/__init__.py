@@ -1,5 +1,7 @@
 """The page of `linreg serve`. Every number and picture on it is made here, in Python."""
 
+import base64
+import hashlib
 import logging
 import socket
 import threading
@@ -7,6 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import flask
 from werkzeug.serving import make_server
@@ -19,13 +22,17 @@ from linreg.errors import DataError
 from linreg.fitting import fit_read_columns
 from linreg.names import loosely
 from linreg.tables import ReadOptions, open_table
+from linreg.web.questions import ANSWERS, Questions
 
 HOST = "127.0.0.1"
 LEVELS = ("0.8", "0.9", "0.95", "0.99")
 DEGREES = tuple(map(str, range(1, 11)))
+# The back/forward cache keeps a page as it was left: with the next page's choices in its form.
+_ON_PAGE_SHOW = "if (event.persisted) document.forms[0].reset()"
+_ITS_HASH = base64.b64encode(hashlib.sha256(_ON_PAGE_SHOW.encode()).digest()).decode()
 _POLICY = (
     "default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; "
-    "form-action 'self'; frame-ancestors 'none'"
+    f"script-src 'unsafe-hashes' 'sha256-{_ITS_HASH}'; form-action 'self'; frame-ancestors 'none'"
 )
 
 
@@ -36,9 +43,8 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
     columns = {each.name: each for each in usable}
     first_x, first_y = _first_pair(columns, left_out, named_x, named_y)
     numeric = {name: column for name, column in columns.items() if not column.is_dates}
-    described = summary.of_descriptions(
-        {name: describe_column(each) for name, each in numeric.items()}
-    )
+    questions = Questions(table.codes_in(usable))
+    descriptions = {name: describe_column(column) for name, column in numeric.items()}
     working = threading.Lock()  # matplotlib and flint's precision are not thread-safe
 
     app = flask.Flask(__name__, static_folder=None)
@@ -55,7 +61,8 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
         is_listed = degree in DEGREES and origin in ("", "on") and level in LEVELS
         if x_name not in columns or y_name not in numeric or not is_listed:
             raise DataError("choose x, y, the degree and the level from the lists")
-        xs, ys, fitted = columns[x_name], numeric[y_name], None
+        xs, ys = questions.settled([columns[x_name], numeric[y_name]], flask.request.args)
+        fitted = None
         if degree != "1" or origin:
             request = file_models.Request([x_name], y_name, None, int(degree), not origin)
             used = file_models.choose(table, request)
@@ -76,6 +83,17 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
                 at = table.typed_x(new_x, xs.name)
                 yield "prediction", summary.of_predictions(fit, [at], level)
 
+    def described() -> summary.Summary | None:
+        """Describe the numeric columns, except those whose codes are still in question."""
+        shown = dict(descriptions)
+        for question in questions.asked(flask.request.args):
+            name = question.codes.name
+            if not question.answer:
+                del shown[name]
+            elif question.answer == "missing":
+                shown[name] = describe_column(question.codes.left_out_of(numeric[name]))
+        return summary.of_descriptions(shown) if shown else None
+
     @app.get("/")
     def page() -> tuple[str, int]:
         new_x = flask.request.args.get("new_x", "")
@@ -86,10 +104,13 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
                     shown[section] = content
         except DataError as error:
             shown["error"] = str(error)
+        asked = questions.asked(flask.request.args)
+        query = choice() | {question.field: question.answer for question in asked}
         text = flask.render_template(
             "page.html", title=Path(path).name, x_names=columns, y_names=numeric, levels=LEVELS,
-            degrees=DEGREES, choice=choice(), new_x=new_x, described=described, left_out=left_out,
-            **shown,
+            degrees=DEGREES, choice=choice(), new_x=new_x, described=described(),
+            left_out=left_out, questions=asked, answers=ANSWERS, on_page_show=_ON_PAGE_SHOW,
+            picture=f"/plot.png?{urlencode(query)}", **shown,
         )  # fmt: skip
         return text, 400 if "error" in shown else 200
 

@@ -10,3 +10,9 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(text, "POLARS_FROM_BYTES", 0)
     monkeypatch.setattr(source, "FIRST_BYTES", 23)
     monkeypatch.setattr(source, "BLOCK_BYTES", 23)
+
+
+@pytest.fixture(params=["by cell", "in blocks"])
+def either_way(request):
+    if request.param == "in blocks":
+        request.getfixturevalue("small_blocks")

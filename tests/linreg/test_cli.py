@@ -33,7 +33,7 @@ def test_describe_says_what_it_left_out():
 
 @pytest.mark.parametrize("variant", ["precise", "manual"])
 def test_predict_says_when_it_extrapolates(write, variant):
-    path = write(ARTICLE.read_text() + "99,\n")
+    path = write(ARTICLE.read_text() + "50,\n")
     printed = run("linreg", "fit", path, "--variant", variant, "--predict", 6.5, 15, -1).out
     assert "106.5 to 291.5" in printed
     assert [line.split()[0] for line in printed.splitlines() if "extrapolation" in line] == [

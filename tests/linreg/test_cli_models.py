@@ -101,10 +101,11 @@ def test_predicts_by_name_and_warns_of_each_extrapolation(write, frame):
         )
 
 
-def test_notes_a_far_off_value_in_any_predictor(write, small_blocks):
+def test_refuses_a_code_of_nines_in_any_predictor(write, small_blocks):
     rows = "".join(f"{n},{-99 if n % 9 == 4 else n % 7},{n % 5}\n" for n in range(30))
-    (note,) = fitted(write("a,b,y\n" + rows), "-x", "a", "b")["notes"]
-    assert note.startswith("b is -99 in 3 rows")
+    path = write("a,b,y\n" + rows)
+    assert "'b' has -99 in 3 rows" in run("linreg", "fit", path, "-x", "a", "b").err
+    assert fitted(path, "-x", "a", "b", "--na=-99")["n"] == 27
 
 
 @pytest.mark.parametrize(
@@ -181,3 +182,28 @@ def test_an_error_names_its_cause_and_exits_with_2(options, cause):
     done = run("linreg", "fit", IRIS, *options.split())
     assert (done.code, done.out) == (2, "")
     assert cause in done.err
+
+
+@pytest.mark.parametrize("source", ["text", "blocks", "xlsx", "parquet"])
+@pytest.mark.parametrize("options", [["-x", "pain"], ["--formula", "y ~ pain"]])
+@pytest.mark.parametrize("level", ["None", "none", "NONE"])
+def test_the_level_none_keeps_its_rows(request, tmp_path, source, options, level):
+    pain = [level] * 8 + ["Mild", "Severe", None, "Mild", "Severe"]
+    data = pd.DataFrame({"pain": pain, "y": [1, 2] * 4 + [3, 7, 5, 4, 8]})
+    suffix = source if source in ("xlsx", "parquet") else "csv"
+    path = tmp_path / f"pain.{suffix}"
+    getattr(data, {"xlsx": "to_excel"}.get(suffix, f"to_{suffix}"))(path, index=False)
+    if source == "blocks":
+        request.getfixturevalue("small_blocks")
+    model = fitted(path, *options, "--predict", level)
+    assert (model["n"], model["n_dropped"]) == (12, 1)
+    assert model["r_squared"] == linreg.lm("y ~ pain", data).r_squared
+
+
+def test_options_say_whether_a_level_is_missing(write):
+    path = write("g,y\nNone,1\nNone,2\nNA,3\nNA,5\nEU,4\nEU,9\nAS,2\nAS,None\n")
+    counts = [
+        fitted(path, "-x", "g", *options)["n"]
+        for options in ([], ["--na", "None"], ["--not-na", "NA"], ["--not-na", "g=NA"])
+    ]
+    assert counts == [5, 3, 7, 7]

@@ -1,10 +1,12 @@
-"""What a table offers beside a fit: every usable column, typed values, and notes."""
+"""What a table offers beside a fit: every usable column, and typed values."""
 
 import re
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
 
 import linreg
 from linreg.tables import open_table
@@ -75,26 +77,55 @@ def test_a_typed_comma_needs_a_file_with_decimal_commas(write):
 
 
 @pytest.mark.usefixtures("small_blocks")
-@pytest.mark.parametrize("variant", ["precise", "manual"])
-def test_a_repeated_far_off_value_is_mentioned(write, variant):
-    y = np.where(np.arange(30) % 9 == 8, -99.99, 315.5 + np.arange(30))
-    path = write("x,y\n" + "".join(f"{row},{value}\n" for row, value in enumerate(y)))
-    (note,) = run("linreg", "fit", path, "--variant", variant, "--json").json["notes"]
-    assert re.fullmatch("y is -99.99 in 3 rows, far from .* pass --na=-99.99", note)
-    assert note in run("linreg", "fit", path, "--variant", variant).out
-    fit = linreg.fit_file(path, na="-99.99")
-    assert (fit.slope, fit.source.notes) == (1, ())
-
-
-@pytest.mark.parametrize("x", [[0, 0, 1, 1], [0, 0, 1, 10, 100, 100], [-99, 1, 2, 3]])
-def test_levels_and_single_outliers_are_not_mentioned(write, x):
-    path = write("x,y\n" + "".join(f"{value},{row}\n" for row, value in enumerate(x)))
-    assert linreg.fit_file(path).source.notes == ()
-
-
-@pytest.mark.usefixtures("small_blocks")
 def test_describe_takes_late_numbers_and_leaves_late_text(write):
     content = "a,late,note\n" + "1,,\n" * 20 + "2,5,hello\n"
     described = run("linreg", "describe", write(content), "--json").json
     assert {name: each["count"] for name, each in described.items()} == {"a": 21, "late": 1}
     assert "line 23, column 'a'" in run("linreg", "describe", write(content + "?,1,\n")).err
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("name", ["inf", "Inf", "infinity", "INF"])
+@pytest.mark.parametrize("header", ["year,{}", "{},rate", "year {}", "# year {}"])
+def test_a_column_may_be_called_inf(write, header, name):
+    rows = "1,2\n2,5\n4,6\n" if "," in header else "1 2\n2 5\n4 6\n"
+    fit = linreg.fit_file(write(f"{header.format(name)}\n{rows}"))
+    assert fit == linreg.fit([1, 2, 4], [2, 5, 6])
+    assert name in (fit.source.x_name, fit.source.y_name)
+
+
+def test_inf_is_a_name_in_a_formula_but_never_data(write):
+    path = write("year,inf,unem\n1,2,4\n2,5,3\n4,6,9\n5,1,1\n")
+    assert run("linreg", "fit", path, "--formula", "unem ~ inf", "--json").json["x"] == ["inf"]
+    for content in ("1,inf\n2,5\n3,4\n", "inf,inf\n2,5\n3,4\n", "x,y\n1,inf\n2,5\n3,4\n"):
+        with pytest.raises(linreg.DataError, match=r"line [12]"):
+            linreg.fit_file(write(content))
+
+
+@seed(17)
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    titles=st.lists(st.sampled_from(["a", "b", "inf", "x", "y", ""]), min_size=3, max_size=3),
+    order=st.permutations([0, 1, 2]),
+)
+def test_a_number_chooses_a_column_whatever_the_names(write, titles, order):
+    values = np.array([[1, 2, 8], [2, 5, 3], [4, 6, 1], [7, 1, 2]])
+    rows = "".join(f"{a},{b},{c},1\n" for a, b, c in values)
+    path = write(",".join(titles) + ",last\n" + rows)
+    x, y, _ = order
+    assert linreg.fit_file(path, str(x + 1), str(y + 1)) == linreg.fit(values[:, x], values[:, y])
+
+
+def test_a_name_comes_before_a_number(write):
+    path = write("a,b,1\n1,2,8\n2,5,3\n4,6,1\n")
+    assert linreg.fit_file(path, "1", "2", header=1) == linreg.fit([8, 3, 1], [2, 5, 6])
+    with pytest.raises(linreg.DataError, match="no column is named '4'"):
+        linreg.fit_file(path, "4", "2", header=1)
+
+
+def test_numbers_choose_the_columns_of_a_model(write):
+    path = write("a,b,w,y\n1,2,1,8\n2,5,2,3\n4,6,1,1\n7,1,3,2\n5,5,1,5\n")
+    by_name = ["-x", "a", "b", "-y", "y", "--weights", "w", "--predict", "a=1,b=2"]
+    by_number = ["-x", "1", "2", "-y", "4", "--weights", "3", "--predict", "1=1,2=2"]
+    expected = run("linreg", "fit", path, *by_name, "--json").json
+    assert run("linreg", "fit", path, *by_number, "--json").json == expected

@@ -1,15 +1,18 @@
+"""Totals, means and other summary rows are refused, and rows of data are not."""
+
+import re
+import shlex
+
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
 
 import linreg
 
+from commands import run
+
 ROWS = "n,x,y\na,1,2\nb,2,5\nc,4,6\n"
-
-
-@pytest.fixture(params=["by cell", "in blocks"])
-def either_way(request):
-    if request.param == "in blocks":
-        request.getfixturevalue("small_blocks")
 
 
 @pytest.mark.parametrize(
@@ -92,3 +95,110 @@ def test_seeded_tables_are_read_and_their_totals_refused(write):
 def test_a_nameless_subtotal_is_refused_in_the_middle(write):
     with pytest.raises(linreg.DataError, match="line 75 is a nameless summary row"):
         linreg.fit_file(write(ROWS + "d,1,3\n" * 70 + ",77,223\n" + "e,2,1\n" * 70))
+
+
+def fits_by_advice(path, *options):
+    """Return the fit that each `--lines` in the refusal leads to."""
+    refusal = run("linreg", "fit", path, *options)
+    assert refusal.code == 2
+    advice = re.findall(r"--lines \d*:\d*(?: --header \d+)?", refusal.err)
+    return [run("linreg", "fit", path, *shlex.split(words), "--json").json for words in advice]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "health,x,y\npoor,1,2\ngood,2,5\ngood,3,6\naverage,4,9\n",
+        "health,x,y\naverage,5,6\npoor,1,2\ngood,2,5\ngood,3,6\npoor,13,9\n",
+        "zoning,x,y\nLow,1,2\nLow,2,5\nHigh,4,6\nC_all,2.33,9\nLow,5,3\n",
+        "utilities,x,y\nNone,1,2\nSome,2,5\nGas,4,6\nAll public,7,4\n",
+        ROWS + "Mean,9,1\n",
+        ROWS + "Count Basie,3,8\n",
+        "x,y\n0.5,1.5\n0,1\n0,1423989\n0,1423656\n",
+    ],
+    ids=range(7),
+)
+@pytest.mark.usefixtures("either_way")
+def test_a_word_or_a_near_miss_does_not_make_a_summary(write, content):
+    assert linreg.fit_file(write(content)).n == content.count("\n") - 1
+
+
+@pytest.mark.parametrize("label", ["Total", "TOTAL:", "Grand total", "Gesamt"])
+def test_a_plain_total_needs_no_arithmetic_and_lines_overrules_it(write, label):
+    path = write(ROWS + f"{label},3,1\n")
+    assert [fit["n"] for fit in fits_by_advice(path)] == [3, 4]
+    assert linreg.fit_file(path, lines=":5").n == 4
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(("order", "line"), [(1, 2), (-1, 4)])
+def test_a_total_in_every_group_is_refused(write, order, line):
+    groups = (
+        [f"Total,{year},{year - 1980}\n", f"Men,{year},{year - 1987}\n", f"Women,{year},7\n"]
+        for year in range(2000, 2020)
+    )
+    path = write("sex,x,y\n" + "".join(row for group in groups for row in group[::order]))
+    with pytest.raises(linreg.DataError, match=f"line {line} is a 'Total' row, not data. Delete"):
+        linreg.fit_file(path)
+
+
+def test_total_may_be_one_category_among_others(write):
+    rows = "Total,2,7\nAnnular,3,4\nPartial,5,1\nTotal,4,6\nAnnular,1,2\nTotal,6,5\n"
+    assert linreg.fit_file(write("eclipse,x,y\n" + rows)).n == 6
+
+
+def test_the_advice_on_a_first_row_keeps_the_header(write):
+    path = write("n,u,v\nTotal,7,13\na,1,2\nb,2,5\nc,4,6\n")
+    assert [(fit["x"], fit["n"]) for fit in fits_by_advice(path)] == [("u", 3), ("u", 4)]
+    assert linreg.fit_file(path, lines="2:", header=1).n == 4
+
+
+def test_skipping_a_row_of_units_does_not_make_the_total_below_it_data(write):
+    path = write("n,u,v\nname,kg,cm\nTotal,7,13\na,1,2\nb,2,5\nc,4,6\n")
+    with pytest.raises(linreg.DataError, match="line 3 is a 'Total' row"):
+        linreg.fit_file(path, lines="3:", header=1)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_no_advice_cuts_off_the_data_below_a_subtotal(write):
+    path = write(ROWS + "Subtotal,7,13\n" + "d,1,3\n" * 20)
+    assert [fit["n"] for fit in fits_by_advice(path)] == [24]
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("summary", ["Total,7,13", "Mean,2.33,4.33"])
+def test_the_advice_on_a_second_table_does_not_end_on_the_summary_of_the_first(write, summary):
+    path = write(f"{ROWS}{summary}\nn,x,y\n" + "d,1,3\ne,5,2\n" * 20)
+    assert fits_by_advice(path)[0]["n"] == 3
+
+
+SUMMARIES = {
+    "Total": np.sum,
+    "Mean": np.mean,
+    "Median": np.median,
+    "Std dev": lambda values, axis: np.std(values, axis, ddof=1),
+}
+
+
+@pytest.mark.usefixtures("either_way")
+@seed(17)
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    data_seed=st.integers(0, 999),
+    height=st.integers(4, 30),
+    names=st.lists(st.sampled_from([*SUMMARIES, "Min and Max"]), min_size=1, unique=True),
+    is_at_top=st.booleans(),
+)
+def test_following_the_advice_leaves_exactly_the_data(write, data_seed, height, names, is_at_top):
+    values = np.random.default_rng(data_seed).lognormal(3, 1, (height, 2)).round(2)
+    data = [f"row {index},{u},{v}\n" for index, (u, v) in enumerate(values)]
+    statistics = SUMMARIES | {"Min": np.min, "Max": np.max}
+    summaries = [
+        "{},{:.2f},{:.2f}\n".format(label, *statistics[label](values, axis=0))
+        for name in names
+        for label in name.split(" and ")
+    ]
+    rows = summaries + data if is_at_top else data + summaries
+    without, with_all = fits_by_advice(write("name,u,v\n" + "".join(rows)))
+    assert (without["n"], without["slope"]) == (height, linreg.fit(*values.T).slope)
+    assert with_all["n"] == len(rows)

@@ -243,7 +243,8 @@ def test_any_layout_reads_back(write, rows, marks, line_end, title):
         for x, y, note, gap in rows
     ]
     content = title + "\n".join([sep.join(["u", "v", "note"]), *lines])
-    found = read(write(content.replace("\n", line_end)))
+    every_value = [repr(value) for row in rows for value in row[:2]]  # one may be all nines
+    found = read(write(content.replace("\n", line_end)), not_na=every_value)
     np.testing.assert_array_equal(found, [[row[0] for row in rows], [row[1] for row in rows]])
 
 

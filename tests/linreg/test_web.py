@@ -1,5 +1,7 @@
 import contextlib
+import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -27,6 +29,24 @@ def serve():
             return server.stdout.readline().split()[1]
 
         yield serve
+
+
+@pytest.fixture
+def caching_page():
+    """A page with the back/forward cache on, as users have it. Playwright turns it off."""
+    names = os.environ.get("CHROMIUM") or "chromium", "google-chrome"
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on PATH, and CHROMIUM doesn't name it")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program,
+            args=["--disable-quic", "--enable-features=CacheControlNoStoreEnterBackForwardCache"],
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
+        yield browser.new_page()
+        browser.close()
 
 
 def show(page, new_x="", **pickers):
@@ -69,6 +89,24 @@ def test_after_back_the_pickers_match_the_chart(serve, browser_page):
     assert picked(page) == ("petal_length", "petal_width")
     show(page, "4")
     assert "1.29995" in page.inner_text("#prediction")
+
+
+def test_a_page_from_the_back_forward_cache_shows_the_choices_of_its_chart(serve, caching_page):
+    page = caching_page
+    page.goto(serve(IRIS))
+    show(page, "4", x="petal_length", y="petal_width")
+    page.evaluate("addEventListener('pageshow', event => window.wasCached = event.persisted)")
+    page.get_by_label("through the origin").check()
+    show(page, "5", x="sepal_width", y="sepal_length", degree="2")
+    # A cached page fires no load event, and Playwright loses its handles, so ask the browser.
+    browser = page.context.new_cdp_session(page)
+    page.evaluate("history.back()")
+    state = "window.wasCached && [...new FormData(document.forms[0]).values()].join()"
+    for _ in range(100):
+        page.wait_for_timeout(100)
+        if shown := browser.send("Runtime.evaluate", {"expression": state})["result"].get("value"):
+            break
+    assert shown == "petal_length,petal_width,1,0.95,4"
 
 
 def test_opens_on_a_date_lists_what_it_left_out_and_predicts_in_the_files_form(
@@ -174,3 +212,37 @@ def test_a_busy_port_is_a_plain_error():
         done = run("linreg", "serve", ARTICLE, "--port", taken.getsockname()[1])
     assert done.code == 2
     assert "in use" in done.err
+
+
+CODED = "x,y,z\n" + "".join(f"{n},{-99.99 if n % 9 == 8 else 315 + n},{n % 4}\n" for n in range(30))
+
+
+def test_the_page_asks_whether_a_code_is_missing_or_data(serve, write, browser_page):
+    page = browser_page
+    page.goto(serve(write(CODED)))
+    assert "-99.99 in 3 rows" in page.get_by_role("alert").inner_text()
+    assert page.locator("img, #fit").count() == 0
+    page.get_by_label("-99.99 in y").select_option("missing")
+    show(page)
+    assert "y = 315 + 1 * x" in page.inner_text("#fit")
+    assert "-99.99" not in page.inner_text("#data")
+    assert page.evaluate("document.querySelector('img').naturalWidth") > 500
+    page.get_by_label("-99.99 in y").select_option("data")
+    show(page, degree="2")
+    assert "30 rows" in page.inner_text("#fit")
+    assert "-99.99" in page.inner_text("#data")
+
+
+def test_only_a_fit_that_uses_the_code_waits_for_the_answer(write):
+    path = str(write(CODED))
+    client = web.create_app(path, None, None, {}).test_client()
+    assert client.get("/?y=z").status_code == 200
+    for address in ("/", "/plot.png", "/?degree=2", "/?x=y&y=z", "/?nines+in+y=maybe"):
+        assert client.get(address).status_code == 400
+    for options, rows in (({"na": "-99.99"}, "27 rows"), ({"not_na": "-99.99"}, "30 rows")):
+        assert rows in web.create_app(path, None, None, options).test_client().get("/").text
+
+
+def test_the_page_opens_when_every_column_has_a_code(write):
+    path = str(write("x,y\n1,-99\n2,5\n-99,6\n4,8\n"))
+    assert "Not described" in web.create_app(path, None, None, {}).test_client().get("/").text
