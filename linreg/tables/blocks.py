@@ -16,7 +16,7 @@ from linreg.tables.labels import Labels
 from linreg.tables.rows import SPACES
 from linreg.tables.table import Heading, Reader
 
-_MARKED_LINE = re.compile(rb'\n[ \t"]*[#%](?!N/A)')
+_MARKED_LINE = re.compile(rb'\n[ \t"]*(?:[#%](?!N/A)|```)')
 Wanted = Sequence[tuple[Heading, Reader | Labels]]
 
 
@@ -40,7 +40,7 @@ class BlockParser:
     def parse(self, block: bytes, wanted: Wanted) -> Parsed | None:
         # A comment fails as a number or a date, but would pass as a label.
         is_first_read = any(h.position == 0 and not isinstance(r, Labels) for h, r in wanted)
-        may_have_comments = not is_first_read and (b"#" in block or b"%" in block)
+        may_have_comments = not is_first_read and any(mark in block for mark in b"#%`")
         if may_have_comments and _MARKED_LINE.search(b"\n" + block):
             return None
         if block.startswith(codecs.BOM_UTF8):  # polars would drop it

@@ -89,23 +89,26 @@ class _Watch:
 
     def __init__(self, options: ReadOptions) -> None:
         self._sides = _Side(-1), _Side(1)
-        self._rows = 0  # with a value
+        self._rows = 0  # with a value, and counted only until there is a range
+        self._has_range = False
         self._kept: set[float] = set()
         for mark in marks_of(options, "not_na"):
             with contextlib.suppress(ValueError):  # it may be a factor's level
                 self._kept.add(float(mark.replace(",", ".").replace("−", "-")))
 
     def add(self, values: Floats) -> None:
-        self._rows += len(values) - int(np.count_nonzero(np.isnan(values)))
         for side in self._sides:
             side.add(values)
+        if not self._has_range:
+            self._rows += int(np.count_nonzero(~np.isnan(values)))
+            suspects = sum(side.counts.total() for side in self._sides)
+            self._has_range = self._rows - suspects >= _FEWEST_OTHER_ROWS
 
     def codes(self) -> dict[float, int]:
         """Return how many rows have each code that the user has not called data."""
-        counts = {
-            code: side.counts[code] for side in self._sides for code in side.codes(self._kept)
-        }
-        return counts if self._rows - sum(counts.values()) >= _FEWEST_OTHER_ROWS else {}
+        if not self._has_range:
+            return {}
+        return {code: side.counts[code] for side in self._sides for code in side.codes(self._kept)}
 
     def may_be_data(self, value: float) -> bool:
         return any(side.could_hold(value) for side in self._sides) and value not in self.codes()

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from linreg.errors import DataError
 
 SPACES = " "  # as a separator: any run of spaces and tabs
-# Not one of a spreadsheet's errors, such as #N/A or #DIV/0!
-_MARKED = re.compile(r'"?\s*[#%](?!N/A|[A-Z/0]+[!?]|#+[,;\t|])')
+# Not one of a spreadsheet's errors, such as #N/A or #DIV/0!. Markdown's fences count too.
+_MARKED = re.compile(r'"?\s*[#%](?!N/A|[A-Z/0]+[!?]|#+[,;\t|])|```\w*\s*$')
 
 
 class Row(NamedTuple):

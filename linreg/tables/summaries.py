@@ -51,12 +51,13 @@ class SummarySearch:
     def add(self, columns: Sequence[Floats], row_at: Callable[[int], Row]) -> None:
         """Take in the next rows. `row_at` gives the cells of one by its index among them."""
         held = len(self._outer_rows)
+        # Rows with no value are left out, so `places` keeps where each other one stood.
         values = np.empty((len(columns), held + len(columns[0])))
         values[:, :held] = self._outer
         np.stack(columns, out=values[:, held:])
-        is_empty = np.isnan(values).all(axis=0)
         places: Sequence[int] = range(values.shape[1])
-        if is_empty.any():
+        if np.isnan(columns[0]).any():
+            is_empty = np.isnan(values).all(axis=0)
             places = np.flatnonzero(~is_empty).data
             values = values.compress(~is_empty, axis=1)
 

@@ -130,10 +130,11 @@ def _chance_of_match(
     else:
         span = max(abs(value), largest) if statistic == "sum" else abs(value)
     last_digit = 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent)
-    rounding = min(last_digit / 2, 0.5, abs(value) / 20)
+    # A small whole number is often a score, so it counts as rounded to tenths and not to units.
+    rounding = min(0.5, max(0.05, abs(value) / 20)) if value.is_integer() else last_digit / 2
     gap = others.gap(statistic, column, value)
     slack = TOLERANCE * (abs(value) if statistic == "sum" else span)
-    if not (span > 0 and gap <= max(rounding, slack)):
+    if not (span > 0 and gap <= max(rounding * (1 + 1e-9), slack)):
         return None
     chance = min(1, max(last_digit / span, 2 * gap / span, _LEAST_CHANCE_FROM_DIGITS))
     if statistic != "sum":

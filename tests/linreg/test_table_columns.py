@@ -129,3 +129,9 @@ def test_numbers_choose_the_columns_of_a_model(write):
     by_number = ["-x", "1", "2", "-y", "4", "--weights", "3", "--predict", "1=1,2=2"]
     expected = run("linreg", "fit", path, *by_name, "--json").json
     assert run("linreg", "fit", path, *by_number, "--json").json == expected
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("rows", ["x,y\n1,2\n2,5\n4,6\n", "n,x,y\na,1,2\nb,2,5\nc,4,6\n"])
+def test_markdowns_fences_are_no_rows(write, rows):
+    assert linreg.fit_file(write(f"```csv\n{rows}```\n")) == linreg.fit([1, 2, 4], [2, 5, 6])

@@ -20,6 +20,7 @@ ROWS = "n,x,y\na,1,2\nb,2,5\nc,4,6\n"
     [
         (ROWS + "Total sales,7,13\n", 5),
         (ROWS + "Mean,2.3,4.3\n", 5),
+        ("n,x,y\na,0,0.2\nb,1,0.1\nc,1,0.2\nd,1,0.4\nMean,0.8,0.2\n", 6),
         (ROWS + "All,2.3,13\n", 5),
         (ROWS + "World,7,13\n", 5),
         (ROWS + "Total sales,9,19\n", 5),
