@@ -78,7 +78,7 @@ class Grid(Table):
             self._refuse_split_time(heading)
         numeric = [h for h in valued if isinstance(self._readers[h.position], Numbers)]
         self._summed = numeric[:MOST_COLUMNS]
-        self._summaries = SummarySearch(len(self._summed), self._options, self._layout.header_line)
+        self._summaries = SummarySearch(len(self._summed), self._options, self._layout)
 
     def _refuse_split_time(self, heading: Heading) -> None:
         """Between spaces, 2024-01-31 10:00 falls into two columns."""

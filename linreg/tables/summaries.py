@@ -9,6 +9,7 @@ import numpy as np
 from linreg.columns import Floats
 from linreg.errors import DataError
 from linreg.tables.figures import Figures
+from linreg.tables.layout import Layout
 from linreg.tables.options import ReadOptions, given_ends, lines_option
 from linreg.tables.rows import Row
 from linreg.tables.summary_evidence import TOLERANCE, Label, label_of, repeats_figures
@@ -40,8 +41,8 @@ class SummarySearch:
     with all the figures of the others once those are known.
     """
 
-    def __init__(self, columns: int, options: ReadOptions, header_line: int) -> None:
-        self._options, self._header_line = options, header_line
+    def __init__(self, columns: int, options: ReadOptions, layout: Layout) -> None:
+        self._options, self._header_line, self._sample = options, layout.header_line, layout.sample
         self._outer = np.empty((columns, 0))  # with a line for each column, as `Figures` takes it
         self._outer_rows: list[Callable[[], Row]] = []  # their text is split only when needed
         self._inner = Figures.of(self._outer)
@@ -102,7 +103,7 @@ class SummarySearch:
             return
         rows = [split() for split in self._outer_rows]
         outer = [
-            _Candidate(row, label_of(row, rows[:index] + rows[index + 1 :]), self._outer[:, index])
+            _Candidate(row, label_of(row, _at_same_end(rows, index)), self._outer[:, index])
             for index, row in enumerate(rows)
         ]
         closing, stray_below = self._summaries_at_end(outer)
@@ -119,7 +120,7 @@ class SummarySearch:
             opening = []
         if last_given == rows[-1].last_line:
             closing = []
-        if strays:
+        if strays or self._recur(opening + closing, at_ends):
             advice = "Delete it and any like it"
         elif opening or closing:
             start = "If the table ends there, leave" if may_go_on and closing else "Leave"
@@ -130,6 +131,12 @@ class SummarySearch:
         keep = lines_option(self._options, first=first_given or 1, last=rows[-1].last_line)
         rows_meant = f"every row down to line {rows[-1].last_line}"
         raise DataError(f"{_described(first)}. {advice}. If {rows_meant} is data, pass {keep}")
+
+    def _recur(self, summaries: list[_Candidate], at_ends: set[int]) -> bool:
+        """Whether rows among the data have the same labels, so that cutting the ends won't do."""
+        labels = {found.label.text for found in summaries if found.label and found.label.text}
+        inner = (row for row in self._sample if row.line not in at_ends)
+        return bool(labels) and any(labels.intersection(row.cells) for row in inner)
 
     def _summaries_at_end(
         self, outer: list[_Candidate]
@@ -164,6 +171,12 @@ class SummarySearch:
             lines = "line" if len(more) == 1 else "lines"
             return f", and {lines} {', '.join(more)} too, with {option}"
         return f" with {option}"
+
+
+def _at_same_end(rows: list[Row], index: int) -> list[Row]:
+    """Return the other outer rows at this one's end. A total may stand at both ends."""
+    end = rows[:OUTER_ROWS] if 2 * index < len(rows) else rows[-OUTER_ROWS:]
+    return [row for row in end if row is not rows[index]]
 
 
 def _is_shown(candidate: _Candidate, others: Figures, *, is_end: bool) -> bool:

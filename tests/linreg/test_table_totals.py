@@ -143,6 +143,16 @@ def test_a_total_in_every_group_is_refused(write, order, line):
         linreg.fit_file(path)
 
 
+def test_a_total_at_both_ends_is_no_category(write):
+    path = write("n,x,y\nTotal,3,1\n" + "d,1,3\ne,5,2\n" * 10 + "Total,3,1\n")
+    assert [fit["n"] for fit in fits_by_advice(path)] == [20, 22]
+
+
+def test_no_advice_cuts_off_only_the_last_of_many_totals(write):
+    path = write("n,x,y\n" + ("d,1,3\ne,5,2\n" * 10 + "Total,3,1\n") * 3)
+    assert "line 64 is a 'Total' row, not data. Delete it" in run("linreg", "fit", path).err
+
+
 def test_total_may_be_one_category_among_others(write):
     rows = "Total,2,7\nAnnular,3,4\nPartial,5,1\nTotal,4,6\nAnnular,1,2\nTotal,6,5\n"
     assert linreg.fit_file(write("eclipse,x,y\n" + rows)).n == 6
