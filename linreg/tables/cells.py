@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -17,6 +18,7 @@ MISSING = (
     *("NULL", "null", "None", "missing"),
 )
 SPACERS = " '’\u00a0\u202f\u2009"  # these group digits, and never mark decimals
+SAME_DIGITS = str.maketrans("23456789", "11111111")  # keeps the shape of a number
 OTHER_MARK = {".": ",", ",": "."}
 
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
@@ -62,7 +64,14 @@ def reads(cell: str, decimal: str, thousands: str = "") -> bool:
 def proven_decimal(cells: Iterable[str]) -> str | None:
     """The mark that more cells can only be read with."""
     point, comma = number_pattern(".", ",").fullmatch, number_pattern(",", ".").fullmatch
-    votes = [bool(point(cell)) - bool(comma(cell)) for cell in _with_marks(cells)]
+    # Cells of one shape vote alike, and there are few shapes.
+    texts = (cell for cell in cells if not isinstance(cell, Stored))
+    shapes = Counter(cell.translate(SAME_DIGITS) for cell in texts)
+    votes = [
+        count * (bool(point(bare)) - bool(comma(bare)))
+        for shape, count in shapes.items()
+        for bare in _with_marks([shape])
+    ]
     return None if not any(votes) else "." if sum(votes) >= 0 else ","
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from linreg.columns import Column, Floats
 from linreg.errors import DataError
-from linreg.tables.cells import Numbers, proven_decimal
+from linreg.tables.cells import SAME_DIGITS, Numbers, proven_decimal
 from linreg.tables.dates import Dates, day_part
 from linreg.tables.kinds import Kinds, is_value
 from linreg.tables.labels import Labels
@@ -21,7 +21,6 @@ from linreg.tables.summaries import MOST_COLUMNS, SummarySearch
 from linreg.tables.table import Heading, Piece, Reader, Table
 
 NO_RESULT = "=(no stored value)"  # stands for a workbook's formula that was never calculated
-_DIGITS = str.maketrans("23456789", "11111111")
 
 
 class Grid(Table):
@@ -225,5 +224,5 @@ class Grid(Table):
 
 def _distinct(cells: list[str]) -> list[str]:
     """One cell of each day and of each shape of number, which is all that settles a spelling."""
-    shapes = {(type(cell), day_part(cell) or cell.translate(_DIGITS)): cell for cell in cells}
+    shapes = {(type(cell), day_part(cell) or cell.translate(SAME_DIGITS)): cell for cell in cells}
     return list(shapes.values())

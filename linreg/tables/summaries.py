@@ -67,23 +67,32 @@ class SummarySearch:
                 return self._outer_rows[index]
             return partial(row_at, places[index] - held)
 
+        count = len(places)
+        inner_stop = max(OUTER_ROWS, count - OUTER_ROWS)
+        indices = [*range(min(OUTER_ROWS, count)), *range(inner_stop, count)]
+        outer = values[:, indices]
+        inner = self._inner.joined(Figures.of(values[:, OUTER_ROWS:inner_stop]))
         if self._first_subtotal is None and not self._inner.counts.any():
             self._first_subtotal = _find_group_heading(values, lazy_row)
         if self._first_subtotal is None:
-            self._first_subtotal = self._find_subtotal(values, lazy_row)
-        count = len(places)
-        inner_stop = max(OUTER_ROWS, count - OUTER_ROWS)
-        outer = [*range(min(OUTER_ROWS, count)), *range(inner_stop, count)]
-        self._inner = self._inner.joined(Figures.of(values[:, OUTER_ROWS:inner_stop]))
-        self._outer, self._outer_rows = values[:, outer], list(map(lazy_row, outer))
+            reaches = np.maximum(inner.largest, Figures.of(outer).largest)
+            self._first_subtotal = self._find_subtotal(values, reaches, lazy_row)
+        self._inner, self._outer = inner, outer
+        self._outer_rows = list(map(lazy_row, indices))
 
-    def _find_subtotal(self, values: Floats, lazy_row: _LazyRows) -> _Candidate | None:
+    def _find_subtotal(
+        self, values: Floats, reaches: Floats, lazy_row: _LazyRows
+    ) -> _Candidate | None:
         """Find a new row that adds up all the rows above it, as a file's first subtotal does."""
         held = len(self._outer_rows)
         so_far = self._inner.joined(Figures.of(self._outer))
         suspects: set[int] = set()
-        for cells, total, largest in zip(values, so_far.sums, so_far.largest, strict=True):
-            suspects.update(_like_running_sums(cells[held:], total, largest))
+        for cells, reach, total, largest in zip(
+            values, reaches, so_far.sums, so_far.largest, strict=True
+        ):
+            # In nearly every block but the first, no cell is large enough.
+            if reach > max(largest, abs(total) / 2):
+                suspects.update(_like_running_sums(cells[held:], total, largest))
         for index in sorted(held + suspect for suspect in suspects):
             row = lazy_row(index)()
             label = label_of(row, [lazy_row(above)() for above in range(min(2, index))])
@@ -203,9 +212,6 @@ def _find_group_heading(values: Floats, lazy_row: _LazyRows) -> _Candidate | Non
 
 def _like_running_sums(cells: Floats, total: float, largest: float) -> list[int]:
     """Find the cells that exceed each one above, and add them up. Earlier blocks had `total`."""
-    reach = max(np.fmax.reduce(cells, initial=0), -np.fmin.reduce(cells, initial=0))
-    if reach <= max(largest, abs(total) / 2):  # as in nearly every block but the first
-        return []
     sizes = np.abs(cells)
     is_record = sizes > np.fmax.accumulate(np.append(largest, sizes[:-1]))
     above = total + np.nancumsum(cells) - cells
