@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from linreg import variants
-from linreg.columns import Column
+from linreg.columns import Column, Floats
 from linreg.inputs import as_pair
 from linreg.result import Bounds, Source
 from linreg.shown import Fit
@@ -14,7 +14,6 @@ from linreg.variants import Variant, precise
 
 if TYPE_CHECKING:
     from linreg.tables import ReadOptions, Table
-    from linreg.tables.extremes import Survey
 
 # NumPy sums this many rows in less time than numba takes to load.
 _COMPILE_FROM_FILE_ROWS = 2_000_000
@@ -52,28 +51,29 @@ def fit_file(
 
 
 def fit_table(table: "Table", x: str | None, y: str | None, variant: Variant = "precise") -> Fit:
-    from linreg.tables.extremes import Survey, are_complete
+    from linreg.tables.extremes import Extremes
 
     if variant != "precise":
         return fit_read_columns(*table.read_pair(x, y), variant)
-    sums, survey = Sums(), Survey(1)
+    sums, extremes = Sums(), Extremes()
     for xs, ys in table.pairs(x, y):
-        sums += column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
-        survey.add([xs], are_complete([xs, ys]))
-    return Fit.of(
-        precise.quantities(sums, x_is_dates=xs.is_dates), variant, _source(survey, xs, ys)
-    )
+        part = column_sums(xs, ys, _COMPILE_FROM_FILE_ROWS - sums.n)
+        sums += part
+        extremes.add(_used_x(xs, ys, part.n))
+    source = Source.of(xs, ys)._replace(x_range=Bounds(*extremes.bounds))
+    return Fit.of(precise.quantities(sums, x_is_dates=xs.is_dates), variant, source)
 
 
 def fit_read_columns(x: Column, y: Column, variant: Variant = "precise") -> Fit:
     """Fit a file's columns as `fit_file` would, for a caller that needs the rows too."""
-    from linreg.tables.extremes import Survey, are_complete
+    fitted = fit_columns(x, y, variant)
+    used = _used_x(x, y, fitted.n)
+    x_range = Bounds(float(used.min()), float(used.max()))
+    return replace(fitted, source=fitted.source._replace(x_range=x_range))
 
-    fitted, survey = fit_columns(x, y, variant), Survey(1)
-    survey.add([x], are_complete([x, y]))
-    return replace(fitted, source=_source(survey, x, y))
 
+def _used_x(x: Column, y: Column, rows_used: int) -> Floats:
+    """Return x in the complete rows. Their number spares the search where none was dropped."""
+    from linreg.tables.extremes import are_complete
 
-def _source(survey: "Survey", x: Column, y: Column) -> Source:
-    x_range = Bounds(*survey.extremes[0].bounds)
-    return Source.of(x, y)._replace(x_range=x_range)
+    return x.values if rows_used == len(x.values) else x.values[are_complete([x, y])]
