@@ -100,7 +100,6 @@ def fit_chunks(
         if at < len(choice.predictors)
     }
     notes = [f"{name} is a factor: {listed(each, 8)}" for name, each in levels.items()]
-    notes += survey.notes([columns[at] for at in numeric])
     rows: tuple[Any, Any] = (None, None)
     if keeps_rows and request.formula is not None:
         rows = data, problem.design.response.without(~used)  # every row, which a lag needs

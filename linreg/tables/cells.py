@@ -2,7 +2,7 @@
 
 import math
 import re
-import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from linreg.columns import LARGEST_EXACT_INTEGER, Column, of_objects
 from linreg.errors import DataError
-from linreg.tables.options import ReadOptions
+from linreg.tables.options import ReadOptions, marks_of, marks_option
 from linreg.tables.rows import Stored
 
 MISSING = (
@@ -18,6 +18,7 @@ MISSING = (
     *("NULL", "null", "None", "missing"),
 )
 SPACERS = " '’\u00a0\u202f\u2009"  # these group digits, and never mark decimals
+SAME_DIGITS = str.maketrans("23456789", "11111111")  # keeps the shape of a number
 OTHER_MARK = {".": ",", ",": "."}
 
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
@@ -63,7 +64,14 @@ def reads(cell: str, decimal: str, thousands: str = "") -> bool:
 def proven_decimal(cells: Iterable[str]) -> str | None:
     """The mark that more cells can only be read with."""
     point, comma = number_pattern(".", ",").fullmatch, number_pattern(",", ".").fullmatch
-    votes = [bool(point(cell)) - bool(comma(cell)) for cell in _with_marks(cells)]
+    # Cells of one shape vote alike, and there are few shapes.
+    texts = (cell for cell in cells if not isinstance(cell, Stored))
+    shapes = Counter(cell.translate(SAME_DIGITS) for cell in texts)
+    votes = [
+        count * (bool(point(bare)) - bool(comma(bare)))
+        for shape, count in shapes.items()
+        for bare in _with_marks([shape])
+    ]
     return None if not any(votes) else "." if sum(votes) >= 0 else ","
 
 
@@ -81,19 +89,14 @@ def _proves_thousands(cell: str, decimal: str) -> bool:
 def advice_for(cell: str) -> str:
     if len(cell) > 40 or not (cell.isprintable() and _COULD_MEAN_MISSING.fullmatch(cell)):
         return "Correct the cell"
-    return f"If it means missing, pass {na_option(cell)}"
-
-
-def na_option(mark: str) -> str:
-    return f"--na{'=' if mark.startswith('-') else ' '}{shlex.quote(mark)}"
+    return f"If it means missing, pass {marks_option('--na', [cell])}"
 
 
 class Missing:
     """The usual marks for a missing value, and the user's."""
 
     def __init__(self, options: ReadOptions) -> None:
-        given = options.get("na", ())
-        self.marks = [str(mark).strip() for mark in ([given] if isinstance(given, str) else given)]
+        self.marks = marks_of(options, "na")
         self.words = [*MISSING, *self.marks]
         self._folded = {word.casefold() for word in self.words}
 
