@@ -61,7 +61,6 @@ class Source(NamedTuple):
     y_name: str = "y"
     x_is_dates: bool = False
     x_range: Bounds | None = None  # for a file, whose rows the caller never sees
-    notes: tuple[str, ...] = ()  # what in a file deserves a second look
 
     @classmethod
     def of(cls, x: Column, y: Column) -> "Source":

@@ -133,7 +133,7 @@ def of_fit(fit: Line, level: float = 0.95) -> Summary:
     curve = line_curve(fit)
     digits, warnings = digits_for(curve) if curve else (LEAST_DIGITS, [])
     rows = coefficients(terms, level, digits)
-    return Summary([*above, *fit.source.notes], rows, [*below, *warnings])
+    return Summary(above, rows, [*below, *warnings])
 
 
 def rows_used(n: int, n_dropped: int) -> str:
