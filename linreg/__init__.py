@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from linreg.descriptive import describe
 from linreg.errors import DataError
-from linreg.fitting import fit, fit_file
-from linreg.moments import Moments
-from linreg.result import Prediction
+from linreg.line.fitting import fit, fit_file
+from linreg.line.moments import Moments
+from linreg.line.result import Prediction
+from linreg.line.variants import VARIANTS
 from linreg.shown import Description, Fit
-from linreg.variants import VARIANTS
 
 if TYPE_CHECKING:
-    from linreg.modelling import ModelMoments, lm
+    from linreg.model.fitting import ModelMoments, lm
     from linreg.shown_model import Model
 
 __all__ = [
@@ -35,4 +35,4 @@ def __getattr__(name: str) -> Any:
     """Models need flint, which a simple fit shouldn't wait for."""
     if name not in ("Model", "ModelMoments", "lm"):
         raise AttributeError(f"module 'linreg' has no attribute {name!r}")
-    return getattr(import_module("linreg.modelling"), name)
+    return getattr(import_module("linreg.model.fitting"), name)

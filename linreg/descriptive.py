@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from linreg.columns import Column, Floats
+from linreg.data.columns import Column, Floats
+from linreg.data.converting import as_column, collected, frame_names, refuse_infinity
 from linreg.errors import DataError
-from linreg.inputs import as_column, collected, frame_names, refuse_infinity
+from linreg.exact.line_sums import column_sums
 from linreg.shown import Description
-from linreg.sums import column_sums
 
 _COMPILE_FROM_ROWS = 2_000_000  # `fsum` adds fewer in less time than numba takes to load
 

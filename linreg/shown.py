@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from linreg.data.converting import as_pair
 from linreg.display import summary
 from linreg.errors import require
-from linreg.inputs import as_pair
+from linreg.line.result import Line, comparable
 from linreg.measures import Measures
-from linreg.result import Line, comparable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from linreg import commands
+from linreg.cli import shared
 from parity.errors import ParityError
 from parity.files import clear_report
 from parity.julia import hosts
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return command
 
     candidate: dict[str, Any] = {
-        "action": commands.Once,
+        "action": shared.Once,
         "metavar": "MODULE:FUNCTION",
         "help": "judge this function of x and y, not our variants",
     }
@@ -49,16 +49,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     source.add_argument(
         "--case", action="append", default=[], help="only this stored case; may repeat"
     )
-    source.add_argument("--data", action=commands.Once, metavar="FILE", help="judge on this file")
+    source.add_argument("--data", action=shared.Once, metavar="FILE", help="judge on this file")
     check.add_argument(
         "--baseline",
-        action=commands.Once,
+        action=shared.Once,
         type=Path,
         metavar="OLD.json",
         help="an earlier --json report",
     )
     _add_report_options(check)
-    commands.add_file_options(check, many_x=True)
+    shared.add_file_options(check, many_x=True)
 
     add("record", _record, "write the GLM.jl recordings from live Julia")
     add("warm", _warm, "keep Julia running for the pytest runs in this folder, until Ctrl-C")
@@ -101,28 +101,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     script.add_argument(
         "--julia-project",
-        action=commands.Once,
+        action=shared.Once,
         type=Path,
         metavar="DIR",
         help="the Julia project with your packages",
     )
     script.add_argument(
         "--digits",
-        action=commands.Once,
+        action=shared.Once,
         type=_positive,
         help="the significant digits that numbers must share",
     )
     _add_report_options(script)
 
     with _stopping_as_on_ctrl_c():
-        return commands.run(parser, argv, ParityError)
+        return shared.run(parser, argv, ParityError)
 
 
 def _add_report_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help="print JSON")
     command.add_argument(
         "--html",
-        action=commands.Once,
+        action=shared.Once,
         type=Path,
         metavar="OUT",
         help="also write a page for a reviewer",
@@ -173,7 +173,7 @@ def _hunt(args: argparse.Namespace) -> int:
 
 
 def _script(args: argparse.Namespace) -> Report:
-    from parity.porting.scripts import Scripts, compare_scripts
+    from parity.script.comparing import Scripts, compare_scripts
 
     scripts = Scripts(args.reference, args.port, args.depends, args.output, args.julia_project)
     return compare_scripts(scripts, args.mode, args.digits)

@@ -4,6 +4,8 @@ import shutil
 import hypothesis
 import pytest
 
+from project import Porter
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
@@ -16,6 +18,12 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def porter(pytester, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # an edit may keep the size and the second
+    return Porter(pytester)
 
 
 @pytest.fixture

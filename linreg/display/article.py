@@ -1,9 +1,9 @@
 """The layouts that the article's scripts print, byte for byte, slips included."""
 
-from linreg.columns import Floats
-from linreg.inputs import complete_rows
+from linreg.data.columns import Floats
+from linreg.data.converting import complete_rows
+from linreg.line.result import Line
 from linreg.measures import Measures
-from linreg.result import Line
 
 _TOTALS = """\
 n          = {n:4d}

@@ -10,7 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
-from linreg.result import Line, Spread
+from linreg.line.result import Line, Spread
 
 _ERROR = Fraction(1, 10**5)  # as a root mean square over the rows, in standard deviations of y
 _FLOAT_ERROR = Fraction(1, 10**14)  # of y's size, which will do if y hardly varies

@@ -5,15 +5,15 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from linreg.columns import Column
+from linreg.data.columns import Column
+from linreg.data.converting import as_column, collected, frame_names
+from linreg.data.exact_series import for_formula
 from linreg.display import plots
 from linreg.display.model_summary import headline
 from linreg.errors import DataError
-from linreg.holders import for_formula
-from linreg.inputs import as_column, collected, frame_names
+from linreg.line.result import Interval
 from linreg.model.result import Estimates
 from linreg.model.terms import as_response
-from linreg.result import Interval
 
 
 def draw(model: Estimates, data: Any, y: Any, ax: Axes | None, level: float) -> Axes:

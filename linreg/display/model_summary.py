@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from linreg.columns import Column
+from linreg.data.columns import Column
 from linreg.display import summary
 from linreg.display.equations import Equation, digits_for, equation_for
 from linreg.display.summary import Summary, number

@@ -12,12 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 
-from linreg import columns
-from linreg.columns import EPOCH, TICKS_A_DAY, Column, Floats
+from linreg.data import columns
+from linreg.data.columns import EPOCH, TICKS_A_DAY, Column, Floats
+from linreg.data.converting import refuse_infinity
 from linreg.display.summary import Predict, equation, percent, printable, shortened, x_text
 from linreg.errors import DataError
-from linreg.inputs import refuse_infinity
-from linreg.result import Line
+from linreg.line.result import Line
 
 MOST_MARKERS = 5_000  # more hide each other, so they are drawn as a density
 _SIZE = (7.5, 6)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linreg.columns import EPOCH, TICKS_A_DAY, Column
+from linreg.data.columns import EPOCH, TICKS_A_DAY, Column
+from linreg.data.converting import as_column
 from linreg.display.equations import LEAST_DIGITS, Equation, digits_for, equation_for, line_curve
-from linreg.inputs import as_column
+from linreg.line.result import Bounds, Interval, Line, Prediction
 from linreg.measures import Measures
-from linreg.result import Bounds, Interval, Line, Prediction
 
 Predict = Callable[[Any, Interval, float], Prediction[Any]]
 

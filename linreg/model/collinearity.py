@@ -5,11 +5,11 @@ from typing import Any
 
 from flint import arb
 
-from linreg.balls import precision
+from linreg.data.names import listed
 from linreg.errors import DataError
+from linreg.exact.balls import precision
 from linreg.model.solve import Equations, SingularError
 from linreg.model.terms import INTERCEPT, Terms
-from linreg.names import listed
 
 _ROUNDINGS = 4  # a cell that is a sum of several others was rounded several times
 _LEAST_SHARE = 1e-6  # of a dependency, for a term to be named

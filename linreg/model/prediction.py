@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from linreg.balls import precision
-from linreg.columns import Column, Floats
+from linreg.data.columns import Column, Floats
+from linreg.exact.balls import precision
 from linreg.model.solve import Equations
 from linreg.model.terms import Terms
 

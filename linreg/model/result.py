@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb
 
-from linreg.balls import nearest, nearest_root
-from linreg.columns import Column, Floats
+from linreg.data.columns import Column, Floats
+from linreg.data.converting import frame_names, refuse_infinity, require_same_rows
+from linreg.distributions import critical_t, two_sided_p, upper_f_p
 from linreg.errors import DataError
-from linreg.inputs import frame_names, refuse_infinity, require_same_rows
+from linreg.exact.balls import nearest, nearest_root
+from linreg.exact.gram.matrix import Gram
+from linreg.line.result import Bounds, Interval, Prediction, require_interval
 from linreg.model.collinearity import require_independent
 from linreg.model.prediction import Predicting, centrable
 from linreg.model.solve import Equations, Solution, part_of
 from linreg.model.surface import Surface
 from linreg.model.terms import Recipe, Terms, as_response
-from linreg.result import Bounds, Interval, Prediction, require_interval
-from linreg.student import critical_t, two_sided_p, upper_f_p
-from linreg.sums.gram import Gram
 
 QUANTITIES = ("n", "n_dropped", "df_resid", "ssr", "mse", "r_squared", "adj_r_squared", "f", "f_p")
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from flint import arb_mat, fmpq_mat, fmpz_mat, nmod_mat
 
-from linreg.balls import Number, UndecidedError, precision
-from linreg.sums.gram import Rationals
+from linreg.exact.balls import Number, UndecidedError, precision
+from linreg.exact.gram.matrix import Rationals
 
 Result = TypeVar("Result")
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from linreg.columns import Column, Floats
+from linreg.data.columns import Column, Floats
+from linreg.data.converting import as_column, collected, frame_names, require_same_rows
+from linreg.data.names import listed
 from linreg.errors import DataError
-from linreg.inputs import as_column, collected, frame_names, require_same_rows
-from linreg.names import listed
-from linreg.sums.gram import Power
+from linreg.exact.gram.matrix import Power
 
 INTERCEPT = "Intercept"
 MOST_TERMS = 600

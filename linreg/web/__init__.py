@@ -14,14 +14,14 @@ from urllib.parse import urlencode
 import flask
 from werkzeug.serving import make_server
 
-from linreg import file_models
-from linreg.columns import Column
+from linreg.data.columns import Column
+from linreg.data.names import loosely
 from linreg.descriptive import describe_column
 from linreg.display import model_summary, plots, summary
 from linreg.errors import DataError
-from linreg.fitting import fit_read_columns
-from linreg.names import loosely
-from linreg.tables import ReadOptions, open_table
+from linreg.io import ReadOptions, open_table
+from linreg.line.fitting import fit_read_columns
+from linreg.model import from_file
 from linreg.web.questions import ANSWERS, Questions
 
 HOST = "127.0.0.1"
@@ -55,7 +55,7 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
         defaults = {"x": first_x, "y": first_y, "degree": "1", "origin": "", "level": "0.95"}
         return {key: flask.request.args.get(key, default) for key, default in defaults.items()}
 
-    def chosen() -> tuple[Column, Column, file_models.FileModel | None, float]:
+    def chosen() -> tuple[Column, Column, from_file.FileModel | None, float]:
         """The model is None for a plain line."""
         x_name, y_name, degree, origin, level = choice().values()
         is_listed = degree in DEGREES and origin in ("", "on") and level in LEVELS
@@ -64,9 +64,9 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
         xs, ys = questions.settled([columns[x_name], numeric[y_name]], flask.request.args)
         fitted = None
         if degree != "1" or origin:
-            request = file_models.Request([x_name], y_name, None, int(degree), not origin)
-            used = file_models.choose(table, request)
-            fitted = file_models.fit_chunks([(xs, ys)], request, used, {}, keeps_rows=False)
+            request = from_file.Request([x_name], y_name, None, int(degree), not origin)
+            used = from_file.choose(table, request)
+            fitted = from_file.fit_chunks([(xs, ys)], request, used, {}, keeps_rows=False)
         return xs, ys, fitted, float(level)
 
     def sections(new_x: str) -> Iterator[tuple[str, summary.Summary]]:
@@ -74,7 +74,7 @@ def create_app(path: str, x: str | None, y: str | None, options: ReadOptions) ->
         if fitted:
             yield "fit", model_summary.of_model(fitted.model, level, fitted.notes)
             if new_x.strip():
-                point = file_models.typed_point(new_x, fitted, table)
+                point = from_file.typed_point(new_x, fitted, table)
                 yield "prediction", model_summary.of_predictions(fitted.model, [point], level)
         else:
             fit = fit_read_columns(xs, ys)

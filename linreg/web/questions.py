@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from linreg.columns import Column
+from linreg.data.columns import Column
 from linreg.errors import DataError
-from linreg.tables.nines import Codes
+from linreg.io.nines import Codes
 
 ANSWERS = ("missing", "data")
 

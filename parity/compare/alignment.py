@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.compare.conventions import arrays_in
 from parity.compare.forms import like
 from parity.compare.numbers import as_inexact
 from parity.errors import ParityError
+from parity.explain.conventions import arrays_in
 from parity.rules import UpTo
 from parity.values.plain import result_to_plain
 

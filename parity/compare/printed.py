@@ -7,7 +7,14 @@ from enum import IntEnum, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
-from parity.compare.lines import Line, is_bare_row, is_elided, lines_of, split_numbers, unspaced
+from parity.compare.printed_lines import (
+    Line,
+    is_bare_row,
+    is_elided,
+    lines_of,
+    split_numbers,
+    unspaced,
+)
 
 _SHARED_DIGITS = 9
 _FEWEST_ROUNDED_DIGITS = 4

@@ -12,6 +12,7 @@ from parity.julia.installation import Installation, Setup
 
 _COMPILE = "PYTHON_JULIACALL_COMPILE"
 _HERE = Path(__file__).parent
+BRIDGE_FOLDER = _HERE / "bridge"
 
 
 class Host(NamedTuple):
@@ -34,7 +35,7 @@ def julia_program(julia: Installation) -> Host:
 
 def plain(setup: Setup) -> Host:
     program, mode = julia_program(setup.installation()), os.environ.get(_COMPILE) or "yes"
-    bridge = [f"--compile={mode}", f"--load={_HERE / 'bridge.jl'}"]
+    bridge = [f"--compile={mode}", f"--load={BRIDGE_FOLDER / 'bridge.jl'}"]
     bridge.append("--eval=ParityBridge.serve(true)")
     return Host([*program.command, *bridge], program.variables, {"compile": mode})
 

@@ -16,7 +16,7 @@ from typing import Any, Unpack
 from parity.errors import ParityError
 from parity.julia import processes
 from parity.julia.answers import Answer
-from parity.julia.hosts import Host
+from parity.julia.hosts import BRIDGE_FOLDER, Host
 from parity.julia.pool import Pool
 from parity.julia.session import Arguments, Julia, Options
 
@@ -124,7 +124,10 @@ def _connect(folder: Path) -> Connection | None:
 
 def _address(folder: Path) -> Path:
     """Another copy of this package, or another Python, has another address."""
-    bridge = [(file, file.stat().st_mtime_ns) for file in sorted(Path(__file__).parent.glob("*.*"))]
+    bridge = [
+        (file, file.stat().st_mtime_ns)
+        for file in sorted([*Path(__file__).parent.glob("*.py"), *BRIDGE_FOLDER.iterdir()])
+    ]
     name = hashlib.sha256(repr((folder.resolve(), sys.prefix, bridge)).encode()).hexdigest()[:16]
     home = os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir()
     return Path(home, f"julia-parity-{os.getuid()}", name)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from linreg.inputs import as_pair, complete_rows
+from linreg.data.converting import as_pair, complete_rows
 from parity.early_exit import failing_on_exit
 from parity.errors import ParityError
 from parity.suite.candidate import Candidate

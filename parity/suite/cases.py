@@ -15,17 +15,17 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from linreg.columns import Floats
-from linreg.inputs import complete_rows
+from linreg.data.columns import Floats
+from linreg.data.converting import complete_rows
 from parity.errors import ParityError
-from parity.referee.least_squares import require_rows
-from parity.referee.truth import COEFFICIENTS, BaseTruth, Truth, kind_of
+from parity.referee.regression.least_squares import require_rows
+from parity.referee.regression.truth import COEFFICIENTS, BaseTruth, Truth, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.rules import Differs
 from parity.suite.recipe import Recipe
 
 if TYPE_CHECKING:
-    from linreg.tables import ReadOptions
+    from linreg.io import ReadOptions
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # In a wheel the fixtures sit inside the package, because the name `fixtures` is taken.
@@ -161,7 +161,7 @@ def stored_cases(only: Sequence[str] = ()) -> list[Case]:
 
 def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOptions") -> Case:
     """Rows with a missing value are left out, since a right function may refuse them."""
-    from linreg.tables import open_table
+    from linreg.io import open_table
 
     rows, parts = 0, [(np.empty(0), np.empty(0))]
     with open_table(path, (x, y), options) as table:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from linreg.commands import read_options
+from linreg.cli.shared import read_options
 from parity.errors import ParityError
 from parity.julia.session import Julia
 from parity.paths import command_line

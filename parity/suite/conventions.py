@@ -5,8 +5,8 @@ from collections.abc import Set
 
 import numpy as np
 
-from parity.referee.model_truth import ModelTruth
-from parity.referee.truth import COUNTS, BaseTruth, Truth, kind_of
+from parity.referee.regression.model_truth import ModelTruth
+from parity.referee.regression.truth import COUNTS, BaseTruth, Truth, kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
 from parity.suite.cases import RAISED, BaseCase, Case, Origin

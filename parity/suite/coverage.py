@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from parity.errors import ParityError
-from parity.referee.truth import COUNTS, kind_of
+from parity.referee.regression.truth import COUNTS, kind_of
 from parity.report.results import Outcome
 from parity.suite.cases import BaseCase
 from parity.suite.conventions import shown_right

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from parity.referee.regression.truth import COEFFICIENTS, kind_of
 from parity.referee.rulings import Blame, Ruling
-from parity.referee.truth import COEFFICIENTS, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.suite import glm
 from parity.suite.cases import DIED, RAISED

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from parity.errors import ParityError, RecordingError
-from parity.julia import movement, recordings
 from parity.julia.answers import Answer
-from parity.julia.recordings import Question, Recording
 from parity.julia.session import Julia
-from parity.referee.truth import kind_of
+from parity.recordings import store, updates
+from parity.recordings.store import Question, Recording
+from parity.referee.regression.truth import kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
 from parity.suite.cases import FIXTURES, RAISED, BaseCase, Fault
@@ -48,7 +48,7 @@ def ask(julia: Julia, case: BaseCase) -> Answer:
 
 
 def recorded(case: BaseCase) -> Recording:
-    recording = recordings.load(_path(case), _question(case), _FIX)
+    recording = store.load(_path(case), _question(case), _FIX)
     if recording.drift:  # our cases are stored numbers, so no processor moved them
         raise RecordingError(
             f"the recording of {case.name} is stale: its data has changed\nFix it with: {_FIX}"
@@ -57,7 +57,7 @@ def recorded(case: BaseCase) -> Recording:
 
 
 def orphan_problems(cases: Sequence[BaseCase]) -> list[str]:
-    return [recordings.complaint(path, "belongs to no case", _FIX) for path in _orphans(cases)]
+    return [store.complaint(path, "belongs to no case", _FIX) for path in _orphans(cases)]
 
 
 def record(julia: Julia, cases: Sequence[BaseCase]) -> Iterator[str]:
@@ -65,9 +65,9 @@ def record(julia: Julia, cases: Sequence[BaseCase]) -> Iterator[str]:
     cases = list(filter(takes_part, cases))
     answers = [ask(julia, case) for case in cases]
     for case, answer in zip(cases, answers, strict=True):
-        recording = recordings.of_answer(_question(case), answer)
-        change = movement.since(recordings.read_if_possible(_path(case)), recording)
-        recordings.save(_path(case), recording)
+        recording = store.of_answer(_question(case), answer)
+        change = updates.since(store.read_if_possible(_path(case)), recording)
+        store.save(_path(case), recording)
         if change:
             yield f"{case.name}: {change}"
     for path in _orphans(cases):

@@ -4,10 +4,10 @@ from typing import Any
 
 import linreg
 from linreg.display import article
-from linreg.variants import Variant
-from parity.compare.explain import describe
+from linreg.line.variants import Variant
 from parity.compare.fields import compare
 from parity.compare.printed import compare_text
+from parity.explain.failures import describe
 from parity.rules import Tolerance
 from parity.suite.cases import FIXTURES, Case
 

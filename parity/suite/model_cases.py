@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from linreg.columns import Floats
+from linreg.data.columns import Floats
 from parity.errors import ParityError
-from parity.referee.least_squares import require_rows
-from parity.referee.linear import SingularError, exact_model
-from parity.referee.model_truth import ModelTruth
+from parity.referee.regression.least_squares import require_rows
+from parity.referee.regression.linear import SingularError, exact_model
+from parity.referee.regression.model_truth import ModelTruth
 from parity.report.text import printable
 from parity.suite import nist
 from parity.suite.cases import BaseCase, Origin, stored_entries, stored_table
 from parity.suite.recipe import ModelRecipe
 
 if TYPE_CHECKING:
-    from linreg.tables import ReadOptions
+    from linreg.io import ReadOptions
 
 INTERCEPT = "Intercept"
 
@@ -86,7 +86,7 @@ def model_from_file(
     path: str, xs: Sequence[str], y: str | None, options: "ReadOptions"
 ) -> ModelCase:
     """y on an intercept and the columns `xs`, in the complete rows."""
-    from linreg.tables import open_table
+    from linreg.io import open_table
 
     if not (xs and y):
         raise ParityError("--models with --data needs -y, and -x for each predictor")

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 import numpy as np
 
 import linreg
-from linreg.columns import Floats
-from parity.referee.linear import by_term
+from linreg.data.columns import Floats
+from parity.referee.regression.linear import by_term
 from parity.report.results import Finding, Outcome
 from parity.rules import Differs
 from parity.suite import conventions

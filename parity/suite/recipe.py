@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg.columns import Floats
+from linreg.data.columns import Floats
 
 
 def long_rows(rows: int, offset: int) -> tuple[list[int], list[int]]:

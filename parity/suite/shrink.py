@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linreg.columns import Floats
+from linreg.data.columns import Floats
 from parity.errors import ParityError
-from parity.referee.truth import kind_of
+from parity.referee.regression.truth import kind_of
 from parity.report.results import Outcome
 from parity.suite.candidate import TimedOutError
 from parity.suite.cases import DIED, RAISED, BaseCase

@@ -8,10 +8,10 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 import linreg
-from linreg.columns import Floats
-from linreg.inputs import complete_rows
-from linreg.variants import Variant
-from parity.referee.truth import kind_of
+from linreg.data.columns import Floats
+from linreg.data.converting import complete_rows
+from linreg.line.variants import Variant
+from parity.referee.regression.truth import kind_of
 from parity.report.results import Finding, Outcome, Verdict
 from parity.report.text import printable
 from parity.rules import Differs

@@ -96,7 +96,7 @@ def test_glm(benchmark, julia, rows):
 @pytest.mark.parametrize("name", ["linreg precise", "numpy.polyfit", "polars"])
 @pytest.mark.parametrize("rows", [30, 100, 999])
 def test_before_numba_is_loaded(benchmark, monkeypatch, rows, name):
-    monkeypatch.delitem(sys.modules, "linreg.sums.compiled", raising=False)
+    monkeypatch.delitem(sys.modules, "linreg.exact.line_sums.compiled", raising=False)
     check_and_time(benchmark, f"{rows} rows, before numba", name, CONTENDERS[name], rows)
 
 

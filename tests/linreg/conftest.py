@@ -1,6 +1,6 @@
 import pytest
 
-from linreg.tables import source, text
+from linreg.io import source, text
 
 
 @pytest.fixture

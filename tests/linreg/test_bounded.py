@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.balls import UndecidedError, nearest, nearest_root
-from linreg.inputs import as_pair
-from linreg.sums import column_sums
-from linreg.sums.compiled import estimate
-from linreg.variants import precise
+from linreg.data.converting import as_pair
+from linreg.exact.balls import UndecidedError, nearest, nearest_root
+from linreg.exact.line_sums import column_sums
+from linreg.exact.line_sums.compiled import estimate
+from linreg.line.variants import precise
 
 ROWS = 50_000
 

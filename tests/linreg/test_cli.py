@@ -5,7 +5,7 @@ import os
 import pytest
 
 import linreg
-from linreg.files import write_atomically
+from linreg.io.writing import write_atomically
 
 from commands import python, run
 from samples import ARTICLE, CASES, IRIS, ROOT, X, Y

@@ -8,24 +8,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.columns import Column
-from linreg.inputs import as_column
-from linreg.sums import gram, products, sliced
-from linreg.sums.splitting import BLOCK_ROWS
+from linreg.data.columns import Column
+from linreg.data.converting import as_column
+from linreg.exact.gram import matrix, products, sliced
+from linreg.exact.splitting import BLOCK_ROWS
 
 from samples import awkward_column
 
 
 def plain_rows(arrays):
-    return gram.Rows(
-        [Column("x", each) for each in arrays], list(map(gram.Power, range(len(arrays))))
+    return matrix.Rows(
+        [Column("x", each) for each in arrays], list(map(matrix.Power, range(len(arrays))))
     )
 
 
 def by_kernel(rows, is_wide):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sliced, "WIDE_COST", 0 if is_wide else 10**6)
-        return gram.gram_of(rows)
+        return matrix.gram_of(rows)
 
 
 @settings(max_examples=40)
@@ -33,12 +33,12 @@ def by_kernel(rows, is_wide):
 def test_the_kernel_gives_the_sums_of_pythons_integers(seed, rows, degree, is_weighted):
     rng = np.random.default_rng(seed)
     columns = [as_column(awkward_column(rng, rows), "x") for _ in range(3)]
-    powers = [*(gram.Power(0, k + 1) for k in range(degree)), gram.Power(1), gram.Power(2)]
+    powers = [*(matrix.Power(0, k + 1) for k in range(degree)), matrix.Power(1), matrix.Power(2)]
     weights = np.abs(awkward_column(rng, rows) * 1.0) if is_weighted else None
-    given_rows = gram.Rows(columns, powers, weights)
-    complete, dropped = gram._complete(given_rows, given_rows)
+    given_rows = matrix.Rows(columns, powers, weights)
+    complete, dropped = matrix._complete(given_rows, given_rows)
     sums = by_kernel(given_rows, is_wide=seed % 2)
-    assert (sums.matrix, sums.n_dropped) == (gram._by_integers(complete), dropped)
+    assert (sums.matrix, sums.n_dropped) == (matrix._by_integers(complete), dropped)
     first = sum(
         Fraction(w) * complete.columns[1].at(k)
         for k, w in enumerate(complete.weights if is_weighted else [1] * complete.length)
@@ -52,7 +52,7 @@ def test_any_number_of_columns_and_any_stride(seed, count, stride):
     rng = np.random.default_rng(seed)
     arrays = [(awkward_column(rng, 2100) * 1.0)[::stride] for _ in range(count)]
     rows = plain_rows(arrays)
-    expected = gram._by_integers(gram._complete(rows, rows)[0])
+    expected = matrix._by_integers(matrix._complete(rows, rows)[0])
     assert by_kernel(rows, is_wide=True).matrix == by_kernel(rows, is_wide=False).matrix == expected
 
 

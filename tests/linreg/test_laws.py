@@ -17,7 +17,7 @@ import pyarrow as pa
 import pytest
 
 import linreg
-from linreg.variants import unicode
+from linreg.line.variants import unicode
 from parity.suite.cases import Case
 from parity.suite.subjects import our_variants
 

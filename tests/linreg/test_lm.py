@@ -10,8 +10,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 import linreg
-from linreg.student import upper_f_p
-from linreg.sums import compiling, sliced
+from linreg.distributions import upper_f_p
+from linreg.exact import compiling
+from linreg.exact.gram import sliced
 
 from commands import python
 from samples import IRIS, X, Y, extreme, ordinary

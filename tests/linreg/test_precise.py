@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import linreg
-from linreg import student
-from linreg.sums import compiled, kernel, uncompiled
-from linreg.variants import precise
-from parity.referee import student as exact_student
-from parity.referee.truth import Truth
+from linreg import distributions
+from linreg.exact.line_sums import compiled, kernel, uncompiled
+from linreg.line.variants import precise
+from parity.referee.regression import student as exact_student
+from parity.referee.regression.truth import Truth
 
 from commands import python
 from samples import X, Y, awkward_column, extreme
@@ -82,10 +82,10 @@ def test_a_root_exactly_between_two_doubles_rounds_to_even():
 def test_the_t_distribution_has_11_digits(df):
     for t in [1e-200, 1e-9, 0.3, 1, 2.9, 3.1, 12, 36, 2e4, 1e9, 1e100, 1e153, 1e300]:
         exact = float(exact_student.two_sided_p(exact_student.mp.mpf(t), df))
-        assert student.two_sided_p(t, df) == pytest.approx(exact, rel=1e-11, abs=2.0**-1022)
+        assert distributions.two_sided_p(t, df) == pytest.approx(exact, rel=1e-11, abs=2.0**-1022)
     for level in [1e-6, 0.5, 0.95, 0.999, 1 - 1e-9]:
         exact = float(exact_student.critical_t(level, df))
-        assert student.critical_t(level, df) == pytest.approx(exact, rel=1e-11, abs=0)
+        assert distributions.critical_t(level, df) == pytest.approx(exact, rel=1e-11, abs=0)
 
 
 def test_order_parts_and_threads_leave_the_bits():

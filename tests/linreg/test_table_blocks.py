@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import linreg
-from linreg.tables import blocks, open_table, read_pair, source, text
+from linreg.io import blocks, open_table, read_pair, source, text
 
 from commands import python
 from samples import ARTICLE
@@ -129,5 +129,5 @@ def test_polars_and_the_cell_reader_give_the_same_bits(write, monkeypatch):
 def test_a_small_file_loads_no_data_frame_library():
     code = f"import linreg, sys; linreg.fit_file({str(ARTICLE)!r}); print(*sys.modules)"
     loaded = set(python("-c", code).out.split())
-    assert "linreg.tables" in loaded
+    assert "linreg.io" in loaded
     assert not loaded & {"pandas", "polars", "pyarrow"}

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.tables import open_table
+from linreg.io import open_table
 
 from commands import run
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import linreg
-from linreg.tables import parquet, read_pair
+from linreg.io import parquet, read_pair
 
 Y = [0, 1, 3, 2, 4]  # its slope on 0, 1, 2, 3, 4 is 9/10
 

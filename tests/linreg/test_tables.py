@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.tables import read_pair
+from linreg.io import read_pair
 
 LENGTH, MASS = [1.5, 2.25, -3.0, 4.0], [1200.5, 3.0, 0.125, 7.0]
 ROWS = "1.5,1200.5\n2.25,3\n-3,.125\n4,7\n"

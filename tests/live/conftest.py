@@ -3,20 +3,16 @@
 import contextlib
 import os
 import shutil
-import textwrap
 from collections import Counter
 from pathlib import Path
 
-# pytester forgets what a test imports, and these can't be imported twice.
-import mpmath  # noqa: F401
-import pandas  # noqa: F401
 import pytest
 
 from parity.errors import JuliaUnavailableError
 from parity.julia import hosts, installation
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
-from parity.porting.capture import uncaptured
+from parity.plugin.capture import uncaptured
 
 
 def installed(find, what, config):
@@ -69,42 +65,6 @@ def packages(with_packages, monkeypatch):
     """Lends GLM.jl and the rest to users' functions."""
     monkeypatch.setenv(installation.EXE, with_packages.executable)
     monkeypatch.setenv(installation.PROJECT, str(with_packages.project))
-
-
-class Porter:
-    """A user's folder, with a test file that they edit and run."""
-
-    def __init__(self, pytester):
-        self.path, self._pytester = pytester.path, pytester
-
-    def write(self, name, text):
-        file = self.path / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(textwrap.dedent(text), "utf-8")
-
-    def checks(self, *calls, prelude=""):
-        """One test for each of `calls`, the arguments of a check as source."""
-        tests = (
-            f"def test_{number}(julia_parity):\n    julia_parity.check({call})\n"
-            for number, call in enumerate(calls)
-        )
-        imports = "import numpy as np\nfrom parity import Both, Differs, Tolerance, UpTo\n"
-        self.write("test_port.py", imports + textwrap.dedent(prelude) + "\n" + "".join(tests))
-
-    def run(self, *options, passed=0, failed=0):
-        result = self._pytester.runpytest_inprocess("-rN", *options)
-        result.assert_outcomes(passed=passed, failed=failed)
-        return result.stdout.str()
-
-    def record_and_replay(self, *options, **outcomes):
-        self.run("--julia=record", *options, **outcomes)
-        return self.run(**outcomes)
-
-
-@pytest.fixture
-def porter(pytester, monkeypatch):
-    monkeypatch.setattr("sys.dont_write_bytecode", True)  # an edit may keep the size and the second
-    return Porter(pytester)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,11 +13,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from parity.compare.fields import compare
-from parity.compare.inputs import is_same
 from parity.errors import JuliaError
 from parity.julia import hosts
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
+from parity.recordings.input_changes import is_same
 from parity.values.plain import to_plain
 
 from values import VALUES

@@ -11,11 +11,11 @@ import statsmodels.formula.api as smf
 
 import linreg
 from parity import Differs, Tolerance
+from parity.engine.calls import Call
+from parity.engine.checks import Checker
 from parity.julia import hosts
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
-from parity.porting.calls import Call
-from parity.porting.functions import Checker
 
 pytestmark = [pytest.mark.usefixtures("packages"), pytest.mark.filterwarnings("ignore")]
 LINE, ODDS, COUNTS = "y ~ x + z", "b ~ x + z", "c ~ x + z"

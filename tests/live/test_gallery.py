@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from scipy import linalg, special, stats
 
+from parity.engine.calls import Call
+from parity.engine.checks import Checker
 from parity.julia import hosts
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
-from parity.porting.calls import Call
-from parity.porting.functions import Checker
 from parity.referee import probes, rounding
 
 FOLDER = Path(__file__).with_name("gallery")

@@ -198,7 +198,7 @@ def test_evidence_is_gathered_when_a_recorded_check_starts_to_fail(porter):
 
 
 def test_evidence_stops_at_its_time_budget(porter, monkeypatch):
-    monkeypatch.setattr("parity.porting.evidence.BUDGET_SECONDS", 1)
+    monkeypatch.setattr("parity.engine.evidence.BUDGET_SECONDS", 1)
     porter.write("f.jl", "f(x) = x === 1.5 ? x : sleep(600)")
     porter.checks("'f.jl:f', lambda x: 2.0, 1.5", "'f.jl:f', float, 1.5")
     assert "takes too long" in porter.run("--julia=live", passed=1, failed=1)

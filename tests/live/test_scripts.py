@@ -3,7 +3,7 @@
 import pytest
 
 from parity.julia.installation import Setup
-from parity.julia.scripts import run_julia
+from parity.script.running import run_julia
 
 from commands import run
 from samples import ROOT

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from parity.compare import inputs
+from parity.recordings import input_changes
 
 from commands import run
 
@@ -40,7 +40,7 @@ def test_last_bits_from_another_processor_replay_unless_they_matter(porter, monk
     porter.record_and_replay(passed=2)
     porter.checks(*calls, prelude="E = np.nextafter(np.e, 9)")
     porter.run(failed=2)
-    monkeypatch.setattr(inputs, "arithmetic", lambda: "another processor's")
+    monkeypatch.setattr(input_changes, "arithmetic", lambda: "another processor's")
     output = porter.run(passed=1, failed=1)
     assert "and that moves the port's result" in output
     assert "test_0: last bits, as on another processor" in output
@@ -56,7 +56,7 @@ def test_a_large_table_is_not_stored_and_its_drift_blames_no_side(porter, monkey
     drifted = table + "; X[::2] = np.nextafter(X[::2], 9)"
     porter.checks(*calls, "'f.jl:total', np.max, X", prelude=drifted)
     assert porter.run(failed=3).count("is stale: the input args[0] has changed\n") == 3
-    monkeypatch.setattr(inputs, "arithmetic", lambda: "another processor's")
+    monkeypatch.setattr(input_changes, "arithmetic", lambda: "another processor's")
     output = porter.run(passed=1, failed=2)
     assert "test_0: last bits, as on another processor" in output
     assert output.count("so no verdict on a port that fails") == 2

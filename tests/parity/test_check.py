@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from linreg.variants import precise
+from linreg.line.variants import precise
 from parity.suite import glm
 from parity.suite.cases import stored_cases
 

@@ -8,10 +8,10 @@ import pytest
 from scipy import sparse, stats
 
 from parity import Differs, ParityError, Tolerance, UpTo
-from parity.compare.coverage import compares_nothing, left_out
-from parity.compare.explain import explain
 from parity.compare.fields import compare
-from parity.compare.hints import hint as hint_of
+from parity.compare.uncompared import compares_nothing, left_out
+from parity.explain.failures import explain
+from parity.explain.hints import hint as hint_of
 from parity.values.plain import result_to_plain, to_plain
 
 from samples import Y

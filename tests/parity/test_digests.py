@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from parity.compare import inputs
+from parity.recordings import input_changes
 from parity.values import codec
 from parity.values.columns import InputColumns
 from parity.values.kinds import Problem
@@ -33,13 +33,16 @@ def stored(value, **options):
 
 
 def change(old, new):
-    return next(inputs.changes(codec.decode(json.loads(stored(inputs.abridged(old)))), new), None)
+    return next(
+        input_changes.changes(codec.decode(json.loads(stored(input_changes.abridged(old)))), new),
+        None,
+    )
 
 
 @given(computed())
 def test_last_bits_may_drift(drawn):
     rng, cells = drawn
-    assert len(stored(inputs.abridged(cells))) < 1_000
+    assert len(stored(input_changes.abridged(cells))) < 1_000
     assert change(cells, cells.copy()) is None
     moved, is_number = cells.copy(), np.isfinite(cells) & (cells != 0)
     moved.view(np.int64)[is_number] += rng.integers(-3, 4, is_number.sum())
@@ -100,11 +103,13 @@ SHAPES = {
 def test_any_large_input_is_abridged(shape):
     cells = np.random.default_rng(0).normal(size=10 * ROWS)
     old, drifted = to_plain(shape(cells)), shape(np.nextafter(cells, 9))
-    assert len(stored(inputs.abridged(old))) < 40_000
+    assert len(stored(input_changes.abridged(old))) < 40_000
     assert change(old, old) is None
     assert change(old, to_plain(drifted)).could_be_drift
     assert not change(old, to_plain(shape(cells * (1 + 1e-9)))).could_be_drift
-    assert inputs.is_same(to_plain(with_numbers(drifted, inputs.abridged(old))), to_plain(drifted))
+    assert input_changes.is_same(
+        to_plain(with_numbers(drifted, input_changes.abridged(old))), to_plain(drifted)
+    )
 
 
 def test_rows_are_not_their_matrix():

@@ -14,8 +14,8 @@ import statsmodels.formula.api as smf
 from parity import Differs, Tolerance
 from parity.compare.fields import compare
 from parity.compare.terms import partners
-from parity.referee import fitted, newton
-from parity.referee.solutions import solve
+from parity.referee.models import fitted, newton
+from parity.referee.models.solutions import solve
 from parity.values import codec
 from parity.values.fits import fitted_of
 from parity.values.kinds import Attributes, Fitted, Problem, Record

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from parity.errors import ParityError
-from parity.referee import least_squares, student
-from parity.referee.truth import Truth
+from parity.referee.regression import least_squares, student
+from parity.referee.regression.truth import Truth
 from parity.report.results import Verdict
 from parity.suite.cases import Case, Origin, stored_cases
 from parity.suite.subjects import Subject

@@ -10,10 +10,10 @@ import statsmodels.api as sm
 
 import linreg
 from parity import ParityError
-from parity.referee.allowance import is_determined
-from parity.referee.linear import SingularError, exact_model
-from parity.referee.model_truth import ModelTruth
-from parity.referee.truth import Truth
+from parity.referee.regression.allowance import is_determined
+from parity.referee.regression.linear import SingularError, exact_model
+from parity.referee.regression.model_truth import ModelTruth
+from parity.referee.regression.truth import Truth
 from parity.suite import nist
 from parity.suite.model_subjects import model_values
 

@@ -21,7 +21,7 @@ for name in ("fork", "geteuid", "getuid", "killpg", "mkfifo", "setsid"):
     vars(os).pop(name, None)
 vars(socket).pop("AF_UNIX", None)
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pty", "pwd", "resource", "termios"]))
-sys.exit(pytest.main(["--collect-only", "-qq", "-p", "parity.pytest_plugin", "tests/live"]))
+sys.exit(pytest.main(["--collect-only", "-qq", "-p", "parity.plugin.fixture", "tests/live"]))
 """
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from parity.porting import naming
+from parity.recordings import locations
 
 from commands import python, run
 from samples import CASES, ROOT
@@ -229,12 +229,12 @@ def test_names_are_distinct_whatever_the_file_system():
         "T",
         "t[" + "x" * 999 + "]",
     ]
-    stems = [naming.stem_of(name) for name in names]
+    stems = [locations.stem_of(name) for name in names]
     assert len({stem.lower() for stem in stems}) == len(names)
     assert all(len(stem) < 100 and not set(stem) & set("./:") for stem in stems)
 
 
 def test_importing_the_plugin_loads_nothing_heavy():
-    loaded = set(python("-c", "import parity.pytest_plugin, sys; print(*sys.modules)").out.split())
+    loaded = set(python("-c", "import parity.plugin.fixture, sys; print(*sys.modules)").out.split())
     assert "parity" in loaded
     assert not loaded & {"numpy", "linreg", "juliacall", "juliapkg", "mpmath"}

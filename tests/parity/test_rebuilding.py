@@ -15,8 +15,8 @@ from hypothesis.extra.numpy import arrays
 from hypothesis.extra.pandas import column, data_frames, indexes, series
 
 from parity import Both
-from parity.search import examples
-from parity.search.rebuilding import NotRebuiltError, builder_like
+from parity.engine.search import examples
+from parity.engine.search.rebuilding import NotRebuiltError, builder_like
 from parity.values import codec
 from parity.values.plain import to_plain
 

@@ -14,11 +14,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parity.compare import inputs
 from parity.errors import ParityError, RecordingError
-from parity.julia import recordings, wire
+from parity.julia import wire
 from parity.julia.answers import Answer, Origin, Versions
 from parity.julia.digests import digest
+from parity.recordings import input_changes, store
 from parity.values import codec
 from parity.values.kinds import Record
 from parity.values.plain import to_plain
@@ -41,9 +41,9 @@ def test_any_value_survives_json_and_the_wire(value):
     plain = to_plain(value)
     text = json.dumps(codec.encode(plain), allow_nan=False)
     assert json.dumps(codec.encode(codec.decode(json.loads(text)))) == text
-    assert inputs.is_same(codec.decode(json.loads(text)), plain)
+    assert input_changes.is_same(codec.decode(json.loads(text)), plain)
     sent = wire.pack(codec.encode(plain, for_julia=True))
-    assert inputs.is_same(codec.decode(wire.unpack(sent)), plain)
+    assert input_changes.is_same(codec.decode(wire.unpack(sent)), plain)
 
 
 def test_a_large_array_is_compact_and_keeps_its_bits_and_gaps():
@@ -112,12 +112,12 @@ def test_inputs_that_drifted_are_replaced_by_the_recorded_ones(holder):
     assert not could_be_drift(recorded, holder(V * (1 + 1e-9)))
     rebuilt = with_numbers(near, recorded)
     assert type(rebuilt) is type(near)
-    assert inputs.is_same(recorded, to_plain(rebuilt))
+    assert input_changes.is_same(recorded, to_plain(rebuilt))
     assert could_be_drift(recorded, near)
 
 
 def could_be_drift(old, new):
-    changes = list(inputs.changes(to_plain(old), to_plain(new)))
+    changes = list(input_changes.changes(to_plain(old), to_plain(new)))
     assert changes
     return all(change.could_be_drift for change in changes)
 
@@ -172,19 +172,19 @@ def test_the_powers_of_ten_from_logspace_may_drift():
 
 @pytest.mark.parametrize("cells", [np.arange(5000), np.arange(5000) / 4, np.full(5000, "text")])
 def test_a_large_input_that_cannot_drift_is_stored_as_a_digest(cells):
-    text = json.dumps(codec.encode(inputs.abridged(to_plain({"a": cells}))))
+    text = json.dumps(codec.encode(input_changes.abridged(to_plain({"a": cells}))))
     assert len(text) < 200
-    assert inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": cells.copy()}))
+    assert input_changes.is_same(codec.decode(json.loads(text)), to_plain({"a": cells.copy()}))
     for other in (np.r_[cells[:-1], np.zeros(1, cells.dtype)], cells.reshape(-1, 1)):
-        assert not inputs.is_same(codec.decode(json.loads(text)), to_plain({"a": other}))
+        assert not input_changes.is_same(codec.decode(json.loads(text)), to_plain({"a": other}))
 
 
 @pytest.fixture
 def stored(write, tmp_path):
     source, data = write("f() = 1\n", "a.jl"), write("1\n")
-    question = recordings.Question(tmp_path, "a.jl", "f", V, [data])
+    question = store.Question(tmp_path, "a.jl", "f", V, [data])
     answer = Answer(1.25, Origin(Versions("0", {}, {}), {source: digest(source)}))
-    recordings.save(tmp_path / "r.json", recordings.of_answer(question, answer))
+    store.save(tmp_path / "r.json", store.of_answer(question, answer))
     return tmp_path / "r.json", question
 
 
@@ -200,7 +200,7 @@ def test_an_edited_recording_is_refused(stored, old, new, words):
     path, question = stored
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(RecordingError, match=words):
-        recordings.load(path, question, "fix")
+        store.load(path, question, "fix")
 
 
 def test_any_damage_is_refused_or_harmless(stored):
@@ -211,7 +211,7 @@ def test_any_damage_is_refused_or_harmless(stored):
             whole[:place] + rng.bytes(rng.integers(2)) + whole[place + rng.choice([1, 9, 999]) :]
         )
         with contextlib.suppress(RecordingError):
-            assert recordings.load(path, question, "fix").result == 1.25
+            assert store.load(path, question, "fix").result == 1.25
 
 
 @pytest.mark.parametrize(
@@ -225,12 +225,12 @@ def test_any_damage_is_refused_or_harmless(stored):
 def test_another_question_is_stale(stored, change, words):
     path, question = stored
     with pytest.raises(RecordingError, match=words):
-        recordings.load(path, dataclasses.replace(question, **change), "fix")
+        store.load(path, dataclasses.replace(question, **change), "fix")
 
 
 def test_a_recording_of_format_1_opens_whole():
     path = ROOT / "tests/support/recording-format-1.json"
-    content, recording = json.loads(path.read_bytes()), recordings.read(path)
+    content, recording = json.loads(path.read_bytes()), store.read(path)
     assert codec.encode(recording.result) == content["result"]
     assert codec.encode(recording.inputs) == content["inputs"]
     assert recording.sources.sources == content["sources"]

@@ -9,9 +9,9 @@ import pytest
 
 from parity import Differs
 from parity.compare.fields import compare
-from parity.porting.calls import Call, Checked
-from parity.porting.journal import Journal
-from parity.porting.review import note_of, report_of
+from parity.engine.calls import Call, Checked
+from parity.plugin.journal import Journal
+from parity.plugin.review import note_of, report_of
 from parity.referee.rulings import Blame, Ruling
 from parity.report.json_form import as_json
 from parity.report.page import write_page

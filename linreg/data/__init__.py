@@ -1,0 +1,1 @@
+"""Columns of numbers, and converting users' objects to them."""

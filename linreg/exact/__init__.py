@@ -1,0 +1,1 @@
+"""Exact sums, and rounding what follows from them only once."""

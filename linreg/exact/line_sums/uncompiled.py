@@ -1,0 +1,74 @@
+"""Exact sums with no compiler, for inputs too small to be worth loading one."""
+
+import math
+from itertools import repeat
+from operator import lshift, mul
+
+import numpy as np
+
+from linreg.data.columns import Floats
+from linreg.data.converting import complete_rows
+from linreg.exact.line_sums.sums import Sums, in_lowest_terms
+
+_SLICES_WIN_FROM_ROWS = 64
+# A slice is a whole number of at most 2^21, so BLAS multiplies exactly: 21 + 21 + 11 = 53.
+_SLICES, _BITS, _BLOCK_ROWS = 4, 22, 2**11
+_SAFE_EXPONENT = 900
+_STEPS = 2.0 ** (_BITS * np.arange(1 - _SLICES, 1))[:, None]
+# These add the products of slices that have the same place.
+_PLACE_OF = np.add.outer(*[np.arange(_SLICES)[::-1]] * 2).ravel()
+_BY_PLACE = np.equal.outer(_PLACE_OF, range(2 * _SLICES - 1)).astype(np.int64)
+_SHIFTS = range(0, 2 * _SLICES * _BITS, _BITS)
+
+
+def sum_rows(x: Floats, y: Floats) -> Sums:
+    if len(x) < _SLICES_WIN_FROM_ROWS:
+        return _by_integers(x, y)
+    if len(x) <= _BLOCK_ROWS:
+        return _by_slices(x, y)
+    xs, ys = complete_rows(x, y)
+    blocks = (slice(start, start + _BLOCK_ROWS) for start in range(0, len(xs), _BLOCK_ROWS))
+    return sum((_by_slices(xs[block], ys[block]) for block in blocks), Sums(0, len(x) - len(xs)))
+
+
+def _by_integers(x: Floats, y: Floats) -> Sums:
+    values = x.tolist() + y.tolist()
+    if not math.isfinite(sum(values)):
+        values = np.concatenate(complete_rows(x, y)).tolist()
+    scale = max(0, 53 - math.frexp(min(map(abs, filter(None, values)), default=1))[1])
+    try:
+        scaled = list(map(int, map(math.ldexp, values, repeat(scale))))
+    except OverflowError:
+        scaled = [(top << scale) // bottom for top, bottom in map(float.as_integer_ratio, values)]
+    n = len(scaled) // 2
+    xs, ys = scaled[:n], scaled[n:]
+    products = sum(map(mul, xs, xs)), sum(map(mul, ys, ys)), sum(map(mul, xs, ys))
+    return in_lowest_terms(n, len(x) - n, scale, sum(xs), sum(ys), *products)
+
+
+@np.errstate(under="ignore")
+def _by_slices(x: Floats, y: Floats) -> Sums:
+    cells = np.array((x, y))
+    sizes = np.abs(cells).max(axis=1).tolist()
+    if not all(map(math.isfinite, sizes)):
+        xs, ys = complete_rows(x, y)
+        return sum_rows(xs, ys) + Sums(0, len(x) - len(xs))
+    x_scale, y_scale = (_SLICES * _BITS - 1 - math.frexp(size)[1] for size in sizes)
+    if max(abs(x_scale), abs(y_scale)) > _SAFE_EXPONENT:
+        return _by_integers(x, y)
+    factors = np.array([[2.0**x_scale], [2.0**y_scale]])
+    slices = (cells * factors)[:, None] * _STEPS
+    np.rint(slices, out=slices)
+    if (is_cut_off := slices[:, -1] / factors != cells).any():
+        is_fine = is_cut_off.any(axis=0)
+        return sum_rows(*cells[:, ~is_fine]) + _by_integers(*cells[:, is_fine])
+    slices[:, 1:] -= slices[:, :-1] * 2.0**_BITS
+    products = np.matmul(slices[:, None], slices.transpose(0, 2, 1)).astype(np.int64)
+    xx, xy, _, yy = (products.reshape(4, -1) @ _BY_PLACE).tolist()
+    xs, ys = slices.sum(axis=2).astype(np.int64)[:, ::-1].tolist()
+    scale = max(0, x_scale, y_scale)
+    a, b = scale - x_scale, scale - y_scale
+    totals = zip((xs, ys, xx, yy, xy), (a, b, 2 * a, 2 * b, a + b), strict=True)
+    return in_lowest_terms(
+        len(x), 0, scale, *(sum(map(lshift, places, _SHIFTS)) << shift for places, shift in totals)
+    )

@@ -1,0 +1,1 @@
+"""Fit a straight line: at once, in parts, or from a file."""

@@ -1,0 +1,1 @@
+"""Turn a formula and its data into the columns of a model."""

@@ -1,0 +1,70 @@
+"""Which of a file's columns a model uses."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from linreg.errors import DataError
+from linreg.io.table import Heading, Table
+from linreg.model.formulas.syntax import factor_names, names_in, parse
+
+
+class Request(NamedTuple):
+    x: Sequence[str] = ()
+    y: str | None = None
+    formula: str | None = None
+    degree: int = 1
+    intercept: bool = True
+    weights: str | None = None
+    counts: str | None = None
+
+    @property
+    def weighted_by(self) -> str | None:
+        return self.counts if self.weights is None else self.weights
+
+
+class Choice(NamedTuple):
+    """Each column under the name that the model knows it by."""
+
+    predictors: dict[str, Heading]
+    response: dict[str, Heading]  # a formula may make it of several
+    weights: Heading | None
+    offered: Sequence[str] = ()  # to a formula
+
+
+def choose(table: Table, request: Request) -> Choice:
+    weights = None if request.weighted_by is None else table.find(request.weighted_by)
+    if request.formula is not None:
+        return _for_formula(table, request.formula, weights)
+    first = request.x[0] if request.x else None
+    rest = [table.find(name) for name in request.x[1:]]
+    x, y = table.choose_pair(first, request.y, [*rest, weights] if weights else rest)
+    used = [x, *rest, y]
+    for heading in used:
+        if used.count(heading) > 1:
+            raise DataError(f"{heading.name!r} is chosen twice as x or y")
+        table.find(heading.name)  # which refuses a name that two columns have
+    return Choice({each.name: each for each in (x, *rest)}, {y.name: y}, weights)
+
+
+def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
+    """A column goes by one name, with or without its unit, so that a dot can't add it again."""
+    written = names_in(formula)
+    offered = [
+        each.title if each.title in written and each.name not in written else each.name
+        for each in table.headings
+        if each != weights or {each.title, each.name} & {*written}
+    ]
+    parsed = parse(formula, tuple(offered))
+    sides = parsed.rhs, parsed.lhs
+    predictors, response = (
+        {name: table.find(name) for name in _columns_in(side, offered)} for side in sides
+    )
+    if not response:
+        table.find(next(iter(written), ""))  # which suggests a name
+        raise DataError(f"write a column's exact name before the ~, such as {offered[0]!r}")
+    return Choice(predictors, response, weights, offered)
+
+
+def _columns_in(side: Any, offered: Sequence[str]) -> list[str]:
+    factors = (factor for term in side for factor in term.factors)
+    return [name for factor in factors for name in factor_names(factor) if name in offered]

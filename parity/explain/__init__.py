@@ -1,0 +1,1 @@
+"""Say how two values differ, and which convention may be the cause."""

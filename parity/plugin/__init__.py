@@ -1,0 +1,1 @@
+"""The pytest plugin: its fixture, and the run's summary and reports."""

@@ -1,1 +1,0 @@
-"""Check any port of Julia code: its functions under pytest, or its printed output."""

@@ -1,0 +1,1 @@
+"""Store Julia's answers, and tell when one is stale."""

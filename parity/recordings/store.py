@@ -1,0 +1,179 @@
+"""Store what live Julia answered, and refuse it once its sources or inputs have changed."""
+
+import hashlib
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from parity.errors import ParityError, RecordingError
+from parity.files import write_atomically
+from parity.julia.answers import Answer, Versions
+from parity.paths import relative
+from parity.recordings import input_changes as inputs
+from parity.recordings.sources import Sources
+from parity.values import codec
+from parity.values.columns import InputColumns
+
+FORMAT = 3
+LARGEST_BYTES = 2**29
+ANSWER_PARTS = ("result", "effects", "arbiter", "probes", "is_nothing_an_answer")
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of Julia. The paths in a recording are relative to `folder`."""
+
+    folder: Path
+    file: str
+    function: str | None = None  # None for a script
+    inputs: Any = None
+    depends: Sequence[Path] = ()
+    project: Path | None = None  # if the user names one
+
+    @property
+    def source(self) -> Path | str:
+        """The file, or the name of a package."""
+        path = self.folder.resolve() / self.file
+        is_name = self.function and re.fullmatch(r"[^\W\d]\w*(\.(?!jl$)\w+)*", self.file)
+        return self.file if is_name and not path.is_file() else path
+
+    @property
+    def reference(self) -> str:
+        return f"{self.file}:{self.function}" if self.function else self.file
+
+
+@dataclass(frozen=True)
+class Recording:
+    reference: str
+    versions: Versions
+    sources: Sources
+    inputs: Any
+    result: Any
+    effects: dict[str, Any] | None  # as in Answer; format 1 didn't note them
+    arbiter: Any  # Julia's run in BigFloat, if it was asked for
+    arithmetic: str | None  # the fingerprint of the machine that computed the inputs
+    probes: Any = None  # what Julia gave beside the inputs, if the check failed as it was recorded
+    is_nothing_an_answer: bool | None = None  # as in Answer; before format 3, it wasn't asked
+    format: int = FORMAT
+    drift: inputs.Change | None = None  # today's inputs are a few ulps from the recorded ones
+
+
+def of_answer(question: Question, answer: Answer) -> Recording:
+    return Recording(
+        question.reference,
+        answer.origin.versions,
+        Sources.of(question.folder, question.source, answer.origin, question.depends),
+        question.inputs,
+        answer.value,
+        answer.effects,
+        None,
+        None if question.inputs is None else inputs.arithmetic(),
+        is_nothing_an_answer=answer.is_nothing_an_answer,
+    )
+
+
+def save(path: Path, recording: Recording) -> None:
+    columns = InputColumns(recording.inputs if inputs.is_large(recording.inputs) else None)
+    content = {
+        "format": FORMAT,
+        "reference": recording.reference,
+        "julia": asdict(recording.versions),
+        **{key: part for key, part in asdict(recording.sources).items() if key != "listings"},
+        "arithmetic": recording.arithmetic,
+        "inputs": codec.encode(inputs.abridged(recording.inputs)),
+        **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
+    }
+    content["checksum"] = _checksum(content)
+    data = json.dumps(content, indent=1, allow_nan=False).encode() + b"\n"
+    if len(data) > LARGEST_BYTES:
+        raise ParityError(f"the recording would pass the limit of {LARGEST_BYTES >> 20} MiB")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, data)
+
+
+def load(path: Path, question: Question, fix: str) -> Recording:
+    """The recorded answer to `question`. `fix` is the command that records it again."""
+    try:
+        recording = read(path, question.inputs)
+        _require_same_code(recording, question)
+        return replace(recording, drift=drift_of(recording, question.inputs))
+    except RecordingError as error:
+        raise RecordingError(complaint(path, str(error), fix)) from None
+
+
+def read(path: Path, today: Any = None) -> Recording:
+    """A recording of any format, even a stale one. A model may name columns of `today`'s inputs."""
+    try:
+        if path.stat().st_size > LARGEST_BYTES:
+            raise RecordingError(f"is larger than the limit of {LARGEST_BYTES >> 20} MiB")
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
+            raise RecordingError(
+                f"has format {content['format']}, which needs a newer julia-parity"
+            )
+        if content.pop("checksum") != _checksum(content):
+            raise RecordingError("is corrupt: it was changed after Julia wrote it")
+        stored = [each.name for each in fields(Sources) if each.name in content]
+        columns = InputColumns(today)
+        return Recording(
+            reference=content["reference"],
+            versions=Versions(**content["julia"]),
+            sources=Sources(**{key: content[key] for key in stored}),
+            arithmetic=content.get("arithmetic"),
+            format=content["format"],
+            **{
+                key: codec.decode(content.get(key), inputs=columns)
+                for key in ("inputs", *ANSWER_PARTS)
+            },
+        )
+    except FileNotFoundError:
+        raise RecordingError("is missing") from None
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise RecordingError(f"is corrupt: {error!s:.100}") from None
+
+
+def read_if_possible(path: Path) -> Recording | None:
+    try:
+        return read(path)
+    except RecordingError:
+        return None
+
+
+def left_unchecked(recording: Recording, folder: Path) -> list[str]:
+    absent = recording.sources.on_another_machine(folder)
+    more = f" and {len(absent) - 1} more files" * (len(absent) > 1)
+    return [f"edits to {name}{more}: outside the repository, and not here" for name in absent[:1]]
+
+
+def complaint(path: Path, problem: str, fix: str) -> str:
+    return f"the recording {relative(path, Path.cwd())} {problem}\nFix it with: {fix}"
+
+
+def _require_same_code(recording: Recording, question: Question) -> None:
+    if recording.reference != question.reference:
+        raise RecordingError(f"is stale: it is of {recording.reference}, not {question.reference}")
+    folder, sources = question.folder.resolve(), recording.sources
+    for change in itertools.chain(
+        sources.changes(folder, question.source, question.depends),
+        sources.moved_packages(folder, question.project, recording.versions),
+    ):
+        raise RecordingError(f"is stale: {change}")
+
+
+def drift_of(recording: Recording, today: Any) -> inputs.Change | None:
+    """Last bits may differ only where exp, log and the like round another way."""
+    drift = None
+    for change in inputs.changes(recording.inputs, today):
+        if not change.could_be_drift or inputs.is_this_arithmetic(recording.arithmetic):
+            raise RecordingError(f"is stale: {change}")
+        drift = drift if drift and change.is_stored else change
+    return drift
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    """Of the content and not the layout, so that a JSON formatter does no harm."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

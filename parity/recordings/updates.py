@@ -1,0 +1,25 @@
+"""Say what recording again has changed."""
+
+from parity.compare.fields import compare
+from parity.explain.failures import describe
+from parity.recordings.input_changes import changes
+from parity.recordings.store import Recording
+from parity.rules import MOST_DIGITS
+
+SIDES = ("the old one", "the new one")
+
+
+def since(old: Recording | None, new: Recording) -> str | None:
+    """None if it is the same answer from the same versions."""
+    if old is None:
+        return "new"
+    before, after = old.effects or {}, new.effects or {}
+    effects = {name: (before.get(name), after.get(name)) for name in before | after}
+    comparison = compare(old.result, new.result, MOST_DIGITS, sides=SIDES, arguments=effects)
+    edit = next(changes(old.inputs, new.inputs), None)
+    causes = [str(edit)] * bool(edit)
+    causes += [f"it was from {old.versions}"] * (old.versions != new.versions)
+    if moved := comparison.failures:
+        counts = f"{len(moved)} of {len(comparison.fields)} fields moved"
+        return "; ".join([f"{counts}, most of all {describe(moved[0], SIDES)}", *causes])
+    return "; ".join(["the same values", *causes]) if causes else None

@@ -1,0 +1,1 @@
+"""Judge two fitted models by what each was asked to fit."""

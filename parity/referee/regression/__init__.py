@@ -1,0 +1,1 @@
+"""Exact least squares, and the error that a right regression may have."""

@@ -1,0 +1,161 @@
+"""For each quantity, the interval that a backward-stable algorithm could land in on this data.
+
+Capitals are intervals. docs/verdicts.md gives the formulas and the reasons.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from mpmath.ctx_iv import MPIntervalContext
+
+from parity.referee.regression.least_squares import LEVEL, Sample
+from parity.referee.regression.linear import ExactModel, by_term
+from parity.referee.regression.student import Real, critical_t, mp, two_sided_p, upper_tail_of_f
+
+Interval = Any
+
+iv = MPIntervalContext()
+iv.prec = mp.prec
+_PLUS_MINUS = iv.mpf([-1, 1])
+_LIBRARY_ERROR = 1 + _PLUS_MINUS * 2.0**-26  # scipy's own p and t quantile err by up to 4e-9
+_UNDERFLOW = _PLUS_MINUS * 2.0**-1022
+_FIRST_ORDER = 0.1  # the largest relative move of the inverse for which its bounds hold
+
+
+def allowances(sample: Sample) -> dict[str, tuple[Real, Real]]:
+    """Counts, and quantities that two rows leave undefined, have no interval."""
+    n, df = sample.n, sample.n - 2
+    e = iv.mpf(n + 32) * 2.0**-53
+    dx, dy = e * _root(sample.x_squares), e * _root(sample.y_squares)
+    x_norm, y_norm = _root(sample.sxx), _root(sample.syy)
+    XSUM = _point(sample.x_sum) + _PLUS_MINUS * iv.sqrt(n) * dx
+    YSUM = _point(sample.y_sum) + _PLUS_MINUS * iv.sqrt(n) * dy
+    SXX = _not_negative(x_norm + _PLUS_MINUS * dx) ** 2
+    SYY = _not_negative(y_norm + _PLUS_MINUS * dy) ** 2
+    SXY = _point(sample.sxy) + _PLUS_MINUS * (dx * y_norm + dy * x_norm + dx * dy)
+    B = SXY / SXX
+    SSR = _not_negative(_root(sample.ssr) + _PLUS_MINUS * (dy + abs(B) * dx)) ** 2
+
+    XMEAN, YMEAN, R = XSUM / n, YSUM / n, SXY / iv.sqrt(SXX * SYY)
+    R2 = _hull(R**2, 1 - SSR / SYY)
+    OFFSET = sample.largest_x - XMEAN
+    intervals = dict(
+        x_sum=XSUM, y_sum=YSUM, x_mean=XMEAN, y_mean=YMEAN, sxx=SXX, syy=SYY, sxy=SXY,
+        x_var=SXX / (n - 1), y_var=SYY / (n - 1), cov=SXY / (n - 1),
+        x_std=iv.sqrt(SXX / (n - 1)), y_std=iv.sqrt(SYY / (n - 1)), r=R, r_squared=R2,
+        slope=B, intercept=YMEAN - B * XMEAN, ssr=SSR, predicted=YMEAN + B * OFFSET,
+    )  # fmt: skip
+    if df:
+        MSE, T = SSR / df, iv.mpf(critical_t(LEVEL, df)) * _LIBRARY_ERROR
+        intervals |= dict(mse=MSE, adj_r_squared=1 - (1 - R2) * (n - 1) / df)
+
+        def standard_error(LEVERAGE: Interval) -> Interval:
+            return iv.sqrt(_not_negative(MSE * LEVERAGE))
+
+        for name, LEVERAGE in (("slope", 1 / SXX), ("intercept", iv.mpf(1) / n + XMEAN**2 / SXX)):
+            intervals[f"{name}_se"] = SE = standard_error(LEVERAGE)
+            intervals[f"{name}_t"] = intervals[name] / SE
+            intervals[f"{name}_p"] = _p(intervals[f"{name}_t"], df)
+            intervals |= _ends(name, intervals[name], T * SE)
+        LEVERAGE = iv.mpf(1) / n + OFFSET**2 / SXX
+        intervals |= _ends("confidence", intervals["predicted"], T * standard_error(LEVERAGE))
+        intervals |= _ends("prediction", intervals["predicted"], T * standard_error(1 + LEVERAGE))
+    return {name: _bounds(interval + _UNDERFLOW) for name, interval in intervals.items()}
+
+
+def is_determined(model: ExactModel, *, by_normal_equations: bool = False) -> bool:
+    """Whether float64 can tell the columns apart. If not, any value is allowed."""
+    condition = _condition(model) ** (1 + by_normal_equations)
+    return bool(_bounds(_backward_error(model) * condition)[1] < _FIRST_ORDER)
+
+
+def model_allowances(
+    model: ExactModel, terms: Sequence[str], *, by_normal_equations: bool = False
+) -> dict[str, tuple[Real, Real]]:
+    """`by_normal_equations` gives the wider intervals of a solver that forms AᵀA in float64."""
+    e, df = _backward_error(model) * _PLUS_MINUS, model.df_resid
+    beta = list(map(_point, model.estimates))
+    inverse = [list(map(_point, row)) for row in model.inverse]
+    norms, r = list(map(_root, model.column_squares)), _root(model.residual_squares)
+    s = [iv.sqrt(row[i]) for i, row in enumerate(inverse)]
+    k = [_weighted_size(row, norms) for row in inverse]
+    d = _root(model.y_squares) + _weighted_size(beta, norms)
+    reach, FIT_ERROR = (k, e * d * _condition(model)) if by_normal_equations else (s, e * d)
+
+    B = [each + e * (reach[i] * d + k[i] * r) for i, each in enumerate(beta)]
+    SSR = _not_negative(r + FIT_ERROR) ** 2
+    TOTAL = _not_negative(_root(model.total_squares) + e * _root(model.y_squares)) ** 2
+    FITTED = _not_negative(_root(model.total_squares - model.residual_squares) + FIT_ERROR) ** 2
+    R2 = _hull(FITTED / TOTAL, 1 - SSR / TOTAL)
+    intervals = by_term(terms, coef=B) | dict(ssr=SSR, r_squared=R2)
+    if df:
+        MSE, T = SSR / df, iv.mpf(critical_t(LEVEL, df)) * _LIBRARY_ERROR
+        C = [
+            [cell + e * (reach[i] * k[j] + reach[j] * k[i]) for j, cell in enumerate(row)]
+            for i, row in enumerate(inverse)
+        ]
+        SE = [iv.sqrt(_not_negative(MSE * row[i])) for i, row in enumerate(C)]
+        pairs = list(zip(B, SE, strict=True))
+        intervals |= by_term(
+            terms,
+            se=SE,
+            t=[each / error for each, error in pairs],
+            p=[_p(each / error, df) for each, error in pairs],
+            lower=[each - T * error for each, error in pairs],
+            upper=[each + T * error for each, error in pairs],
+            vcov=[[MSE * cell for cell in row] for row in C],
+        )
+        intervals |= dict(mse=MSE, adj_r_squared=1 - (1 - R2) * (df + model.df_model) / df)
+        if model.df_model:
+            F = _hull(FITTED, TOTAL - SSR) / model.df_model / MSE
+            tails = [upper_tail_of_f(end, model.df_model, df) for end in _bounds(_not_negative(F))]
+            intervals |= dict(f=F, f_p=iv.mpf(sorted(tails)) * _LIBRARY_ERROR)
+    if not is_determined(model, by_normal_equations=by_normal_equations):
+        return dict.fromkeys(intervals, (-mp.inf, mp.inf))
+    return {name: _bounds(interval + _UNDERFLOW) for name, interval in intervals.items()}
+
+
+def _backward_error(model: ExactModel) -> Interval:
+    return (iv.sqrt(model.rows * len(model.estimates)) + 32) * 2.0**-53
+
+
+def _condition(model: ExactModel) -> Interval:
+    """Of the model matrix with its columns scaled alike."""
+    return sum(_root(row[i] * model.column_squares[i]) for i, row in enumerate(model.inverse))
+
+
+def _weighted_size(values: Sequence[Interval], norms: Sequence[Interval]) -> Interval:
+    return sum(abs(value) * norm for value, norm in zip(values, norms, strict=True))
+
+
+def _point(value: Fraction) -> Interval:
+    return iv.mpf(value.numerator) / value.denominator
+
+
+def _root(value: Fraction) -> Interval:
+    return iv.sqrt(_point(value))
+
+
+def _bounds(interval: Interval) -> tuple[Real, Real]:
+    low, high = map(mp.make_mpf, interval._mpi_)
+    return (-mp.inf, mp.inf) if math.isnan(low) or math.isnan(high) else (low, high)
+
+
+def _not_negative(interval: Interval) -> Interval:
+    return iv.mpf([max(0, end) for end in _bounds(interval)])
+
+
+def _hull(first: Interval, second: Interval) -> Interval:
+    ends = (*_bounds(first), *_bounds(second))
+    return iv.mpf([min(ends), max(ends)])
+
+
+def _p(T: Interval, df: int) -> Interval:
+    smallest, largest = _bounds(abs(T))
+    return iv.mpf([two_sided_p(largest, df), two_sided_p(smallest, df)]) * _LIBRARY_ERROR
+
+
+def _ends(name: str, CENTRE: Interval, MARGIN: Interval) -> dict[str, Interval]:
+    return {f"{name}_lower": CENTRE - MARGIN, f"{name}_upper": CENTRE + MARGIN}

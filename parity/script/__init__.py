@@ -1,0 +1,1 @@
+"""Compare what a Julia script and its Python port print and write."""
