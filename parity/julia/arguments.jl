@@ -10,9 +10,6 @@ const CATEGORICAL_ARRAYS = Base.PkgId(Base.UUID("324d7699-5711-5eae-9e2f-1d82baa
 const DATA_FRAMES = Base.PkgId(Base.UUID("a93c6f00-e57d-5684-b7b6-d8193f3e46c0"), "DataFrames")
 const SPARSE_ARRAYS = Base.PkgId(Base.UUID("2f01184e-e22b-5df5-ae63-d93ebab69eaf"), "SparseArrays")
 
-"Only a package that is loaded can have made a value, or can want one of its own."
-loaded(id) = get(Base.loaded_modules, id, nothing)
-
 narrowed(items) = isempty(items) ? items : map(identity, items)
 
 "How a call's trees become values."

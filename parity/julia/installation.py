@@ -56,9 +56,9 @@ def nearest_requirements(folder: Path, roots: Iterable[Path]) -> Path | None:
     return next((file for file in files if file.is_file()), None)
 
 
-def project_in_force(option: Path | None) -> Path | None:
-    """Return the project that the option or else the environment names, with no Julia."""
-    named = option or os.environ.get(PROJECT)
+def project_of_environment() -> Path | None:
+    """Return the project that PYTHON_JULIACALL_PROJECT names, even if it doesn't exist."""
+    named = os.environ.get(PROJECT)
     return _project_folder(Path(named)) if named else None
 
 

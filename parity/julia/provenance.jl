@@ -137,6 +137,9 @@ function reads_node(stages...)
     return node("opened", opened, "probed", probed)
 end
 
+"The package's module, or `nothing` if it is not loaded."
+loaded(id) = get(Base.loaded_modules, id, nothing)
+
 const VERSIONS = Dict{Base.PkgId,Any}()
 
 function version_of(id)

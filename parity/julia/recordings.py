@@ -33,6 +33,7 @@ class Question:
     inputs: Any = None
     depends: Sequence[Path] = ()
     project: Path | None = None  # if the user names one
+    default_project: Path | None = None  # for a recording that names none either
 
     @property
     def source(self) -> Path | str:
@@ -157,9 +158,11 @@ def _require_same_code(recording: Recording, question: Question) -> None:
     if recording.reference != question.reference:
         raise RecordingError(f"is stale: it is of {recording.reference}, not {question.reference}")
     folder, sources = question.folder.resolve(), recording.sources
+    recorded_project = folder / sources.project if sources.project else None
+    project = question.project or recorded_project or question.default_project
     for change in itertools.chain(
         sources.changes(folder, question.source, question.depends),
-        sources.moved_packages(folder, question.project, recording.versions),
+        sources.moved_packages(folder, project, recording.versions),
     ):
         raise RecordingError(f"is stale: {change}")
 

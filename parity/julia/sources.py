@@ -123,7 +123,7 @@ class Sources:
     ) -> Iterator[str]:
         """Yield the loaded packages that today's project takes elsewhere, or in another version."""
         folder = folder.resolve()
-        if not (project := project or (folder / self.project if self.project else None)):
+        if not project:
             return
         developed = _developed(project, folder, versions)
         read = {self.links.get(name, name) for name in self.sources}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, TypedDict, Unpack
 from parity.compare.elements import DEFAULT_DIGITS
 from parity.compare.fields import Comparison, Rules
 from parity.errors import ParityError
-from parity.julia.installation import project_in_force
+from parity.julia.installation import project_of_environment
 from parity.julia.recordings import Question
 from parity.referee.rulings import Ruling
 from parity.rules import require_digits
@@ -100,7 +100,9 @@ class Call:
                 f"but it is {self.reference!r}"
             )
         depends = [folder / each for each in self.depends]
-        return Question(folder, match[1], match[2], inputs, depends, project_in_force(project))
+        return Question(
+            folder, match[1], match[2], inputs, depends, project, project_of_environment()
+        )
 
 
 class Checked(NamedTuple):

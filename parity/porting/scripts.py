@@ -10,7 +10,7 @@ from parity.compare.numbers import shared_digits
 from parity.compare.printed import Sample, TextComparison, compare_text
 from parity.errors import ParityError, RecordingError
 from parity.julia import recordings
-from parity.julia.installation import Setup, nearest_requirements, project_in_force
+from parity.julia.installation import Setup, nearest_requirements, project_of_environment
 from parity.julia.recordings import Question, Recording
 from parity.julia.scripts import run_julia, run_python
 from parity.paths import RECORDINGS_FOLDER, command_line, relative
@@ -43,7 +43,9 @@ class Scripts:
     @property
     def question(self) -> Question:
         folder, name = self.reference.parent, self.reference.name
-        return Question(folder, name, depends=self.depends, project=project_in_force(self.project))
+        return Question(
+            folder, name, None, None, self.depends, self.project, project_of_environment()
+        )
 
     @property
     def fix(self) -> str:

@@ -1,5 +1,6 @@
 """GLM.jl's models against statsmodels' and ours, where the true cause is known."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -227,7 +228,9 @@ def test_a_wide_model_matrix_leaves_the_recording_near_the_size_of_its_data(chec
 def test_the_recording_of_a_model_does_not_repeat_its_table(check, tmp_path):
     data = table(20_000)[["x", "y", "z"]]
     assert not check("line", ols(LINE), data).failure
-    assert (tmp_path / "recording.json").stat().st_size < 15_000
+    recording = json.loads((tmp_path / "recording.json").read_text())
+    del recording["sources"]  # it lists every file of a developed GLM.jl
+    assert len(json.dumps(recording, indent=1)) < 15_000
     wrong = check("line", lambda d: ols(LINE)(d.iloc[1:]), data)
     assert "cause: " in wrong.failure
 

@@ -125,17 +125,22 @@ def test_another_version_of_a_loaded_package_is_stale(porter, install, monkeypat
     porter.run(passed=1)
 
 
-def test_the_project_that_the_environment_names_is_watched(porter, install, monkeypatch):
-    write_project(porter, {"Mine": install("Mine", "1.0.0", "g(x) = 2x")})
-    (porter.path / "pytest.ini").unlink()
-    shutil.move(porter.path / "env", porter.path / "elsewhere")
+def test_the_project_that_the_environment_names_is_watched(
+    porter, install, monkeypatch, tmp_path_factory
+):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    monkeypatch.setenv("PYTHON_JULIACALL_PROJECT", str(elsewhere))
+
+    def install_elsewhere(version, body):
+        write_project(porter, {"Mine": install("Mine", version, body)})
+        (porter.path / "pytest.ini").unlink()
+        shutil.copytree(porter.path / "env", elsewhere, dirs_exist_ok=True)
+
+    install_elsewhere("1.0.0", "g(x) = 2x")
     porter.write("f.jl", USES_MINE)
     porter.checks(DOUBLES)
-    monkeypatch.setenv("PYTHON_JULIACALL_PROJECT", str(porter.path / "elsewhere"))
     porter.record_and_replay(passed=1)
-    write_project(porter, {"Mine": install("Mine", "1.1.0", "g(x) = 3x")})
-    (porter.path / "pytest.ini").unlink()
-    monkeypatch.setenv("PYTHON_JULIACALL_PROJECT", str(porter.path / "env"))
+    install_elsewhere("1.1.0", "g(x) = 3x")
     assert "it loaded Mine 1.0.0" in porter.run(failed=1)
 
 
