@@ -30,6 +30,10 @@ class Origin:
     project: Path | None = None
     probed: Digests = field(default_factory=dict)  # files that it only asked about
     packages: frozenset[str] = frozenset()  # all that were loaded
+    caches: Digests = field(
+        default_factory=dict
+    )  # files that it looked for in vain, and then wrote
+    variables: dict[str, str | None] = field(default_factory=dict)  # that the user's code read
 
     def joined(self, other: "Origin") -> "Origin":
         """Return the origin of a batch of calls that two Julias shared between them."""
@@ -38,6 +42,8 @@ class Origin:
             sources=self.sources | other.sources,
             probed=self.probed | other.probed,
             packages=self.packages | other.packages,
+            caches=self.caches | other.caches,
+            variables=self.variables | other.variables,
         )
 
 
@@ -54,7 +60,7 @@ def origin_of(reply: Mapping[str, Any], options: dict[str, str], known: Digests)
     """Read what provenance.jl reports. `known` has the files that an earlier call loaded."""
     provenance = reply["provenance"]
     stages = (reply["shared"], provenance["own"])
-    sources, probed = {}, {}
+    sources, probed, caches = {}, {}, {}
     for path, modified in _paths(stages, "opened"):
         if modified and not path.exists():  # the code removed it again
             continue
@@ -68,9 +74,13 @@ def origin_of(reply: Mapping[str, Any], options: dict[str, str], known: Digests)
         # One that has changed since is the code's own output.
         if path not in sources and not path.is_dir() and not _has_moved(path, modified):
             probed[path] = digest(path)
+        elif not modified and path.is_file():
+            caches[path] = digest(path)
     project = Path(provenance["project"]).parent if provenance["project"] else None
     versions = Versions(provenance["version"], dict(sorted(provenance["named"].items())), options)
-    return Origin(versions, sources, project, probed, frozenset(provenance["loaded"]))
+    variables = reply["shared"]["variables"] | provenance["own"]["variables"]
+    packages = frozenset(provenance["loaded"])
+    return Origin(versions, sources, project, probed, packages, caches, variables)
 
 
 def digests_of_stage(stage: Mapping[str, Any], origin: Origin) -> Digests:

@@ -5,9 +5,10 @@ struct Reads
     opened::Node  # files and folders, and when each was last modified as Julia read it
     probed::Node  # the same for paths that it only asked about; 0 if nothing was there
     made::Node  # files that the code wrote first, so that their content is its own
+    variables::Node  # of the environment, and whether the user's own code asked for each
 end
 
-Reads() = Reads(Node(), Node(), Node())
+Reads() = Reads(Node(), Node(), Node(), Node())
 
 "Where paths are noted now. `nothing` while our own code, or Julia's loader, runs."
 const WATCHING = Ref{Any}(nothing)
@@ -17,6 +18,7 @@ const SHARED = Reads()
 const PACKAGES = Any[]
 "Julia's own methods still run in this world, once ours have replaced them."
 const ORIGINAL_WORLD = Base.get_world_counter()
+const FIRST_ENVIRONMENT = collect(ENV)
 
 const DEPOT_FOLDERS = ("packages", "artifacts", "compiled", "environments", "juliaup", "logs", "registries", "scratchspaces")
 const SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
@@ -55,10 +57,35 @@ end
 note_listing(folder) = WATCHING[] === nothing || note!(WATCHING[].opened, folder)
 note_probe(path) = WATCHING[] === nothing || note!(WATCHING[].probed, path)
 
+"A subprocess may read any file that its command names."
+function note_command(command)
+    for word in command.exec
+        original(isfile, word) && note_probe(word)
+    end
+end
+
+function note_variable(name)
+    reads = WATCHING[]
+    (reads === nothing || haskey(reads.variables, name) || startswith(name, "JULIA_")) && return
+    reads.variables[name] = false  # finding the caller may read it again
+    reads.variables[name] = is_caller_users_code()
+end
+
+"Whether the code that is now asking `ENV` is the user's. Packages ask much about the machine."
+function is_caller_users_code()
+    for frame in original(stacktrace)
+        file = String(frame.file)
+        dirname(file) == (@__DIR__) && continue
+        isabspath(file) && return !is_installed(file)
+        basename(file) in ("abstractdict.jl", "env.jl", "essentials.jl") || return file == "none"
+    end
+    return false
+end
+
 "Call Julia's own method, from the one that replaces it."
 original(@nospecialize(f), @nospecialize(args...); options...) = Base.invoke_in_world(ORIGINAL_WORLD, f, args...; options...)
 
-"Note every file that Julia code opens, asks about or lists from now on."
+"Note every file and environment variable that Julia code looks at from now on."
 function watch_files()
     lister = isdefined(Base.Filesystem, :_readdir) ? :_readdir : :readdir
     @eval begin
@@ -69,6 +96,13 @@ function watch_files()
             note_listing(folder)
             return original(Base.Filesystem.$lister, folder; options...)
         end
+        function Base._spawn_primitive(file::String, command::Cmd, streams::Base.SpawnIOs)
+            note_command(command)
+            return original(Base._spawn_primitive, file, command, streams)::Base.Process
+        end
+    end
+    if !Sys.iswindows()
+        @eval Base._getenv(name::String) = (note_variable(name); original(Base._getenv, name)::Cstring)
     end
 end
 
@@ -125,16 +159,30 @@ end
 
 "The user's paths among those that these stages looked at."
 function reads_node(stages...)
-    opened, probed, made = Node(), Node(), Node()
+    opened, probed, made, variables = Node(), Node(), Node(), Node()
     for reads in stages
         merge!(made, reads.made)
+        for (name, is_users) in reads.variables
+            if is_users
+                variables[name] = first_value(name)
+            end
+        end
         for (noted, listed) in ((reads.opened, opened), (reads.probed, probed)), (path, modified) in noted
-            if !haskey(listed, path) && !haskey(made, path) && !is_installed(path) && !is_temporary(path)
+            is_own = haskey(made, path) && modified != 0  # one that was sought first is a cache
+            if !haskey(listed, path) && !is_own && !is_installed(path) && !is_temporary(path)
                 listed[path] = modified
             end
         end
     end
-    return node("opened", opened, "probed", probed)
+    return node("opened", opened, "probed", probed, "variables", variables)
+end
+
+"The value that an environment variable had as Julia started, or `nothing`."
+function first_value(name)
+    for (known, value) in FIRST_ENVIRONMENT
+        known == name && return value
+    end
+    return nothing
 end
 
 "The package's module, or `nothing` if it is not loaded."

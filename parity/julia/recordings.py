@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
@@ -17,6 +18,7 @@ from parity.julia.sources import Sources
 from parity.paths import relative
 from parity.values import codec
 from parity.values.columns import InputColumns
+from parity.values.kinds import Record
 
 FORMAT = 3
 LARGEST_BYTES = 2**29
@@ -85,7 +87,7 @@ def save(path: Path, recording: Recording) -> None:
         "julia": asdict(recording.versions),
         **{key: part for key, part in asdict(recording.sources).items() if key != "listings"},
         "arithmetic": recording.arithmetic,
-        "inputs": codec.encode(inputs.abridged(recording.inputs)),
+        "inputs": codec.encode(inputs.abridged(portable(recording.inputs, path))),
         **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
     }
     content["checksum"] = _checksum(content)
@@ -101,7 +103,7 @@ def load(path: Path, question: Question, fix: str) -> Recording:
     try:
         recording = read(path, question.inputs)
         _require_same_code(recording, question)
-        return replace(recording, drift=drift_of(recording, question.inputs))
+        return replace(recording, drift=drift_of(recording, question.inputs, path))
     except RecordingError as error:
         raise RecordingError(complaint(path, str(error), fix)) from None
 
@@ -167,9 +169,22 @@ def _require_same_code(recording: Recording, question: Question) -> None:
         raise RecordingError(f"is stale: {change}")
 
 
-def drift_of(recording: Recording, today: Any) -> inputs.Change | None:
+def portable(value: Any, path: Path) -> Any:
+    """Return inputs with each argument that is a file's absolute path named from the recording."""
+    if isinstance(value, str) and os.path.isabs(value) and os.path.isfile(value):  # noqa: PTH113, PTH117
+        return f"<this folder>/{relative(Path(value), path.absolute().parent)}"
+    if isinstance(value, Record):
+        return Record((name, portable(item, path)) for name, item in value.items())
+    if isinstance(value, tuple):
+        return tuple(portable(item, path) for item in value)
+    return value
+
+
+def drift_of(recording: Recording, today: Any, path: Path) -> inputs.Change | None:
     """Last bits may differ only where exp, log and the like round another way."""
     drift = None
+    if recording.format >= 3:
+        today = portable(today, path)
     for change in inputs.changes(recording.inputs, today):
         if not change.could_be_drift or inputs.is_this_arithmetic(recording.arithmetic):
             raise RecordingError(f"is stale: {change}")

@@ -1,5 +1,7 @@
 """The files that an answer came from, as a recording names them, and whether they have changed."""
 
+import hashlib
+import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,6 +22,8 @@ class Sources:
     sources: dict[str, str]  # the digest of each file that Julia read, code or data
     depends: dict[str, str]  # and of each file that the user named
     absent: list[str] = field(default_factory=list)  # files that Julia looked for in vain
+    caches: dict[str, str] = field(default_factory=dict)  # those that it then wrote
+    variables: dict[str, str] = field(default_factory=dict)  # of the environment, by fingerprint
     folders: dict[str, list[str]] = field(default_factory=dict)  # those that it listed
     links: dict[str, str] = field(default_factory=dict)  # where a path led, through a symlink
     project: str | None = None
@@ -53,6 +57,10 @@ class Sources:
             sources=dict(sorted((relative(file, folder), known) for file, known in files.items())),
             depends={name: digest(folder / name) for name in _names(depends, folder)},
             absent=sorted(relative(path, folder) for path in seen if seen[path] == ABSENT),
+            caches={relative(file, folder): origin.caches[file] for file in sorted(origin.caches)},
+            variables={
+                name: _fingerprint(origin.variables[name]) for name in sorted(origin.variables)
+            },
             folders={
                 relative(path, folder): _listing(path, files)
                 for path in sorted(seen)
@@ -93,11 +101,17 @@ class Sources:
                 yield f"{name} no longer leads to {target}"
         yield from self._new_files(folder)
         yield from self._twins(folder)
+        for name, recorded in self.variables.items():
+            if _fingerprint(os.environ.get(name)) != recorded:
+                yield f"the environment variable {name} has changed, and the Julia code reads it"
 
     def _new_files(self, folder: Path) -> Iterator[str]:
         for name in self.absent:
             if (folder / name).is_file():
                 yield f"{name} is new, and Julia looks for it"
+        for name, written in self.caches.items():
+            if digest(folder / name) not in (ABSENT, written):
+                yield f"{name} is not as Julia wrote it, and Julia looks for it"
         for place, names in self.listings.items():
             for name in sorted({file.name for file in (folder / place).glob("*.jl")} - set(names)):
                 yield f"{Path(place, name).as_posix()} is new, and Julia may list its folder"
@@ -151,6 +165,11 @@ class Sources:
             if not (folder / name).resolve().is_relative_to(repository)
         ]
         return [] if any((folder / name).exists() for name in outside) else outside
+
+
+def _fingerprint(value: str | None) -> str:
+    """Return enough of a hash to notice a change, and too little to give a password away."""
+    return "unset" if value is None else hashlib.sha256(os.fsencode(value)).hexdigest()[:4]
 
 
 def _seen_by(origin: Origin, homes: list[Path]) -> Digests:

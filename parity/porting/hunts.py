@@ -136,7 +136,8 @@ class Hunt:
         stored = [
             Record(
                 choices=base64.b64encode(choices).decode(),
-                inputs=Record(args=trial.recording.inputs["args"]),  # the question has the kwargs
+                # The question has the kwargs.
+                inputs=Record(args=recordings.portable(trial.recording.inputs["args"], self.path)),
                 **{
                     part: value
                     for part in recordings.ANSWER_PARTS
@@ -188,7 +189,7 @@ class Hunt:
             }
             recording = replace(whole, **parts)
             try:
-                drift = recordings.drift_of(recording, arguments.plain_inputs(given))
+                drift = recordings.drift_of(recording, arguments.plain_inputs(given), self.path)
             except RecordingError as error:
                 raise RecordingError(
                     recordings.complaint(self.path, f"{error}{versions}", checker.fix)

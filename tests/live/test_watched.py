@@ -20,6 +20,7 @@ USES_MINE = "using Mine\nf(x) = Mine.g(x)"
         'f(x) = x * parse(Float64, read("factor.txt", String))',
         'const K = parse(Float64, readline(joinpath(@__DIR__, "factor.txt")))\nf(x) = K * x',
         'f(x) = x * open(io -> parse(Float64, readline(io)), "factor.txt", "r")',
+        "f(x) = x * parse(Int, readchomp(`cat factor.txt`))",
         'using Mmap\nf(x) = x * (Mmap.mmap("factor.txt")[1] - 0x30)',
         'const K = include_string(@__MODULE__, read("factor.txt", String))\nf(x) = K * x',
     ],
@@ -69,9 +70,53 @@ def test_files_that_julia_writes_itself_are_not_watched(porter):
     porter.run(passed=2)
 
 
+def test_a_cache_that_julia_wrote_may_be_gone_but_not_edited(porter):
+    source = """
+        function f(x)
+            isfile("cache.txt") || write("cache.txt", "2")
+            return x * parse(Int, readline("cache.txt"))
+        end
+    """
+    porter.write("f.jl", source)
+    porter.checks(DOUBLES)
+    porter.record_and_replay(passed=1)
+    porter.write("cache.txt", "3")
+    assert "cache.txt is not as Julia wrote it" in porter.run(failed=1)
+    (porter.path / "cache.txt").unlink()
+    porter.run(passed=1)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'f(x) = x * parse(Int, get(ENV, "FACTOR", "2"))',
+        'const K = haskey(ENV, "FACT" * "OR") ? 3 : 2\nf(x) = K * x',
+    ],
+)
+def test_an_environment_variable_that_the_users_code_reads_is_watched(porter, monkeypatch, source):
+    porter.write("f.jl", f"displaysize(stdout)\n{source}")
+    porter.checks(DOUBLES, DOUBLES)
+    porter.run("--julia=record", passed=2)
+    monkeypatch.setenv("LINES", "7")  # only Julia's own code reads this one
+    porter.run(passed=2)
+    monkeypatch.setenv("FACTOR", "3")
+    assert "the environment variable FACTOR has changed" in porter.run(failed=2)
+
+
+def test_a_file_that_is_passed_by_its_absolute_path_replays_in_a_clone(porter):
+    porter.write("factor.txt", "2")
+    porter.write("f.jl", "f(file) = parse(Int, readline(file))")
+    porter.checks("'f.jl:f', lambda file: 2, __file__.replace('test_port.py', 'factor.txt')")
+    porter.record_and_replay(passed=1)
+    clone = shutil.copytree(porter.path, porter.path / "clone")
+    porter.run(clone, passed=1)
+    porter.write("clone/factor.txt", "3")
+    assert "factor.txt has changed" in porter.run(clone, failed=1)
+
+
 def test_a_scripts_data_is_watched_without_depends(porter, monkeypatch):
     porter.write("factor.txt", "2")
-    porter.write("a.jl", 'println(4 * parse(Int, readline("factor.txt")))')
+    porter.write("a.jl", 'using Printf\nprintln(4 * parse(Int, readline("factor.txt")))')
     porter.write("a.py", "print(8)")
     assert run("parity", "script", "a.jl", "a.py", "--record").code == 0
     porter.write("other/factor.txt", "3")
