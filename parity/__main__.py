@@ -1,3 +1,5 @@
+"""Run the `parity` command as `python -m parity`."""
+
 import sys
 
 from parity.cli import main

@@ -9,6 +9,7 @@ _SUFFIXES = {"html": (".html", ".htm"), "json": (".json",)}
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all."""
     if path.exists() and not path.is_file():  # renaming would replace a device or a pipe
         path.write_bytes(data)
         return
@@ -26,7 +27,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def clear_report(path: Path, kind: str, option: str) -> None:
-    """A run that dies early must not leave an earlier run's verdict."""
+    """Empty an earlier report, so that a run that dies early doesn't leave its verdict."""
     if path.is_file() and path.stat().st_size:
         if path.suffix.lower() not in _SUFFIXES[kind]:
             raise ParityError(f"{option} would overwrite {path.name}; end the name in .{kind}")

@@ -11,7 +11,7 @@ RECORDINGS_FOLDER = "julia_recordings"
 
 
 def relative(path: Path, start: Path) -> str:
-    """With forward slashes, and without following links."""
+    """Return the path from `start`, with forward slashes and without following links."""
     try:
         return Path(os.path.relpath(path, start)).as_posix()
     except ValueError:  # on Windows, no relative path leads to another drive
@@ -19,13 +19,14 @@ def relative(path: Path, start: Path) -> str:
 
 
 def command_line(words: Iterable[str]) -> str:
+    """Join words into a command that this system's shell takes as it is."""
     if sys.platform != "win32":
         return shlex.join(words)
     return " ".join(map(_quoted_for_windows, words))
 
 
 def _quoted_for_windows(word: str) -> str:
-    """cmd.exe knows no single quotes, and `list2cmdline` would leave & and | bare."""
+    """Quote a word for cmd.exe, for which `list2cmdline` would leave & and | bare."""
     if re.fullmatch(r"[\w./\\:=-]+", word):
         return word
     doubled = re.sub(r'(\\+)(?="|$)', r"\1\1", word)  # backslashes are special before a quote

@@ -12,6 +12,8 @@ from parity.julia.digests import Digests, digest
 
 @dataclass(frozen=True)
 class Versions:
+    """The versions of Julia and of the packages that the code names, and the options."""
+
     version: str
     packages: dict[str, str]
     options: dict[str, str]
@@ -24,6 +26,8 @@ class Versions:
 
 @dataclass(frozen=True)
 class Origin:
+    """All that an answer came from, as this machine names it."""
+
     versions: Versions
     # The user's code and data that Julia read, and the folders that it listed, by its own paths.
     sources: Digests
@@ -49,6 +53,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class Answer:
+    """What one call returned or one script printed, and where that came from."""
+
     value: Any
     origin: Origin
     # The arguments that a function changed, or the files that a script wrote, by name.
@@ -91,6 +97,7 @@ def digests_of_stage(stage: Mapping[str, Any], origin: Origin) -> Digests:
 
 
 def _paths(stages: Iterable[Mapping[str, Any]], kind: str) -> Iterator[tuple[Path, float]]:
+    """Yield the paths of one kind, and when each was last modified as Julia saw it."""
     for stage in stages:
         for name, modified in stage[kind].items():
             path = Path(name)
@@ -99,4 +106,5 @@ def _paths(stages: Iterable[Mapping[str, Any]], kind: str) -> Iterator[tuple[Pat
 
 
 def _has_moved(path: Path, modified: float) -> bool:
+    """Return whether a file was modified, made or removed after Julia saw it."""
     return abs((path.stat().st_mtime if path.exists() else 0) - modified) > 1e-6

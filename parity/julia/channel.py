@@ -18,15 +18,19 @@ _READY = b"parity bridge ready\n"
 
 
 class Channel:
+    """Starts a Julia in `folder`, and exchanges requests and replies with its bridge."""
+
     def __init__(self, host: Host, folder: Path) -> None:
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
         self._is_ready = False
-        pipe, variables = (
-            subprocess.PIPE,
-            os.environ | host.variables if host.inherits else host.variables,
-        )
+        variables = os.environ | host.variables if host.inherits else host.variables
         self._child = processes.Child(
-            host.command, stdin=pipe, stdout=pipe, stderr=self._log, env=variables, cwd=folder
+            host.command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=variables,
+            cwd=folder,
         )
         assert self._child.process.stdin
         assert self._child.process.stdout
@@ -34,7 +38,7 @@ class Channel:
         self._replies: IO[bytes] = self._child.process.stdout
 
     def exchange(self, request: dict[str, Any], seconds: float) -> tuple[dict[str, Any], str]:
-        """The reply, and what Julia printed meanwhile."""
+        """Send a request, and return the reply and what Julia printed meanwhile."""
 
         def await_start() -> bytes | None:
             return next((line for line in self._replies if line == _READY), None)
@@ -53,12 +57,14 @@ class Channel:
         return wire.unpack(reply), self._take_output()
 
     def stop(self) -> None:
+        """Kill Julia and close its pipes."""
         self._child.stop()
         for file in (self._requests, self._replies, self._log):
             with contextlib.suppress(OSError):
                 file.close()
 
     def _wait_for(self, read: Callable[[], bytes | None], seconds: float, when: str) -> bytes:
+        """Return what `read` gives, or raise a `JuliaError` if Julia ends or runs out of time."""
         replies = []
 
         def listen() -> None:
@@ -83,6 +89,7 @@ class Channel:
         raise JuliaError(": ".join(filter(None, [ending, installation.explained(output)])))
 
     def _take_output(self) -> str:
+        """Return what Julia has printed since this was last called."""
         self._log.seek(0)
         output = self._log.read()
         self._log.seek(0)  # Julia shares this position

@@ -16,6 +16,8 @@ BRIDGE_FOLDER = _HERE / "bridge"
 
 
 class Host(NamedTuple):
+    """A command that starts Julia, and its environment."""
+
     command: list[str]
     variables: dict[str, str]
     options: dict[str, str]  # those that can move a result, for the recording
@@ -23,7 +25,7 @@ class Host(NamedTuple):
 
 
 def julia_program(julia: Installation) -> Host:
-    """The command that any Julia code of the user's runs under, less that code."""
+    """Return the command that any Julia code of the user's runs under, less that code."""
     project = [f"--project={julia.project}"] if julia.project else []
     is_hiding = julia.is_alone and "JULIA_LOAD_PATH" not in os.environ
     return Host(
@@ -34,6 +36,7 @@ def julia_program(julia: Installation) -> Host:
 
 
 def plain(setup: Setup) -> Host:
+    """Return the bridge under the julia program, which is how users' functions run."""
     program, mode = julia_program(setup.installation()), os.environ.get(_COMPILE) or "yes"
     bridge = [f"--compile={mode}", f"--load={BRIDGE_FOLDER / 'bridge.jl'}"]
     bridge.append("--eval=ParityBridge.serve(true)")
@@ -41,6 +44,7 @@ def plain(setup: Setup) -> Host:
 
 
 def juliacall(compile_mode: str = "yes") -> Host:
+    """Return the bridge under juliacall and with GLM.jl, which is how our suite runs."""
     julia, mode = installation.for_suite(), os.environ.get(_COMPILE) or compile_mode
     assert julia.project
     needed = metadata.version("juliacall")

@@ -26,6 +26,8 @@ _QUIET_SECONDS = 15.0  # the longest that an install shows nothing
 
 
 class Installation(NamedTuple):
+    """A Julia program, and the project that its packages come from."""
+
     executable: str
     project: Path | None  # None for Julia's default
     is_alone: bool = False  # the user's default environment is hidden
@@ -38,6 +40,7 @@ class Setup(NamedTuple):
     requirements: Path | None = None  # their juliapkg.json
 
     def installation(self) -> Installation:
+        """Return the Julia and the project for this set-up, installing them if need be."""
         if self.project:
             project = _existing_project(self.project, "--julia-project")
             return Installation(_any_executable(), project, is_alone=True)
@@ -49,7 +52,7 @@ class Setup(NamedTuple):
 
 
 def nearest_requirements(folder: Path, roots: Iterable[Path]) -> Path | None:
-    """The juliapkg.json in `folder`, or above it within one of `roots`, or in one of them."""
+    """Return the juliapkg.json in `folder`, or above it within one of `roots`, or in a root."""
     roots = list(roots)
     above = [parent for parent in folder.parents if any(map(parent.is_relative_to, roots))]
     files = (place / REQUIREMENTS for place in (folder, *above, *roots))
@@ -63,7 +66,7 @@ def project_of_environment() -> Path | None:
 
 
 def for_suite() -> Installation:
-    """With GLM.jl, and PythonCall for juliacall."""
+    """Return a Julia with GLM.jl, and with PythonCall for juliacall."""
     if os.environ.get(PROJECT):
         return Installation(_any_executable(), _named_project())
     juliacall = importlib.util.find_spec("juliacall")
@@ -80,11 +83,12 @@ def for_suite() -> Installation:
 
 
 def is_offline() -> bool:
+    """Return whether the user has told juliapkg to install nothing."""
     return os.environ.get("PYTHON_JULIAPKG_OFFLINE") == "yes"
 
 
 def explained(output: str) -> str:
-    """The start of Julia's error. Its own advice for a missing package would change no set-up."""
+    """Return the start of Julia's error, with our own advice for a missing package."""
     message = processes.excerpt(output)
     if not (absent := re.search(r".*Package \w+ not found.*", message)):
         return message
@@ -96,6 +100,7 @@ def explained(output: str) -> str:
 
 
 def _any_executable() -> str:
+    """Return the Julia that the user named, or the one on PATH, or one that juliapkg installs."""
     return _named_executable() or shutil.which("julia") or _from_juliapkg([]).executable
 
 
@@ -116,6 +121,7 @@ def _project_folder(path: Path) -> Path:
 
 
 def _existing_project(path: Path, setting: str) -> Path:
+    """Return the folder of the project that `setting` names, which must exist."""
     folder = _project_folder(path)
     if not any((folder / name).is_file() for name in ("Project.toml", "JuliaProject.toml")):
         raise JuliaError(f"{setting} names {path}, which has no Project.toml")
@@ -131,9 +137,13 @@ def _from_juliapkg(files: Sequence[Path]) -> Installation:
         with subprocess.Popen(
             # Without -u, Python would hold back what it prints to a pipe.
             [sys.executable, "-P", "-u", "-X", "utf8", script, report, *files],
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            env=environment, encoding="utf-8", errors="replace",
-        ) as process:  # fmt: skip
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=environment,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
             output = _relayed(process.stdout or ())
         outcome = {} if process.returncode else json.loads(report.read_text("utf-8"))
     if "executable" in outcome:

@@ -27,15 +27,18 @@ class Request(NamedTuple):
 
     @property
     def source_name(self) -> str:
+        """The file's absolute path, or the package's name."""
         return str(self.source.resolve() if isinstance(self.source, Path) else self.source)
 
     @property
     def key(self) -> str:
-        """Requests with the same key can use the same loaded reference."""
+        """What requests share if they can use the same loaded reference."""
         return repr((self.source_name, self.packages, str(self.folder)))
 
 
 class Reply(NamedTuple):
+    """What one Julia said to one request."""
+
     answers: list[dict[str, Any]]  # to the first calls, or to all
     error: dict[str, Any] | None  # one that is not the function's own
     origin: Origin
@@ -43,6 +46,8 @@ class Reply(NamedTuple):
 
 
 class Instance:
+    """One Julia process, which knows when edits have outdated what it has loaded."""
+
     def __init__(self, host: Host, folder: Path) -> None:
         self.package_count = 0
         self.is_spent = False  # it would decline every request
@@ -59,6 +64,7 @@ class Instance:
         return request.key in self._references
 
     def forget_references(self) -> None:
+        """Have each reference loaded again when it is next called."""
         self._references = dict.fromkeys(self._references)
 
     def is_outdated(self, request: Request) -> bool:
@@ -70,7 +76,7 @@ class Instance:
         return bool(edited and self._shared) or not are_current(self._shared)
 
     def ask(self, request: Request, calls: list[Any]) -> Reply | None:
-        """Return None if it declines the first call, as it can't stand in for a fresh Julia."""
+        """Make the calls, or return None if it can't stand in for a fresh Julia."""
         depends = {file: digest(file) for file in request.depends}
         loaded_from = self._references.pop(request.key, None)
         is_loaded = (
@@ -107,6 +113,7 @@ class Instance:
         return Reply(reply["answers"], None, origin, printed)
 
     def stop(self) -> None:
+        """Kill the process."""
         self._channel.stop()
 
 

@@ -50,11 +50,14 @@ class Kept:
         self._julia.forget_references()
 
     def abandon(self) -> None:
+        """Stop these Julias, and have the pool drop them."""
         self.is_reusable = False
         self._julia.close()
 
 
 class Pool:
+    """Keeps idle Julias for each set-up, at most one set for each processor."""
+
     def __init__(self) -> None:
         self._idle: list[Kept] = []
         self._every: set[Kept] = set()
@@ -62,6 +65,7 @@ class Pool:
 
     @contextlib.contextmanager
     def lent(self, host: Host, folder: Path) -> Iterator[Kept]:
+        """Lend the Julias of this host for one run in `folder`, and take them back after it."""
         with self._lock:
             kept = next((idle for idle in reversed(self._idle) if idle.host == host), None)
             if kept:
@@ -74,6 +78,7 @@ class Pool:
             self._take_back(kept)
 
     def _take_back(self, kept: Kept) -> None:
+        """Keep them if they can be used again, and stop the oldest if too many are idle."""
         spent = []
         with self._lock:
             if kept.is_reusable:
@@ -100,6 +105,10 @@ def _program_of(host: Host, folder: Path) -> object:
     options = [word for word in host.command if not word.startswith(("--load", "--eval"))]
     started = subprocess.run(
         [*options, "--compile=min", _SAY_WHICH],
-        stdin=subprocess.DEVNULL, capture_output=True, cwd=folder, env=host.variables, check=False,
-    )  # fmt: skip
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        cwd=folder,
+        env=host.variables,
+        check=False,
+    )
     return launcher.st_mtime_ns, launcher.st_size, started.stdout

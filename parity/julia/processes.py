@@ -18,6 +18,7 @@ _GUARD = "import os, sys; os.read(0, 1); getattr(os, 'killpg', os.kill)(int(sys.
 
 
 def timeout() -> float:
+    """Return the seconds that one call or script may take."""
     text = os.environ.get(TIMEOUT_VARIABLE) or DEFAULT_TIMEOUT
     with contextlib.suppress(ValueError):
         if 0 < float(text) < math.inf:
@@ -26,6 +27,7 @@ def timeout() -> float:
 
 
 def out_of_time(what: str, seconds: float) -> str:
+    """Return the message for something that was stopped at the time-out."""
     return f"{what} was stopped after {seconds:g} s; set {TIMEOUT_VARIABLE} to allow more"
 
 
@@ -39,11 +41,14 @@ class Child:
         )
         self._guard = subprocess.Popen(
             [sys.executable, "-I", "-S", "-c", _GUARD, str(self.process.pid)],
-            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             start_new_session=True,
-        )  # fmt: skip
+        )
 
     def stop(self) -> None:
+        """Kill the process and all that it started, and wait for its end."""
         with self._guard:
             self._guard.kill()
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -55,12 +60,13 @@ class Child:
 
 
 def ending(status: int) -> str:
-    return (
-        f"crashed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
-    )
+    """Say how a process with this status ended, as a clause."""
+    if status < 0:
+        return f"crashed ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
 
 
 def excerpt(text: str, lines: int = 6) -> str:
-    """The start of Julia's message, without its stack trace."""
+    """Return the start of Julia's message, without its stack trace."""
     message = text.partition("\nStacktrace:")[0].strip()
     return "\n".join(line[:200] for line in message.splitlines()[:lines] if line.strip())

@@ -57,6 +57,7 @@ def versions_of(package: str, project: Path) -> set[str]:
 
 
 def has_manifest(project: Path, julia_version: str) -> bool:
+    """Return whether the project has a Manifest that lists any package."""
     return bool(_manifest(_workspace_root(project), julia_version))
 
 
@@ -79,6 +80,7 @@ def _manifest(project: Path, julia_version: str) -> dict[str, Any]:
 
 
 def _packages(manifest: Path) -> dict[str, Any]:
+    """Return each package's entry in a Manifest."""
     content = _toml(manifest, digest(manifest))
     # Before Julia 1.7, the packages stood at the top level.
     packages = content.get("deps", content)
@@ -86,6 +88,7 @@ def _packages(manifest: Path) -> dict[str, Any]:
 
 
 def _project_file(project: Path) -> dict[str, Any]:
+    """Return the content of its Project.toml, or nothing if it has none."""
     file = _first_file(project, ["JuliaProject.toml", "Project.toml"])
     return _toml(file, digest(file)) if file else {}
 

@@ -27,6 +27,8 @@ _PACKAGE_OF_TYPE = {
 
 
 class Options(TypedDict, total=False):
+    """How a call is made, apart from its function and arguments."""
+
     depends: Sequence[Path]
     widen: Widen  # what becomes BigFloat: "numbers" adds integer arrays, and "all" any integer
     bits: int  # of a BigFloat
@@ -45,13 +47,14 @@ class Julia:
     def __init__(
         self, find_host: Callable[[], Host], show: Callable[[str], object] | None = None
     ) -> None:
-        """`show` gets what Julia prints, in place of stderr."""
+        """Start nothing yet. `show` gets what Julia prints, in place of stderr."""
         self._show = show
         self._find_host = find_host
         self._host: Host | JuliaError | None = None
         self._instances: list[Instance] = []  # the one that answered last is at the end
 
     def host(self) -> Host:
+        """Return the command that starts Julia. It is looked for, or installed, only once."""
         if self._host is None:
             try:
                 self._host = self._find_host()
@@ -72,9 +75,13 @@ class Julia:
             instance.forget_references()
 
     def call(
-        self, source: Path | str, function: str, args: Sequence[Any] = (),
-        kwargs: Mapping[str, Any] | None = None, **options: Unpack[Options],
-    ) -> Answer:  # fmt: skip
+        self,
+        source: Path | str,
+        function: str,
+        args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None,
+        **options: Unpack[Options],
+    ) -> Answer:
         """Call a function of a source file, or of the package so named, on plain values."""
         (answer,) = self.call_each(source, function, [(args, kwargs or {})], **options)
         if isinstance(answer.value, Thrown):
@@ -82,9 +89,12 @@ class Julia:
         return answer
 
     def call_each(
-        self, source: Path | str, function: str, calls: Sequence[Arguments],
+        self,
+        source: Path | str,
+        function: str,
+        calls: Sequence[Arguments],
         **options: Unpack[Options],
-    ) -> list[Answer]:  # fmt: skip
+    ) -> list[Answer]:
         """Make a batch of calls. What the function throws is its answer; other errors raise."""
         if isinstance(source, Path) and not source.is_file():
             raise JuliaError(f"there is no Julia file {source}")
@@ -145,6 +155,7 @@ class Julia:
         return reply
 
     def _ask_one(self, instance: Instance, request: Request, calls: list[Any]) -> Reply | None:
+        """Return one Julia's reply, or None if it declines. Stop it if it is of no more use."""
         try:
             reply = instance.ask(request, calls)
         except BaseException:  # Ctrl-C too: Julia may be anywhere in its work
@@ -163,6 +174,7 @@ class Julia:
         instance.stop()
 
     def close(self) -> None:
+        """Stop every Julia process. A later call starts another."""
         for instance in list(self._instances):
             self._stop(instance)
 
@@ -183,6 +195,7 @@ def _packages_for(tree: Any) -> Iterator[str]:
 
 
 def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str]) -> Answer:
+    """Decode the reply to one call. `names` are those of its arguments."""
     if "error" in reply:
         return Answer(Thrown(reply["kind"], reply["is_refusal"], _message(label, reply)), origin)
     changed = {names[position]: codec.decode(tree) for position, tree in reply["changed"]}
@@ -190,6 +203,7 @@ def _answer(reply: dict[str, Any], origin: Origin, label: str, names: list[str])
 
 
 def _message(label: str, reply: dict[str, Any]) -> str:
+    """Return the message for an error that the Julia code threw."""
     place = f" at {reply['place']}" if reply["place"] else ""
     message = f"Julia failed in {label}{place}: {installation.explained(reply['error'])}"
     if reply.get("is_mismatch") or reply.get("expects_symbol"):

@@ -17,7 +17,7 @@ from parity.errors import ParityError
 from parity.julia import processes
 from parity.julia.answers import Answer
 from parity.julia.hosts import BRIDGE_FOLDER, Host
-from parity.julia.pool import Pool
+from parity.julia.pool import Kept, Pool
 from parity.julia.session import Arguments, Julia, Options
 
 # They differ from test to test or from shell to shell, and would start Julia again for nothing.
@@ -25,7 +25,7 @@ _PASSING_VARIABLE = re.compile(rf"PYTEST_\w+|_|OLDPWD|SHLVL|{processes.TIMEOUT_V
 
 
 def serve(folder: Path) -> None:
-    """Until Ctrl-C. The socket is a file in a folder that only this user can open."""
+    """Answer the pytest runs in `folder` until Ctrl-C, on a socket that only this user can open."""
     if sys.platform == "win32":
         raise ParityError("parity warm needs Unix sockets, which Windows lacks")
     address = _address(folder)
@@ -54,9 +54,13 @@ class WarmJulia(Julia):
         self._connection: Connection | None = None
 
     def call_each(
-        self, source: Path | str, function: str, calls: Sequence[Arguments],
+        self,
+        source: Path | str,
+        function: str,
+        calls: Sequence[Arguments],
         **options: Unpack[Options],
-    ) -> list[Answer]:  # fmt: skip
+    ) -> list[Answer]:
+        """Make a batch of calls, as `Julia.call_each` does."""
         given = Options(seconds=processes.timeout(), folder=Path.cwd()) | options
         try:
             if connection := self._connected():
@@ -71,6 +75,7 @@ class WarmJulia(Julia):
         return super().call_each(source, function, calls, **options)
 
     def close(self) -> None:
+        """Give the warm Julia back for the next run, and stop any of our own."""
         if self._connection:
             with contextlib.suppress(OSError), self._connection:
                 self._connection.send(None)
@@ -79,6 +84,7 @@ class WarmJulia(Julia):
         super().close()
 
     def _connected(self) -> Connection | None:
+        """Return the connection to the nearest `parity warm`. Each folder is tried only once."""
         while self._folders and not self._connection:
             if connection := _connect(self._folders.pop(0)):
                 host, self._folders, self._connection = self.host(), [], connection
@@ -92,28 +98,32 @@ class WarmJulia(Julia):
 
 
 def _attend(connection: Connection, pool: Pool) -> None:
-    """One connection is one pytest process."""
+    """Answer the requests of one pytest process until it hangs up."""
     with contextlib.suppress(EOFError, OSError), connection, pool.lent(*connection.recv()) as lent:
         while request := connection.recv():
-            source, function, calls, options = request
-            replies: list[Any] = []
+            reply = _answer_unless_stopped(connection, lent, request)
+            if reply is None:
+                return
+            connection.send(reply)
 
-            def work() -> None:
-                replies.append(lent.answer(source, function, calls, options))  # noqa: B023
 
-            worker = threading.Thread(target=work, daemon=True)
-            worker.start()
-            worker.join(0.1)
-            while worker.is_alive():
-                if connection.poll():  # only its end can come now: the run was stopped
-                    lent.abandon()
-                    worker.join()
-                    return
-                worker.join(0.1)
-            connection.send(replies[0])
+def _answer_unless_stopped(connection: Connection, lent: Kept, request: Any) -> Any:
+    """Return Julia's reply. If the pytest run ends first, stop that Julia and return None."""
+    replies = []
+    worker = threading.Thread(target=lambda: replies.append(lent.answer(*request)), daemon=True)
+    worker.start()
+    worker.join(0.1)
+    while worker.is_alive():
+        if connection.poll():  # only its end can come now
+            lent.abandon()
+            worker.join()
+            return None
+        worker.join(0.1)
+    return replies[0]
 
 
 def _connect(folder: Path) -> Connection | None:
+    """Return a connection to the `parity warm` of this very folder, if one runs."""
     if sys.platform == "win32" or not _is_private((address := _address(folder)).parent):
         return None
     try:
@@ -123,17 +133,16 @@ def _connect(folder: Path) -> Connection | None:
 
 
 def _address(folder: Path) -> Path:
-    """Another copy of this package, or another Python, has another address."""
-    bridge = [
-        (file, file.stat().st_mtime_ns)
-        for file in sorted([*Path(__file__).parent.glob("*.py"), *BRIDGE_FOLDER.iterdir()])
-    ]
+    """Return the socket's path. Another copy of this package, or another Python, has another."""
+    files = sorted([*Path(__file__).parent.glob("*.py"), *BRIDGE_FOLDER.iterdir()])
+    bridge = [(file, file.stat().st_mtime_ns) for file in files]
     name = hashlib.sha256(repr((folder.resolve(), sys.prefix, bridge)).encode()).hexdigest()[:16]
     home = os.environ.get("XDG_RUNTIME_DIR") or tempfile.gettempdir()
     return Path(home, f"julia-parity-{os.getuid()}", name)
 
 
 def _is_private(folder: Path) -> bool:
+    """Return whether the folder belongs to this user, and nobody else can open it."""
     try:
         status = folder.lstat()
     except OSError:

@@ -10,26 +10,26 @@ _WHOLE, _FLOAT = struct.Struct("<cq"), struct.Struct("<cd")
 
 
 def pack(tree: Any) -> bytes:
+    """Return a tree as bytes."""
     parts: list[bytes] = []
     _write(tree, parts)
     return b"".join(parts)
 
 
 def unpack(data: bytes) -> Any:
+    """Return the tree that these bytes hold."""
     return _read(data, 0)[0]
 
 
 def _write(tree: Any, parts: list[bytes]) -> None:
+    """Append the bytes of a tree to `parts`."""
     match tree:
         case None:
             parts.append(_WHOLE.pack(b"n", 0))
         case bool():
             parts.append(_WHOLE.pack(b"b", tree))
-        case int() if -(2**63) <= tree < 2**63:
-            parts.append(_WHOLE.pack(b"i", tree))
-        case int():  # in hexadecimal, since Python limits the length of a decimal one
-            digits = f"{tree:x}".encode()
-            parts += (_WHOLE.pack(b"I", len(digits)), digits)
+        case int():
+            parts += _integer(tree)
         case float():
             parts.append(_FLOAT.pack(b"f", tree))
         case str():
@@ -48,8 +48,15 @@ def _write(tree: Any, parts: list[bytes]) -> None:
                 _write(item, parts)
 
 
+def _integer(number: int) -> list[bytes]:
+    if -(2**63) <= number < 2**63:
+        return [_WHOLE.pack(b"i", number)]
+    digits = f"{number:x}".encode()  # in hexadecimal, since Python limits a decimal's length
+    return [_WHOLE.pack(b"I", len(digits)), digits]
+
+
 def _read(data: bytes, start: int) -> tuple[Any, int]:
-    """The tree that begins at `start`, and where it ends."""
+    """Return the tree that begins at `start`, and where it ends."""
     letter, count = _WHOLE.unpack_from(data, start)
     end = start + _WHOLE.size
     match letter:
@@ -71,4 +78,6 @@ def _read(data: bytes, start: int) -> tuple[Any, int]:
     for _ in range(count if letter == b"l" else 2 * count):
         item, end = _read(data, end)
         items.append(item)
-    return (items if letter == b"l" else dict(zip(items[::2], items[1::2], strict=True))), end
+    if letter == b"l":
+        return items, end
+    return dict(zip(items[::2], items[1::2], strict=True)), end

@@ -21,7 +21,7 @@ _EDGE = _DRIFT_UNITS / _STEP_UNITS  # of a step, on each side of its middle
 
 
 def as_array(value: Any) -> NDArray[Any] | None:
-    """A list of like rows drifts as their matrix does."""
+    """Return an array as it is, a list of like rows as their matrix, and else None."""
     if not (isinstance(value, list) and all(type(row) is np.ndarray for row in value)):
         return value if isinstance(value, np.ndarray) else None
     return np.array(value) if len({(row.shape, row.dtype) for row in value}) == 1 else None
@@ -41,7 +41,7 @@ def drift_limit(cells: NDArray[Any], share_of_spread: float) -> float:
 
 
 def digest_of(value: Any, *, may_drift: bool = False) -> Digest:
-    """Only an array or rows of float64 may drift."""
+    """Return the digest of a value. Only an array or rows of float64 may drift."""
     if not may_drift:
         return Digest(_sha256(value))
     cells = _cells(value)
@@ -57,11 +57,12 @@ def digest_of(value: Any, *, may_drift: bool = False) -> Digest:
 
 
 def is_digest_of(digest: Digest, value: Any) -> bool:
+    """Return whether the value is, to the bit, the one that the digest was made of."""
     return isinstance(value, np.ndarray | list) and _sha256(value) == digest.sha256
 
 
 def rounds_alike(digest: Digest, value: Any) -> bool:
-    """Then each cell is within 1.1 steps of the one that was recorded."""
+    """Return whether each cell is within 1.1 rounding steps of the one that was recorded."""
     array = as_array(value)
     if digest.rounded is None or array is None or array.dtype != np.float64:
         return False
@@ -76,11 +77,13 @@ def _cells(value: Any) -> Floats:
 
 
 def _steps(cells: Floats, unit: float, own_bits: int) -> Floats:
+    """Return the step to which each cell is rounded: finer for small cells."""
     own = np.ldexp(1.0, np.maximum(np.frexp(cells)[1] - own_bits, -1074))
     return np.asarray(np.minimum(own, _STEP_UNITS * unit))
 
 
 def _rounded_sha256(value: Any, steps: Floats, on_edge: NDArray[np.bool_]) -> str:
+    """Hash the value with its cells rounded: down where they are on an edge, else to nearest."""
     cells = _cells(value)
     with np.errstate(all="ignore"):
         rounded = np.where(on_edge, np.floor(cells / steps), np.rint(cells / steps)) * steps

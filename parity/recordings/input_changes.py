@@ -31,6 +31,8 @@ _MOST_STORED_CELLS = 2_000
 
 
 class Change(NamedTuple):
+    """One part of the inputs that is not as it was."""
+
     path: str
     what: str = "has changed"
     could_be_drift: bool = False
@@ -41,16 +43,14 @@ class Change(NamedTuple):
 
 
 def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
-    """Types count, and so does the sign of a zero."""
-    old, new = (each.cells if isinstance(each, Labelled) else each for each in (old, new))
+    """Yield each part in which two plain values differ. Types count, and so does a zero's sign."""
+    old, new = (value.cells if isinstance(value, Labelled) else value for value in (old, new))
     if isinstance(old, Digest):
-        if not is_digest_of(old, new):
-            is_near = rounds_alike(old, new) and not _looks_typed(_present(np.asanyarray(new)))
-            yield Change(path, could_be_drift=is_near, is_stored=False)
+        yield from _changed_from_digest(old, new, path)
     elif (was := _outline(old)) != (now := _outline(new)):
+        is_visible = was[:80] != now[:80]
         yield Change(
-            path,
-            f"was {was:.80}, and is now {now:.80}" if was[:80] != now[:80] else "has other keys",
+            path, f"was {was:.80}, and is now {now:.80}" if is_visible else "has other keys"
         )
     elif isinstance(old, Categorical | Sparse):
         yield from changes(vars(old), vars(new), path)
@@ -66,16 +66,24 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[Change]:
         yield Change(path)
 
 
+def _changed_from_digest(old: Digest, new: Any, path: str) -> Iterator[Change]:
+    if not is_digest_of(old, new):
+        is_near = rounds_alike(old, new) and not _looks_typed(_present(np.asanyarray(new)))
+        yield Change(path, could_be_drift=is_near, is_stored=False)
+
+
 def is_same(old: Any, new: Any) -> bool:
+    """Return whether Julia would see two plain values as the same, to the bit."""
     return next(changes(old, new), None) is None
 
 
 def is_large(value: Any) -> bool:
+    """Return whether inputs have too many cells to be stored whole."""
     return _cells_in(value) > _MOST_STORED_CELLS
 
 
 def abridged(value: Any) -> Any:
-    """What a recording keeps of the inputs. Large ones are mostly known by digests."""
+    """Return what a recording keeps of the inputs: of large ones, mostly digests."""
     return _as_digests(value) if is_large(value) else value
 
 
@@ -88,6 +96,7 @@ def _cells_in(value: Any) -> int:
 
 
 def _as_digests(value: Any) -> Any:
+    """Replace each long array inside a value with its digest."""
     if _cells_in(value) < FEWEST_ABRIDGED_CELLS:
         return value
     if (array := as_array(value)) is not None:
@@ -95,7 +104,7 @@ def _as_digests(value: Any) -> Any:
         may_drift = cells.dtype.kind == "f" and not _looks_typed(cells)
         if not may_drift or array.dtype == np.float64:  # narrower floats have no bits to spare
             return digest_of(value, may_drift=may_drift)
-    if isinstance(value, list) and all(each is MISSING or each is None for each in value):
+    if isinstance(value, list) and all(item is MISSING or item is None for item in value):
         return digest_of(value)
     if isinstance(value, Categorical | Sparse):
         return type(value)(**_as_digests(vars(value)))
@@ -116,7 +125,7 @@ def is_this_arithmetic(recorded: str | None) -> bool:
 
 
 def _linear_algebra() -> str:
-    """The sizes are those from which BLAS shares its work between threads."""
+    """Hash results of BLAS and LAPACK, at sizes from which they share work between threads."""
     x = np.sin(np.arange(1.0, 400_001.0) ** 2)
     matrix = x[:22_500].reshape(150, 150)
     results = [x[:count] @ x[-count:] for count in range(20_000, 400_000, 20_000)]
@@ -130,6 +139,7 @@ def _short_hash(results: list[Any]) -> str:
 
 
 def _elementary_functions() -> str:
+    """Hash results of exp, log and the like, from NumPy and from C's library."""
     x = np.arange(1, 8_001) / 997
     functions = (np.exp, np.expm1, np.log, np.log10, np.log1p, np.sin, np.cos, np.tan, np.tanh)
     results = [f(values) for values in (x, x.astype(np.float32)) for f in functions]
@@ -139,6 +149,7 @@ def _elementary_functions() -> str:
 
 
 def _outline(value: Any) -> str:
+    """Describe the type, shape and keys of a value, without its cells."""
     if isinstance(value, np.ndarray):
         return f"{'text' if value.dtype == object else value.dtype.name} of shape {value.shape}"
     if isinstance(value, np.generic):
@@ -152,12 +163,13 @@ def _outline(value: Any) -> str:
 
 
 def _present(cells: NDArray[Any]) -> NDArray[Any]:
-    """The cells that are not missing, with a complex one as two."""
+    """Return the cells that are not missing, with a complex one as two."""
     values = np.ma.getdata(cells)[~np.ma.getmaskarray(cells)]
     return np.concatenate([values.real, values.imag]) if values.dtype.kind == "c" else values
 
 
 def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iterator[Change]:
+    """Yield one change if two arrays of the same outline differ in any bit or gap."""
     if not np.array_equal(np.ma.getmaskarray(before), np.ma.getmaskarray(after)):
         yield Change(path)
         return
@@ -172,6 +184,7 @@ def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iter
 
 
 def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool_]) -> bool:
+    """Return whether another processor could have moved these cells so far."""
     was, now = old[moved], new[moved]
     with np.errstate(all="ignore"):
         epsilon = float(np.finfo(now.dtype).eps)
@@ -184,7 +197,10 @@ def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool
 
 
 def _looks_typed(cells: NDArray[Any]) -> bool:
-    """Short decimals were typed or read, so no processor moves them. Except for `logspace`'s."""
+    """Return whether the cells are short decimals, which were typed or read and so never drift.
+
+    Powers of ten don't count, since `logspace` computes them.
+    """
     telling = cells[np.isfinite(cells) & (cells != 0)]
     if len(telling) > _SAMPLE_CELLS:  # a fixed stride might meet only a matrix's column of ones
         telling = telling[

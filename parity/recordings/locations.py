@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"[a-z0-9_]{1,80}")
 
 
 def stem_of(name: str) -> str:
-    """Distinct for each test of a file, even where letter case doesn't count in file names."""
+    """Return a file name of the test's own, even where letter case doesn't count."""
     if _PLAIN.fullmatch(name):
         return name
     readable = re.sub(r"\W+", "-", name, flags=re.ASCII).strip("-")[:60]
@@ -19,12 +19,14 @@ def stem_of(name: str) -> str:
 
 
 def folder_of(test_file: Path) -> Path:
+    """Return the folder of a test file's recordings."""
     return test_file.parent / RECORDINGS_FOLDER / test_file.stem
 
 
 def path_of(test_file: Path, name: str, number: int) -> Path:
-    """For the `number`th check of a test, counted from 1."""
-    return folder_of(test_file) / f"{stem_of(name)}{f'.{number}' if number > 1 else ''}.json"
+    """Return where the recording of a test's `number`th check lives, counting from 1."""
+    suffix = f".{number}" if number > 1 else ""
+    return folder_of(test_file) / f"{stem_of(name)}{suffix}.json"
 
 
 def unused(
@@ -33,9 +35,10 @@ def unused(
     *,
     is_whole: bool,
 ) -> Iterator[Path]:
-    """`checks_made` has the tests that passed. Those that didn't run might use any of theirs.
+    """Yield the recordings that no test uses.
 
-    `is_whole` says that each file's tests were all collected.
+    `checks_made` counts the checks of the tests that passed; any other test might use all of its
+    recordings. `is_whole` says that each file's tests were all collected.
     """
     for root in {file.parent / RECORDINGS_FOLDER for file in collected}:
         for path in root.glob("*/*.json"):
@@ -43,14 +46,12 @@ def unused(
                 yield path
     for file, names in collected.items():
         paths = list(folder_of(file).glob("*.json"))
-        owners = {stem_of(name): (file, name) for name in names} if paths else {}
+        test_by_stem = {stem_of(name): (file, name) for name in names} if paths else {}
         for path in paths:
-            stem, _, number = path.stem.partition(".")
-            if stem not in owners:
+            stem, _, suffix = path.stem.partition(".")
+            number = int(suffix) if suffix.isdecimal() else 1
+            if stem not in test_by_stem:
                 if is_whole:
                     yield path
-            elif (
-                owners[stem] in checks_made
-                and (int(number) if number.isdecimal() else 1) > checks_made[owners[stem]]
-            ):
+            elif number > checks_made.get(test_by_stem[stem], number):
                 yield path

@@ -1,11 +1,10 @@
 """Store what live Julia answered, and refuse it once its sources or inputs have changed."""
 
 import hashlib
-import itertools
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from parity.errors import ParityError, RecordingError
 from parity.files import write_atomically
 from parity.julia.answers import Answer, Versions
 from parity.paths import relative
-from parity.recordings import input_changes as inputs
+from parity.recordings import input_changes, staleness
 from parity.recordings.sources import Sources
 from parity.values import codec
 from parity.values.columns import InputColumns
@@ -46,11 +45,14 @@ class Question:
 
     @property
     def reference(self) -> str:
+        """The file or package and the function, as the user wrote them."""
         return f"{self.file}:{self.function}" if self.function else self.file
 
 
 @dataclass(frozen=True)
 class Recording:
+    """Julia's answer to one question, and all that is needed to tell when it is stale."""
+
     reference: str
     versions: Versions
     sources: Sources
@@ -62,32 +64,36 @@ class Recording:
     probes: Any = None  # what Julia gave beside the inputs, if the check failed as it was recorded
     is_nothing_an_answer: bool | None = None  # as in Answer; before format 3, it wasn't asked
     format: int = FORMAT
-    drift: inputs.Change | None = None  # today's inputs are a few ulps from the recorded ones
+    drift: input_changes.Change | None = (
+        None  # today's inputs are a few ulps from the recorded ones
+    )
 
 
 def of_answer(question: Question, answer: Answer) -> Recording:
+    """Return the recording of what live Julia has just answered."""
     return Recording(
-        question.reference,
-        answer.origin.versions,
-        Sources.of(question.folder, question.source, answer.origin, question.depends),
-        question.inputs,
-        answer.value,
-        answer.effects,
-        None,
-        None if question.inputs is None else inputs.arithmetic(),
+        reference=question.reference,
+        versions=answer.origin.versions,
+        sources=Sources.of(question.folder, question.source, answer.origin, question.depends),
+        inputs=question.inputs,
+        result=answer.value,
+        effects=answer.effects,
+        arbiter=None,
+        arithmetic=None if question.inputs is None else input_changes.arithmetic(),
         is_nothing_an_answer=answer.is_nothing_an_answer,
     )
 
 
 def save(path: Path, recording: Recording) -> None:
-    columns = InputColumns(recording.inputs if inputs.is_large(recording.inputs) else None)
+    """Write a recording in the present format, whole or not at all."""
+    columns = InputColumns(recording.inputs if input_changes.is_large(recording.inputs) else None)
     content = {
         "format": FORMAT,
         "reference": recording.reference,
         "julia": asdict(recording.versions),
         **{key: part for key, part in asdict(recording.sources).items() if key != "listings"},
         "arithmetic": recording.arithmetic,
-        "inputs": codec.encode(inputs.abridged(portable(recording.inputs, path))),
+        "inputs": codec.encode(input_changes.abridged(portable(recording.inputs, path))),
         **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
     }
     content["checksum"] = _checksum(content)
@@ -99,17 +105,24 @@ def save(path: Path, recording: Recording) -> None:
 
 
 def load(path: Path, question: Question, fix: str) -> Recording:
-    """The recorded answer to `question`. `fix` is the command that records it again."""
+    """Return the recorded answer to `question`, or raise a `RecordingError` that says why not.
+
+    `fix` is the command that records it again.
+    """
     try:
         recording = read(path, question.inputs)
-        _require_same_code(recording, question)
+        if change := next(_changes_since(recording, question), None):
+            raise RecordingError(f"is stale: {change}")
         return replace(recording, drift=drift_of(recording, question.inputs, path))
     except RecordingError as error:
         raise RecordingError(complaint(path, str(error), fix)) from None
 
 
 def read(path: Path, today: Any = None) -> Recording:
-    """A recording of any format, even a stale one. A model may name columns of `today`'s inputs."""
+    """Return a recording of any format, even a stale one.
+
+    A recorded model may name columns of the inputs, so pass `today`'s to get it whole.
+    """
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise RecordingError(f"is larger than the limit of {LARGEST_BYTES >> 20} MiB")
@@ -120,7 +133,7 @@ def read(path: Path, today: Any = None) -> Recording:
             )
         if content.pop("checksum") != _checksum(content):
             raise RecordingError("is corrupt: it was changed after Julia wrote it")
-        stored = [each.name for each in fields(Sources) if each.name in content]
+        stored = [field.name for field in fields(Sources) if field.name in content]
         columns = InputColumns(today)
         return Recording(
             reference=content["reference"],
@@ -140,6 +153,7 @@ def read(path: Path, today: Any = None) -> Recording:
 
 
 def read_if_possible(path: Path) -> Recording | None:
+    """Return the recording, or None if it is missing or unreadable."""
     try:
         return read(path)
     except RecordingError:
@@ -147,26 +161,28 @@ def read_if_possible(path: Path) -> Recording | None:
 
 
 def left_unchecked(recording: Recording, folder: Path) -> list[str]:
-    absent = recording.sources.on_another_machine(folder)
-    more = f" and {len(absent) - 1} more files" * (len(absent) > 1)
-    return [f"edits to {name}{more}: outside the repository, and not here" for name in absent[:1]]
+    """Return a line for the summary if this machine lacks files that the recording watches."""
+    absent = staleness.on_another_machine(recording.sources, folder.resolve())
+    if not absent:
+        return []
+    more = f" and {len(absent) - 1} more files" if len(absent) > 1 else ""
+    return [f"edits to {absent[0]}{more}: outside the repository, and not here"]
 
 
 def complaint(path: Path, problem: str, fix: str) -> str:
+    """Return the message for a recording that can't be used, with the command that fixes it."""
     return f"the recording {relative(path, Path.cwd())} {problem}\nFix it with: {fix}"
 
 
-def _require_same_code(recording: Recording, question: Question) -> None:
+def _changes_since(recording: Recording, question: Question) -> Iterator[str]:
+    """Yield each way, apart from the inputs, in which the recording answers another question."""
     if recording.reference != question.reference:
-        raise RecordingError(f"is stale: it is of {recording.reference}, not {question.reference}")
+        yield f"it is of {recording.reference}, not {question.reference}"
     folder, sources = question.folder.resolve(), recording.sources
+    yield from staleness.changed_sources(sources, folder, question.source, question.depends)
     recorded_project = folder / sources.project if sources.project else None
-    project = question.project or recorded_project or question.default_project
-    for change in itertools.chain(
-        sources.changes(folder, question.source, question.depends),
-        sources.moved_packages(folder, project, recording.versions),
-    ):
-        raise RecordingError(f"is stale: {change}")
+    if project := question.project or recorded_project or question.default_project:
+        yield from staleness.changed_packages(sources, folder, project, recording.versions)
 
 
 def portable(value: Any, path: Path) -> Any:
@@ -180,18 +196,22 @@ def portable(value: Any, path: Path) -> Any:
     return value
 
 
-def drift_of(recording: Recording, today: Any, path: Path) -> inputs.Change | None:
-    """Last bits may differ only where exp, log and the like round another way."""
+def drift_of(recording: Recording, today: Any, path: Path) -> input_changes.Change | None:
+    """Return how today's inputs have drifted from the recorded ones, or None if they are equal.
+
+    Raise a `RecordingError` for an edit. Last bits may differ only on a machine whose arithmetic
+    differs from the recorded one.
+    """
     drift = None
     if recording.format >= 3:
         today = portable(today, path)
-    for change in inputs.changes(recording.inputs, today):
-        if not change.could_be_drift or inputs.is_this_arithmetic(recording.arithmetic):
+    for change in input_changes.changes(recording.inputs, today):
+        if not change.could_be_drift or input_changes.is_this_arithmetic(recording.arithmetic):
             raise RecordingError(f"is stale: {change}")
         drift = drift if drift and change.is_stored else change
     return drift
 
 
 def _checksum(content: dict[str, Any]) -> str:
-    """Of the content and not the layout, so that a JSON formatter does no harm."""
+    """Hash the content and not its layout, so that a JSON formatter does no harm."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -10,15 +10,16 @@ SIDES = ("the old one", "the new one")
 
 
 def since(old: Recording | None, new: Recording) -> str | None:
-    """None if it is the same answer from the same versions."""
+    """Describe what a new recording changes. Return None for the same answer and versions."""
     if old is None:
         return "new"
     before, after = old.effects or {}, new.effects or {}
     effects = {name: (before.get(name), after.get(name)) for name in before | after}
     comparison = compare(old.result, new.result, MOST_DIGITS, sides=SIDES, arguments=effects)
     edit = next(changes(old.inputs, new.inputs), None)
-    causes = [str(edit)] * bool(edit)
-    causes += [f"it was from {old.versions}"] * (old.versions != new.versions)
+    causes = [str(edit)] if edit else []
+    if old.versions != new.versions:
+        causes.append(f"it was from {old.versions}")
     if moved := comparison.failures:
         counts = f"{len(moved)} of {len(comparison.fields)} fields moved"
         return "; ".join([f"{counts}, most of all {describe(moved[0], SIDES)}", *causes])

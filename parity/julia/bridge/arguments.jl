@@ -10,6 +10,7 @@ const CATEGORICAL_ARRAYS = Base.PkgId(Base.UUID("324d7699-5711-5eae-9e2f-1d82baa
 const DATA_FRAMES = Base.PkgId(Base.UUID("a93c6f00-e57d-5684-b7b6-d8193f3e46c0"), "DataFrames")
 const SPARSE_ARRAYS = Base.PkgId(Base.UUID("2f01184e-e22b-5df5-ae63-d93ebab69eaf"), "SparseArrays")
 
+"Return the items with the narrowest element type that holds them."
 narrowed(items) = isempty(items) ? items : map(identity, items)
 
 "How a call's trees become values."
@@ -20,46 +21,87 @@ struct Reading
     possible_forms::Vector{Any}  # those that these arguments offer
 end
 
+"Return a reading that widens nothing, for keys, labels and the like."
 as_given(reading) = Reading(reading.scope, :nothing, Any[], Any[])
 
+"Return the Julia value of a tree."
 function from_tree(@nospecialize(tree), reading::Reading)
-    each(items) = map_any(item -> from_tree(item, reading), items)
+    if tree isa Node
+        return from_node(tree, reading)
+    elseif tree isa Vector{Any}
+        return invokelatest(narrowed, from_trees(tree, reading))
+    elseif tree isa Float64 && reading.widen != :nothing || tree isa Int && reading.widen == :all
+        return BigFloat(tree)
+    end
+    return tree
+end
+
+from_trees(trees, reading) = map_any(tree -> from_tree(tree, reading), trees)
+
+"Return the value of a tree that names its type. A new kind of argument gets a branch here."
+function from_node(tree, reading)
     part(name) = from_tree(tree[name], as_given(reading))
-    widen = reading.widen
-    (tree isa Float64 && widen != :nothing || tree isa Int && widen == :all) && return BigFloat(tree)
-    tree isa Vector{Any} && return invokelatest(narrowed, each(tree))
-    tree isa Node || return tree
     kind = tree["type"]
-    kind == "missing" && return missing
-    kind == "string" && return tree["value"]
-    kind == "source" && return Core.eval(reading.scope, Meta.parseall(tree["text"]))
-    kind == "complex" && return complex(each(tree["parts"])...)
-    kind == "array" && return array_from_tree(tree, widen)
-    kind == "categorical" && return categorical_from_parts(part("labels"), part("levels"), tree["ordered"])
-    kind == "ticks" && return invokelatest(times_from_ticks, Base.require(DATES), tree["dtype"], part("ticks"))
-    kind == "time" && return invokelatest(time_from_text, Base.require(DATES), tree["value"])
-    if kind == "scalar"
-        T = DTYPES[tree["dtype"]]
-        return widen == :nothing || T <: Integer && widen != :all ? T(part("value")) : from_tree(tree["value"], reading)
+    if kind == "missing"
+        return missing
+    elseif kind == "string"
+        return tree["value"]
+    elseif kind == "source"
+        return Core.eval(reading.scope, Meta.parseall(tree["text"]))
+    elseif kind == "complex"
+        return complex(from_trees(tree["parts"], reading)...)
+    elseif kind == "scalar"
+        return scalar_from_tree(tree, reading)
+    elseif kind == "array"
+        return array_from_tree(tree, reading.widen)
+    elseif kind == "categorical"
+        return categorical_from_parts(part("labels"), part("levels"), tree["ordered"])
+    elseif kind == "ticks"
+        return invokelatest(times_from_ticks, Base.require(DATES), tree["dtype"], part("ticks"))
+    elseif kind == "time"
+        return invokelatest(time_from_text, Base.require(DATES), tree["value"])
     elseif kind == "range"
         start, stop, step = tree["parts"]
         return step == 1 ? (start:stop-1) : (start:step:stop-sign(step))
     elseif kind == "sparse"
         package, values = Base.require(SPARSE_ARRAYS), from_tree(tree["values"], reading)
-        return invokelatest(() -> package.sparse(part("rows") .+ 1, part("columns") .+ 1, values, tree["shape"]...))
+        rows, columns = part("rows") .+ 1, part("columns") .+ 1
+        return invokelatest(() -> package.sparse(rows, columns, values, tree["shape"]...))
     elseif kind == "tuple"
-        items = each(tree["items"])
-        is_index = !isempty(items) && all(item -> item isa Int, items)
-        return is_index && takes_form!(reading, :index) ? CartesianIndex(items...) : (items...,)
+        return tuple_from_tree(tree, reading)
     end
-    keys = map_any(pair -> from_tree(pair[1], as_given(reading)), tree["items"])
-    items = each(map_any(last, tree["items"]))
-    kind == "dict" && return invokelatest(() -> Dict(zip(narrowed(keys), narrowed(items))))
-    record = NamedTuple{(map_any(Symbol, keys)...,)}((items...,))
-    is_frame = tree["is_table"] && loaded(DATA_FRAMES) !== nothing && takes_form!(reading, :frame)
-    return is_frame ? invokelatest(loaded(DATA_FRAMES).DataFrame, record) : record
+    return mapping_from_tree(tree, reading)
 end
 
+"Return a NumPy scalar as its own type, unless it is to be widened."
+function scalar_from_tree(tree, reading)
+    T = DTYPES[tree["dtype"]]
+    is_widened = T <: Integer ? reading.widen == :all : reading.widen != :nothing
+    return is_widened ? from_tree(tree["value"], reading) : T(from_tree(tree["value"], as_given(reading)))
+end
+
+"Return a Tuple, or a CartesianIndex if the reading asks for that form."
+function tuple_from_tree(tree, reading)
+    items = from_trees(tree["items"], reading)
+    is_index = !isempty(items) && all(item -> item isa Int, items)
+    return is_index && takes_form!(reading, :index) ? CartesianIndex(items...) : (items...,)
+end
+
+"Return a Dict or a NamedTuple, or a DataFrame if the reading asks for that form."
+function mapping_from_tree(tree, reading)
+    keys = from_trees(map_any(first, tree["items"]), as_given(reading))
+    items = from_trees(map_any(last, tree["items"]), reading)
+    if tree["type"] == "dict"
+        return invokelatest(() -> Dict(zip(narrowed(keys), narrowed(items))))
+    end
+    record = NamedTuple{(map_any(Symbol, keys)...,)}((items...,))
+    if tree["is_table"] && loaded(DATA_FRAMES) !== nothing && takes_form!(reading, :frame)
+        return invokelatest(loaded(DATA_FRAMES).DataFrame, record)
+    end
+    return record
+end
+
+"Note that an argument could take this form, and return whether it is to."
 function takes_form!(reading, form)
     form in reading.possible_forms || push!(reading.possible_forms, form)
     return form in reading.forms
@@ -71,6 +113,7 @@ function vector_from_bytes(T, bytes)
     return cells
 end
 
+"Return an Array of any rank, with `missing` in its gaps."
 function array_from_tree(tree, widen)
     dtype = tree["dtype"]
     cells = dtype == "str" ? Vector{String}(tree["data"]) : vector_from_bytes(DTYPES[dtype], tree["data"])
@@ -87,6 +130,7 @@ function array_from_tree(tree, widen)
     return array
 end
 
+"Return a CategoricalArray with its levels in this order."
 function categorical_from_parts(labels, levels, ordered)
     # Strings in its place would lose the order of the levels, and so a model's baseline.
     Base.locate_package(CATEGORICAL_ARRAYS) === nothing &&

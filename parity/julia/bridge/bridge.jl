@@ -22,51 +22,80 @@ const NO_REFUSALS = (
     :LoadError, :InitError, :StackOverflowError, :OutOfMemoryError, :InterruptException, :SystemError,
 )
 
-"`nothing` for an argument that Python can't be told about, such as a function."
-snapshot(@nospecialize(argument)) = try
+"Return an argument's tree, or `nothing` if it can't change or Python can't be told about it."
+argument_tree(@nospecialize(argument)) = try
     argument isa Union{Number,String} ? nothing : invokelatest(to_tree, argument, false, 0)
 catch
     nothing
 end
 
-"Each step may define methods, which only `invokelatest` lets the next one see."
+"""
+Call the request's function on one set of inputs, and return the tree of its answer or its error.
+
+`other_forms` is `nothing` for the first try. Each step may define methods, which only `invokelatest`
+lets the next one see.
+"""
 function call(request, reference, inputs, other_forms)
     f = invokelatest(find_function, reference, request["function"])
-    uses_frames = invokelatest(isdefined, reference.scope, :DataFrames)
-    forms = other_forms === nothing ? (uses_frames ? Any[:frame] : Any[]) : other_forms
+    forms = other_forms === nothing ? usual_forms(reference) : other_forms
     reading = Reading(reference.scope, Symbol(request["widen"]), forms, Any[])
     is_wide = reading.widen != :nothing
     args = map_any(tree -> invokelatest(from_tree, tree, reading), inputs["args"])
     kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
     arguments = Any[args..., values(kwargs)...]
-    before = map_any(snapshot, arguments)
+    before = map_any(argument_tree, arguments)
     result = try
         if request["timed_calls"] > 0
             time_calls(f, args, kwargs, request["timed_calls"])
+        elseif isempty(kwargs)
+            invokelatest(f, args...)
         else
-            isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
+            invokelatest(f, args...; kwargs...)
         end
     catch error
-        thrown = invokelatest(explain, error, length(request["calls"]) == 1 ? stacktrace(catch_backtrace()) : ())
-        thrown["kind"] = string(nameof(typeof(error)))
-        thrown["is_refusal"] = !(nameof(typeof(error)) in NO_REFUSALS)
-        thrown["is_mismatch"] = error isa MethodError && error.f === f
-        thrown["expects_symbol"] = error isa TypeError && error.expected === Symbol
-        is_final = other_forms !== nothing || thrown["is_refusal"] && !contains(thrown["error"], "invalid index")
-        return is_final ? thrown : in_other_forms(request, reference, inputs, reading, thrown)
+        # A stack trace is slow, and a batch's errors are mostly meant.
+        frames = length(request["calls"]) == 1 ? stacktrace(catch_backtrace()) : ()
+        thrown = thrown_node(error, frames, f)
+        is_refusal = thrown["is_refusal"] && !contains(thrown["error"], "invalid index")
+        if other_forms !== nothing || is_refusal
+            return thrown
+        end
+        return in_other_forms(request, reference, inputs, reading, thrown)
     end
+    changed = changed_arguments(arguments, before, is_wide)
+    is_void = result === nothing && isempty(changed)
+    return node(
+        "value", invokelatest(to_tree, result, is_wide, 0), "changed", changed,
+        "is_nothing_an_answer", is_void && invokelatest(may_return_a_value, f, args, kwargs),
+    )
+end
+
+"Return the forms that arguments take at first: a table is a DataFrame where the reference uses those."
+usual_forms(reference) = invokelatest(isdefined, reference.scope, :DataFrames) ? Any[:frame] : Any[]
+
+"Return the tree of an error that a call of `f` threw."
+function thrown_node(@nospecialize(error), @nospecialize(frames), @nospecialize(f))
+    thrown = invokelatest(explain, error, frames)
+    thrown["kind"] = string(nameof(typeof(error)))
+    thrown["is_refusal"] = !(nameof(typeof(error)) in NO_REFUSALS)
+    thrown["is_mismatch"] = error isa MethodError && error.f === f
+    thrown["expects_symbol"] = error isa TypeError && error.expected === Symbol
+    return thrown
+end
+
+"Return the position, from 0, and the new tree of each argument that is no longer as `before`."
+function changed_arguments(arguments, before, is_wide)
     changed = Any[]
     for position in eachindex(arguments)
         before[position] === nothing && continue
         after = invokelatest(to_tree, arguments[position], false, 0)
         packed(after) == packed(before[position]) && continue
-        push!(changed, Any[position - 1, is_wide ? invokelatest(to_tree, arguments[position], true, 0) : after])
+        if is_wide
+            after = invokelatest(to_tree, arguments[position], true, 0)
+        end
+        push!(changed, Any[position - 1, after])
     end
-    is_nothing_an_answer = result === nothing && isempty(changed) && invokelatest(may_return_a_value, f, args, kwargs)
-    return node(
-        "value", invokelatest(to_tree, result, is_wide, 0), "changed", changed,
-        "is_nothing_an_answer", is_nothing_an_answer,
-    )
+    return changed
 end
 
 "Whether the compiler finds that arguments of these types may also give something other than `nothing`."
@@ -77,7 +106,7 @@ function may_return_a_value(@nospecialize(f), args, @nospecialize(kwargs))
     return !all(type -> type <: Nothing, Base.return_types(f, Tuple{map_any(Core.Typeof, args)...}))
 end
 
-"Few runs time anything, so that code is loaded when it is first needed."
+"Time a function. Few runs do, so the code for that is loaded only now."
 function time_calls(@nospecialize(f), args, @nospecialize(kwargs), count)
     if !invokelatest(isdefined, @__MODULE__, :Timing)
         watching(() -> include(joinpath(@__DIR__, "timing.jl")), nothing)
@@ -85,14 +114,20 @@ function time_calls(@nospecialize(f), args, @nospecialize(kwargs), count)
     return invokelatest(() -> Timing.time_calls(f, (args...,), kwargs, count))
 end
 
-"Another form's exception counts only where the function has no method for the first form."
+"Try a failed call again with tables as DataFrames and tuples as indices, or the reverse."
 function in_other_forms(request, reference, inputs, reading, thrown)
     for forms in (Any[], Any[:frame], Any[:index], Any[:frame, :index])
-        issubset(forms, reading.possible_forms) && forms != intersect(reading.forms, reading.possible_forms) || continue
+        was_tried = forms == intersect(reading.forms, reading.possible_forms)
+        if was_tried || !issubset(forms, reading.possible_forms)
+            continue
+        end
         ISOLATION.is_on && resume(reference)
         again = call(request, reference, inputs, forms)
         haskey(again, "value") && return again
-        thrown["is_mismatch"] && (thrown = again["is_mismatch"] ? thrown : again)
+        # Another form's error counts only where the function has no method for the first form.
+        if thrown["is_mismatch"] && !again["is_mismatch"]
+            thrown = again
+        end
     end
     return thrown
 end
@@ -113,7 +148,7 @@ function call_each!(answers, request, reads)
     end
 end
 
-"The message of an error, and the innermost line of the user's code that it came through."
+"Return an error's message, and the innermost line of the user's code that it came through."
 function explain(error, frames)
     place = ""
     while error isa LoadError
@@ -129,6 +164,7 @@ function explain(error, frames)
     return node("error", sprint(showerror, error; context=:limit => true), "place", place)
 end
 
+"Whether this request has read the file, and it is not installed code."
 function is_users_source(file)
     for reads in (WATCHING[], CURRENT[] === nothing ? nothing : CURRENT[].reads, SHARED)
         reads !== nothing && haskey(reads.opened, file) && return !is_installed(file)
@@ -136,6 +172,7 @@ function is_users_source(file)
     return false
 end
 
+"Return the reply to one request: its answers or its error, and what they came from."
 function answer(request)
     CURRENT[], ISOLATION.has_declined = nothing, false
     reply, answers, reads = Node(), Any[], Reads()

@@ -5,6 +5,7 @@ const SETTING_OBJECTS = Any[
     LOAD_PATH, DEPOT_PATH, ARGS, Base.ACTIVE_PROJECT, Base.MPFR.DEFAULT_PRECISION, Base.MPFR.ROUNDING_MODE,
 ]
 
+"Make `ENV` hold exactly these entries."
 function set_environment(entries)
     for name in collect(keys(ENV))
         delete!(ENV, name)
@@ -27,7 +28,7 @@ const SETTINGS = Any[
 ]
 const GENERATOR_FIELDS = Any[:rngState0, :rngState1, :rngState2, :rngState3, :rngState4]
 
-"The state of the default random generator, which lives in the task."
+"Return the state of the default random generator, which lives in the task."
 generator_state() = map_any(name -> getfield(current_task(), name), GENERATOR_FIELDS)
 
 random_generator_state() = Libc.getrandom!(Vector{UInt64}(undef, length(GENERATOR_FIELDS)))
@@ -38,6 +39,7 @@ function set_generator_state(state)
     end
 end
 
+"The state to which `return_to` goes back."
 struct Checkpoint
     snapshots::Vector{Any}
     settings::Vector{Any}

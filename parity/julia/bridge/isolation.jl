@@ -6,6 +6,7 @@
 "This Julia can't stand in for a fresh one."
 struct Declined <: Exception end
 
+"What this Julia knows about its own fitness to stand in for a fresh one."
 mutable struct Isolation
     is_on::Bool
     "The state with the packages loaded and no reference, or `nothing` once it is out of reach."
@@ -23,6 +24,7 @@ const NEW_METHODS = Any[]
 
 note_method(@nospecialize(method)) = (ISOLATION.is_requiring || push!(NEW_METHODS, method); nothing)
 
+"Begin to watch files and new methods, and save the state of a fresh Julia."
 function start_isolating()
     watch_files()
     ccall(:jl_register_newmeth_tracer, Cvoid, (Ptr{Cvoid},), @cfunction(note_method, Cvoid, (Any,)))
@@ -30,6 +32,7 @@ function start_isolating()
     ISOLATION.baseline = checkpoint(stateful_modules())
 end
 
+"Return the modules whose globals can outlast a call: Main, and the loaded packages."
 function stateful_modules()
     modules = Any[Main]
     for id in PACKAGES
@@ -38,6 +41,7 @@ function stateful_modules()
     return modules
 end
 
+"Give up on this request, so that Python asks another Julia."
 function decline()
     ISOLATION.has_declined = true
     throw(Declined())
@@ -64,11 +68,13 @@ function enter(request)
     return CURRENT[] = reference
 end
 
+"Return to the state just after the reference loaded, and say whether that was possible."
 function resume(reference)
     cd(reference.folder)
     return return_to(reference.checkpoint)
 end
 
+"Load a reference from the state of a fresh Julia, and save the state after that."
 function load_afresh(request)
     if ISOLATION.baseline === nothing || !return_to(ISOLATION.baseline)
         ISOLATION.baseline = nothing
@@ -111,8 +117,9 @@ function review_methods()
     return has_named
 end
 
-"A named function's type is `#f`, and a closure's has a second `#`."
+"Whether a type's name is a closure's. A named function's is `#f`, and a closure's has a second `#`."
 is_closure(name) = findlast('#', string(name.name)) ∉ (nothing, 1)
+"Whether a type's name belongs to a file of the user's."
 is_references(name) = name.module !== Main && !Snapshots.is_packaged(name.module)
 
 "Whether only a value of a type whose name passes `test` can match `type`."
@@ -128,6 +135,7 @@ function needs_type(test, @nospecialize(type))
     return false
 end
 
+"Whether this Julia has loaded a package that the reference would not."
 has_other_packages(reference) = ISOLATION.is_on && !issubset(REQUIRED, reference.packages)
 
 "Stands in for each `using` and `import`, which `load_package` carries out."
@@ -155,6 +163,7 @@ function require_package(@nospecialize(load_package), id)
     return package
 end
 
+"Load a package for the first time. Every loaded reference must then load again."
 function load_new_package(@nospecialize(load_package), is_untouched)
     baseline, ISOLATION.baseline = ISOLATION.baseline, nothing  # it stays so if loading fails
     empty!(LOADED)

@@ -1,5 +1,6 @@
 # Loads a file into a module of its own, or a package, and finds a function in it.
 
+"A loaded file or package, whose functions can be called."
 mutable struct Reference
     const scope::Module  # where source from the test is evaluated
     home::Module  # where a name is looked up
@@ -41,6 +42,7 @@ function load(request)
     return reference
 end
 
+"Whether the text is an operator or a dotted name, and so no expression."
 function is_name(text)
     Base.isoperator(Symbol(text)) && return true
     for part in split(text, '.')  # `all` would take 0.1 s to compile
@@ -49,7 +51,7 @@ function is_name(text)
     return true
 end
 
-"A name, or an expression such as `x -> f(2, x)`. After a name or a bracket, a dot broadcasts."
+"Return the function that a name or an expression such as `x -> f(2, x)` gives. A closing dot broadcasts it."
 function find_function(reference, text)
     haskey(reference.lambdas, text) && return reference.lambdas[text]
     if endswith(text, '.') && (is_name(chop(text)) || endswith(text, ")."))

@@ -3,7 +3,7 @@
 const GLM_PACKAGE = Base.PkgId(Base.UUID("38e38edf-8417-5370-95a0-9cbb8c7f171a"), "GLM")
 const STATS_MODELS = Base.PkgId(Base.UUID("3eaba693-59b7-5ba5-a881-562e759f1c8d"), "StatsModels")
 
-"The model without the wrapper that a formula adds."
+"Return the model without the wrapper that a formula adds."
 bare_model(@nospecialize(value)) = is_from(STATS_MODELS, :TableRegressionModel, value) ? value.model : value
 
 function is_fitted_model(@nospecialize(value))
@@ -13,6 +13,7 @@ end
 
 floats_node(@nospecialize(cells)) = to_tree(Array{Float64}(cells), false, 0)
 
+"Return the tree of a fitted model's estimates and totals, with its problem."
 function model_node(@nospecialize(value))
     GLM, model = loaded(GLM_PACKAGE), bare_model(value)
     is_named, estimates = model !== value, GLM.coef(model)
@@ -29,6 +30,7 @@ function model_node(@nospecialize(value))
     ))
 end
 
+"Return the tree of what the model was asked to fit, from which the referee fits it again."
 function problem_node(GLM, @nospecialize(model))
     response, rows = model.rr, length(model.rr.y)
     is_linear = model isa GLM.LinearModel

@@ -23,7 +23,7 @@ const FIRST_ENVIRONMENT = collect(ENV)
 const DEPOT_FOLDERS = ("packages", "artifacts", "compiled", "environments", "juliaup", "logs", "registries", "scratchspaces")
 const SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
 
-"Installed packages change only with their versions, and the rest is the machine's."
+"Whether a path belongs to Julia, an installed package or the system, and so not to the user."
 function is_installed(path)
     startswith(path, dirname(dirname(Sys.STDLIB))) && return true
     for depot in DEPOT_PATH, folder in DEPOT_FOLDERS
@@ -35,6 +35,7 @@ function is_installed(path)
     return false
 end
 
+"Note a path and when it was last modified, unless it is noted already."
 function note!(paths, path)
     path = abspath(path)
     haskey(paths, path) && return
@@ -44,6 +45,7 @@ function note!(paths, path)
     end
 end
 
+"Note a file as read, or as made if it is opened to be written anew."
 function note_open(path, options)
     (reads = WATCHING[]) === nothing && return
     flags = Base.open_flags(; Base.structdiff(NamedTuple(options), (; lock=true))...)
@@ -57,13 +59,14 @@ end
 note_listing(folder) = WATCHING[] === nothing || note!(WATCHING[].opened, folder)
 note_probe(path) = WATCHING[] === nothing || note!(WATCHING[].probed, path)
 
-"A subprocess may read any file that its command names."
+"Note the files that a command names, since its subprocess may read them."
 function note_command(command)
     for word in command.exec
         original(isfile, word) && note_probe(word)
     end
 end
 
+"Note an environment variable as it is read, and whose code reads it."
 function note_variable(name)
     reads = WATCHING[]
     (reads === nothing || haskey(reads.variables, name) || startswith(name, "JULIA_")) && return
@@ -116,14 +119,14 @@ function watching(@nospecialize(work), reads)
     end
 end
 
-"What a package's precompile cache says of it, or `nothing` if it has none."
+"Return what a package's precompile cache says of it, or `nothing` if it has none."
 function cache_header(id)
     origin = get(Base.pkgorigins, id, nothing)
     (origin === nothing || origin.cachepath === nothing || Base.in_sysimage(id)) && return nothing
     return original(Base.parse_cache_header, origin.cachepath)
 end
 
-"A precompiled package includes nothing when it loads, but its cache lists its files."
+"Note a loaded package, and the sources of a developed one, which its precompile cache lists."
 function note_package(id)
     (id in PACKAGES || Base.in_sysimage(id)) && return
     push!(PACKAGES, id)
@@ -150,6 +153,7 @@ function watch_code(on_require)
     end
 end
 
+"Whether Julia will remove this path when it exits."
 function is_temporary(path)
     for folder in keys(Base.Filesystem.TEMP_CLEANUP)
         (path == folder || startswith(path, joinpath(folder, ""))) && return true
@@ -157,7 +161,7 @@ function is_temporary(path)
     return false
 end
 
-"The user's paths among those that these stages looked at."
+"Return the user's paths and variables among those that these stages looked at."
 function reads_node(stages...)
     opened, probed, made, variables = Node(), Node(), Node(), Node()
     for reads in stages
@@ -177,7 +181,7 @@ function reads_node(stages...)
     return node("opened", opened, "probed", probed, "variables", variables)
 end
 
-"The value that an environment variable had as Julia started, or `nothing`."
+"Return the value that an environment variable had as Julia started, or `nothing`."
 function first_value(name)
     for (known, value) in FIRST_ENVIRONMENT
         known == name && return value
@@ -190,6 +194,7 @@ loaded(id) = get(Base.loaded_modules, id, nothing)
 
 const VERSIONS = Dict{Base.PkgId,Any}()
 
+"Return a loaded package's version, or `nothing` if it is unknown."
 function version_of(id)
     try
         return pkgversion(loaded(id))
@@ -198,7 +203,7 @@ function version_of(id)
     end
 end
 
-"`named` are the packages that the user's own code asked for."
+"Return all that an answer came from. `named` are the packages that the user's own code asked for."
 function provenance(named, stages...)
     versions = Node()
     for id in named

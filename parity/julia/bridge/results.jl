@@ -8,6 +8,7 @@ const Inexact = Union{AbstractFloat,Complex{<:AbstractFloat}}
 const Wide = Union{BigFloat,Complex{BigFloat}}
 const Textual = Union{AbstractString,Symbol,AbstractChar,Enum}
 
+"Whether the value has the type `name` of the package `id`, which need not be loaded."
 is_from(id, name, @nospecialize(value)) = loaded(id) !== nothing && value isa getfield(loaded(id), name)
 
 "Whether a loose file defines it. How a package was installed must not change its values."
@@ -16,6 +17,7 @@ is_users_type(@nospecialize(T)) = Base.moduleroot(parentmodule(T)) === Main
 is_users_struct(@nospecialize(value)) =
     isstructtype(typeof(value)) && !(value isa Function) && is_users_type(typeof(value))
 
+"Whether a package outside Julia's system image defines it."
 function is_packages_type(@nospecialize(T))
     root = Base.moduleroot(parentmodule(T))
     return !(root === Main || root === Base || root === Core || Base.in_sysimage(Base.PkgId(root)))
@@ -26,7 +28,8 @@ is_packages_struct(@nospecialize(value)) =
 
 "Whether a package's array or number has several fields, and so may hold more than it shows."
 function has_two_forms(@nospecialize(T))
-    T <: Union{AbstractArray,Number} && isconcretetype(T) && fieldcount(T) > 1 && is_packages_type(T) || return false
+    T <: Union{AbstractArray,Number} || return false
+    isconcretetype(T) && fieldcount(T) > 1 && is_packages_type(T) || return false
     path = pathof(Base.moduleroot(parentmodule(T)))
     return path === nothing || !startswith(path, Sys.STDLIB)
 end
@@ -40,55 +43,96 @@ function leaves_float64(number)
     return isfinite(number) && rounded != number && !(floatmin() <= abs(rounded) < Inf)
 end
 
-"With `only_wide`, numbers that were not computed in BigFloat become `nothing`: they settle nothing."
+"""
+Return the tree of a value, which lies `depth` levels inside the result.
+
+With `only_wide`, numbers that were not computed in BigFloat become `nothing`: they settle nothing.
+"""
 function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     depth > DEEPEST && error("the result is nested more than $DEEPEST deep, or contains itself")
     inner(@nospecialize(item)) = to_tree(item, only_wide, depth + 1)
-    (value === nothing || only_wide && value isa Inexact && !(value isa Wide)) && return nothing
-    value === missing && return node("type", "missing")
-    value isa Union{Bool,Int64,Float64} && return value
-    is_fitted_model(value) && return only_wide ? nothing : model_node(value)
-    # It may pass for an array or a number, but those would show only part of it.
-    nfields(value) > 1 && is_users_struct(value) && return struct_node(value, inner)
-    is_from(CATEGORICAL_ARRAYS, :CategoricalArray, value) && return categorical_node(value, inner)
-    if value isa Union{AbstractArray,Real,Complex}
-        return (has_two_forms(typeof(value)) ? two_forms_node : cells_node)(value, only_wide, inner)
+    if value === nothing || only_wide && value isa Inexact && !(value isa Wide)
+        return nothing
+    elseif value === missing
+        return node("type", "missing")
+    elseif value isa Union{Bool,Int64,Float64}
+        return value
+    elseif is_fitted_model(value)
+        return only_wide ? nothing : model_node(value)
+    elseif nfields(value) > 1 && is_users_struct(value)
+        # It may pass for an array or a number, but those would show only part of it.
+        return struct_node(value, inner)
+    elseif is_from(CATEGORICAL_ARRAYS, :CategoricalArray, value)
+        return categorical_node(value, inner)
+    elseif value isa Union{AbstractArray,Real,Complex}
+        make_node = has_two_forms(typeof(value)) ? two_forms_node : cells_node
+        return make_node(value, only_wide, inner)
     end
-    value isa Textual && return text_node(value)
-    value isa Tuple && return node("type", "tuple", "items", map_any(inner, value))
-    value isa NamedTuple && return record_node(value, inner)
-    value isa AbstractSet && return inner(sorted(collect(value)))
-    value isa AbstractDict && return dict_node(value, inner)
-    value isa CartesianIndex && return inner(Tuple(value))
-    value isa Pair && return inner((value.first, value.second))
-    is_from(CATEGORICAL_ARRAYS, :CategoricalValue, value) && return inner(loaded(CATEGORICAL_ARRAYS).unwrap(value))
-    loaded(TABLES) !== nothing && loaded(TABLES).istable(value) && return inner(loaded(TABLES).columntable(value))
-    is_from(LINEAR_ALGEBRA, :AbstractQ, value) && return inner(Matrix(value))
-    is_from(LINEAR_ALGEBRA, :Factorization, value) && return record_node(value, inner)
-    (ticks = ticks_node(value, inner)) === nothing || return ticks
-    value isa Union{Function,Type} && depth > 0 && return text_node("<$(value isa Type ? value : nameof(value))>")
-    (is_users_struct(value) || is_packages_struct(value)) && return struct_node(value, inner)
-    depth > 0 && return text_node("<$(nameof(typeof(value)))>")  # so that its siblings still count
+    tree = holder_node(value, inner)
+    return tree === nothing ? other_node(value, inner, depth) : tree
+end
+
+"Return the tree of a text, a collection, a table or a time, or else `nothing`. A new kind of result gets a branch here."
+function holder_node(@nospecialize(value), inner)
+    if value isa Textual
+        return text_node(value)
+    elseif value isa Tuple
+        return node("type", "tuple", "items", map_any(inner, value))
+    elseif value isa NamedTuple
+        return record_node(value, inner)
+    elseif value isa AbstractDict
+        return dict_node(value, inner)
+    elseif value isa CartesianIndex
+        return inner(Tuple(value))
+    elseif value isa Pair
+        return inner((value.first, value.second))
+    elseif loaded(TABLES) !== nothing && loaded(TABLES).istable(value)
+        return inner(loaded(TABLES).columntable(value))
+    elseif is_from(LINEAR_ALGEBRA, :Factorization, value)
+        return record_node(value, inner)
+    end
+    return ticks_node(value, inner)
+end
+
+"Return the tree of what stands for another value, or of a struct, or the name of anything else."
+function other_node(@nospecialize(value), inner, depth)
+    if value isa AbstractSet
+        return inner(sorted(collect(value)))
+    elseif is_from(CATEGORICAL_ARRAYS, :CategoricalValue, value)
+        return inner(loaded(CATEGORICAL_ARRAYS).unwrap(value))
+    elseif is_from(LINEAR_ALGEBRA, :AbstractQ, value)
+        return inner(Matrix(value))
+    elseif value isa Union{Function,Type} && depth > 0
+        return text_node("<$(value isa Type ? value : nameof(value))>")
+    elseif is_users_struct(value) || is_packages_struct(value)
+        return struct_node(value, inner)
+    elseif depth > 0
+        return text_node("<$(nameof(typeof(value)))>")  # so that its siblings still count
+    end
     error("the result holds an unsupported $(nameof(typeof(value))). Return numbers, strings, dates, " *
           "arrays, tuples, Dicts, NamedTuples, tables or a struct")
 end
 
-"A number or an array, as what it passes for."
+"Return the tree of a number or an array, as what it passes for."
 function cells_node(@nospecialize(value), only_wide, inner)
     value isa Integer && return BigInt(value)
     if value isa Number && !only_wide && leaves_float64(value)
         return text_node("$(setprecision(() -> big(value) * big(1.0), 64)) (beyond Float64)")
     end
-    value isa Real && return Float64(value)
-    value isa Complex && return node("type", "complex", "parts", Any[Float64(real(value)), Float64(imag(value))])
-    value isa OrdinalRange{Int,Int} && return node("type", "range", "parts", Any[first(value), last(value) + sign(step(value)), step(value)])
-    if value isa AbstractMatrix && loaded(SPARSE_ARRAYS) !== nothing && loaded(SPARSE_ARRAYS).issparse(value)
+    if value isa Real
+        return Float64(value)
+    elseif value isa Complex
+        return node("type", "complex", "parts", Any[Float64(real(value)), Float64(imag(value))])
+    elseif value isa OrdinalRange{Int,Int}
+        stop = last(value) + sign(step(value))  # Python leaves it out
+        return node("type", "range", "parts", Any[first(value), stop, step(value)])
+    elseif value isa AbstractMatrix && loaded(SPARSE_ARRAYS) !== nothing && loaded(SPARSE_ARRAYS).issparse(value)
         return sparse_node(loaded(SPARSE_ARRAYS), value, inner)
     end
     return array_node(value isa Array ? value : collect(value), only_wide, inner)
 end
 
-"Both forms, for the port to match either: its fields, and under `CELLS_KEY` what it passes for."
+"Return a struct's fields, and under `CELLS_KEY` what it passes for, so that the port may match either."
 function two_forms_node(@nospecialize(value), only_wide, inner)
     fields = try
         struct_node(value, inner)
@@ -102,18 +146,20 @@ function two_forms_node(@nospecialize(value), only_wide, inner)
     return fields
 end
 
+"Return the items in their own order, or else in that of their text."
 sorted(items) = try
     sort(items)
 catch
     sort(items; by=string)
 end
 
+"Return the tree of a value's properties."
 function record_node(@nospecialize(value), inner)
     fields = map_any(name -> Any[string(name), inner(getproperty(value, name))], propertynames(value))
     return node("type", "record", "items", fields)
 end
 
-"Where a struct is one of several alternatives, its name is part of the answer."
+"Return the tree of a struct. Where it is one of several alternatives, its name is part of that."
 function struct_node(@nospecialize(value), inner)
     T = typeof(value)
     isempty(propertynames(value)) && return text_node(nameof(T))
@@ -140,6 +186,7 @@ has_twin(@nospecialize(T)) = get!(HAS_TWIN, T) do
     return false
 end
 
+"Return the tree of a Dict, with its keys sorted as text."
 function dict_node(@nospecialize(dict), inner)
     items = Any[]
     for (key, item) in dict
@@ -149,12 +196,14 @@ function dict_node(@nospecialize(dict), inner)
     return node("type", "dict", "items", items[sortperm(Vector{String}(map_any(string, keys(dict))))])
 end
 
+"Return the tree of a CategoricalArray: its labels, and its levels in order."
 function categorical_node(@nospecialize(value), inner)
     package = loaded(CATEGORICAL_ARRAYS)
     labels, levels = inner(package.unwrap.(value)), inner(package.unwrap.(package.levels(value)))
     return node("type", "categorical", "labels", labels, "levels", levels, "ordered", package.isordered(value))
 end
 
+"Return the tree of a sparse matrix's stored cells, with indices from 0."
 function sparse_node(package, @nospecialize(matrix), inner)
     rows, columns, values = package.findnz(package.sparse(matrix))
     (cells = inner(values)) === nothing && return nothing
@@ -170,7 +219,7 @@ function raw_bytes(@nospecialize(cells::Array))
     return bytes
 end
 
-"The dtype that holds these cells without loss of range, or `nothing`."
+"Return the NumPy dtype that holds these cells without loss of range, or `nothing`."
 function dtype_of(@nospecialize(cells), only_wide)
     T = nonmissingtype(eltype(cells))
     T === Union{} && return nothing
@@ -181,11 +230,15 @@ function dtype_of(@nospecialize(cells), only_wide)
         T === stored && return name
     end
     only_wide && T <: Wide && return T <: Real ? "float64" : "complex128"  # to judge rounding to Float64
+    T <: Union{Real,Complex} || return nothing
     # Integers of several kinds, or beside floats, would be rounded or cut.
-    (!(T <: Union{Real,Complex}) || any(cell -> cell isa Integer || leaves_float64(cell), skipmissing(cells))) && return nothing
+    if any(cell -> cell isa Integer || leaves_float64(cell), skipmissing(cells))
+        return nothing
+    end
     return T <: Real ? "float64" : "complex128"
 end
 
+"Return the tree of an Array: as bytes if a dtype holds its cells, else as nested lists."
 function array_node(@nospecialize(cells::Array), only_wide, inner)
     ndims(cells) == 0 && return inner(cells[])
     if !isconcretetype(nonmissingtype(eltype(cells)))

@@ -39,17 +39,20 @@ end
 
 field(object, key) = isdefined(object, key) ? getfield(object, key) : Unset()
 
+"A global of a module, and the value that it had."
 struct Global
     scope::Module
     name::Symbol
     value::Any
 end
 
+"A mutable object, and what it held."
 struct Saved
     object::Any
     contents::Any  # a copy of its cells, or a list of its fields
 end
 
+"A copy of all that can change in one module's globals."
 mutable struct Snapshot
     const owner::Module
     const name_counts::Vector{Any}  # a module, and how many globals it had
@@ -89,6 +92,7 @@ function is_fixed(value)
     return typeof(value).name.module === Core || value in STANDARD_STREAMS
 end
 
+"Copy one value into the snapshot, and add what it holds to `pending`."
 function save!(snapshot, value, pending)
     if value isa Module
         is_own(snapshot, value) && save_globals!(snapshot, value, pending)
@@ -119,6 +123,7 @@ function is_packaged(scope)
     return root !== Main && get(Base.loaded_modules, Base.PkgId(root), nothing) === root
 end
 
+"Whether a module's globals belong in this snapshot, and not in another package's."
 function is_own(snapshot, scope)
     scope === snapshot.owner && return true
     Base.moduleroot(scope) === snapshot.owner && snapshot.owner !== Main && return true
@@ -135,6 +140,7 @@ function global_names(scope)
     return found
 end
 
+"Copy a module's globals into the snapshot, and add their values to `pending`."
 function save_globals!(snapshot, scope, pending)
     names = global_names(scope)
     push!(snapshot.name_counts, Any[scope, length(names)])
@@ -145,7 +151,7 @@ function save_globals!(snapshot, scope, pending)
     end
 end
 
-"A method that is defined inside `let` keeps that block's variables in its own code."
+"Add to `pending` the variables of a `let` block, which a method defined there keeps in its code."
 function add_captured!(pending, f)
     signature = Tuple{typeof(f),Vararg{Any}}
     for match in Base._methods_by_ftype(signature, -1, Base.get_world_counter())
@@ -158,7 +164,7 @@ function add_captured!(pending, f)
     end
 end
 
-"Reading a method's code is slow, but it lists the objects in that code among its roots."
+"Whether a method's roots include a mutable object. Only then is its code worth reading."
 function may_hold_state(roots)
     roots isa Unset && return false
     for root in roots
@@ -167,6 +173,7 @@ function may_hold_state(roots)
     return false
 end
 
+"Add to `pending` the objects that stand in a piece of code."
 function add_literals!(pending, code)
     if code isa Expr
         for part in code.args
@@ -239,6 +246,7 @@ function restore!(snapshot)
     return true
 end
 
+"Restore a global or an object, and return whether that was possible."
 function put_back!(saved::Global)
     saved.value isa Unset && return false
     setglobal!(saved.scope, saved.name, saved.value)

@@ -9,6 +9,7 @@ const TIME_TYPES = (
     "timedelta64[us]" => :Microsecond, "timedelta64[ns]" => :Nanosecond,
 )
 
+"Return the dates or durations that NumPy counts as these ticks."
 function times_from_ticks(Dates, dtype, ticks)
     T = getfield(Dates, Dict(TIME_TYPES)[dtype])
     from = T === Dates.Date ? count -> T(1970) + Dates.Day(count) :
@@ -18,10 +19,11 @@ function times_from_ticks(Dates, dtype, ticks)
     return map!(count -> ismissing(count) ? missing : from(count), times, ticks)
 end
 
+"Return the Time that Python's `isoformat` wrote."
 time_from_text(Dates, text) =
     Dates.Time(first(text, 8)) + Dates.Microsecond(length(text) > 8 ? parse(Int, text[10:end]) : 0)
 
-"For one moment or duration, or an array of them. `nothing` for any other value."
+"Return the tree of a moment, a duration or an array of them, and `nothing` for any other value."
 function ticks_node(@nospecialize(value), inner)
     (Dates = loaded(DATES)) === nothing && return nothing
     T = value isa Array ? nonmissingtype(eltype(value)) : typeof(value)

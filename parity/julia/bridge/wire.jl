@@ -2,6 +2,7 @@
 
 const Node = Dict{String,Any}
 
+"Return a `Node` of alternating keys and values."
 function node(@nospecialize(entries...))
     made = Node()
     for index in 1:2:length(entries)
@@ -10,7 +11,7 @@ function node(@nospecialize(entries...))
     return made
 end
 
-"`map` would be compiled anew for each function."
+"Return `f` of every item. Unlike `map`, this is not compiled anew for each function."
 function map_any(@nospecialize(f), @nospecialize(items))
     mapped = Any[]
     for item in items
@@ -19,6 +20,7 @@ function map_any(@nospecialize(f), @nospecialize(items))
     return mapped
 end
 
+"Read one tree from a stream."
 function read_tree(io)
     letter, count = Char(read(io, UInt8)), read(io, Int64)
     letter == 'n' && return nothing
@@ -45,6 +47,7 @@ function write_sized(io, letter, data)
     write(io, data)
 end
 
+"Write one tree to a stream."
 function write_tree(io, @nospecialize(tree))
     tree === nothing && return write_head(io, 'n', 0)
     tree isa Bool && return write_head(io, 'b', tree)
@@ -60,6 +63,7 @@ function write_tree(io, @nospecialize(tree))
     end
 end
 
+"Return a tree as bytes."
 function packed(tree)
     io = IOBuffer()
     write_tree(io, tree)
