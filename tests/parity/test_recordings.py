@@ -1,237 +1,81 @@
-"""The file format. What these tests store is made up, and never leaves their temporary folder."""
+"""A recording that is damaged, or that answers another question, is refused."""
 
-import contextlib
-import dataclasses
-import json
-import math
-from collections import namedtuple
+import shutil
 
 import numpy as np
-import pandas as pd
-import polars as pl
-import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from parity.errors import ParityError, RecordingError
-from parity.julia import wire
-from parity.julia.answers import Answer, Origin, Versions
-from parity.julia.digests import digest
-from parity.recordings import input_changes, store
-from parity.values import codec
-from parity.values.kinds import Record
-from parity.values.plain import to_plain
-from parity.values.replace import with_numbers
-
+from project import failure_of
 from samples import ROOT
-from values import VALUES
 
-V = np.array([1 / 3, 2.5, math.nan])
-Point = namedtuple("Point", "x label")
-
-
-@dataclasses.dataclass(frozen=True)
-class Box:
-    x: object
-
-
-@given(VALUES)
-def test_any_value_survives_json_and_the_wire(value):
-    plain = to_plain(value)
-    text = json.dumps(codec.encode(plain), allow_nan=False)
-    assert json.dumps(codec.encode(codec.decode(json.loads(text)))) == text
-    assert input_changes.is_same(codec.decode(json.loads(text)), plain)
-    sent = wire.pack(codec.encode(plain, for_julia=True))
-    assert input_changes.is_same(codec.decode(wire.unpack(sent)), plain)
-
-
-def test_a_large_array_is_compact_and_keeps_its_bits_and_gaps():
-    values = np.ma.masked_equal(
-        np.r_[-0.0, math.nan, math.inf, 7, np.arange(2000) / 3].reshape(2, -1), 7
-    )
-    text = json.dumps(codec.encode(to_plain(values)))
-    back = codec.decode(json.loads(text))
-    assert back.filled(1).tobytes() == values.filled(1).tobytes()
-    assert len(text) < 1.5 * values.nbytes
-
-
-@given(
-    st.recursive(
-        st.sampled_from(
-            [None, 1, -1, "array", "float64", "str", "dict", "record", "complex", "tuple"]
-        ),
-        lambda inner: (
-            st.lists(inner, max_size=3)
-            | st.dictionaries(
-                st.sampled_from(
-                    ["type", "dtype", "shape", "values", "base64", "items", "parts", "fields"]
-                ),
-                inner,
-            )
-        ),
-    )
-)
-def test_a_damaged_tree_raises_only_what_the_reader_catches(tree):
-    with contextlib.suppress(ValueError, TypeError):
-        again = codec.encode(codec.decode(tree))
-        assert codec.encode(codec.decode(again)) == again
-
-
-@pytest.mark.parametrize("value", [{1}, len, object(), {(1,): 2}])
-def test_an_unsupported_value_is_named_with_its_place(value):
-    with pytest.raises(ParityError, match=r"args\[1\]"):
-        to_plain((0, value), "args")
-
-
-def test_a_value_that_contains_itself_is_refused():
-    loop = []
-    loop.append(loop)
-    with pytest.raises(ParityError, match="nested more than 50"):
-        to_plain(loop)
-
-
-@pytest.mark.parametrize(
-    "holder",
-    [
-        lambda v: v,
-        lambda v: v.tolist(),
-        lambda v: {"a": (v[0], 3), "b": Point(v, "p"), "c": Box(v)},
-        lambda v: pd.DataFrame(
-            {"v": v, "kind": pd.Categorical(list("aba")), 5: [1, 2, 3]}, index=[7, 7, 9]
-        ),
-        lambda v: pd.Series(v, dtype="Float64"),
-        lambda v: pl.DataFrame({"v": v, "n": [1, None, 3]}),
-        lambda v: pa.table({"v": v, "s": list("abc")}),
-    ],
-)
-def test_inputs_that_drifted_are_replaced_by_the_recorded_ones(holder):
-    recorded = codec.decode(codec.encode(to_plain(holder(V))))
-    near = holder(V + 4 * np.spacing(V))
-    assert could_be_drift(recorded, near)
-    assert not could_be_drift(recorded, holder(V * (1 + 1e-9)))
-    rebuilt = with_numbers(near, recorded)
-    assert type(rebuilt) is type(near)
-    assert input_changes.is_same(recorded, to_plain(rebuilt))
-    assert could_be_drift(recorded, near)
-
-
-def could_be_drift(old, new):
-    changes = list(input_changes.changes(to_plain(old), to_plain(new)))
-    assert changes
-    return all(change.could_be_drift for change in changes)
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (10.0, 10),
-        (1, True),
-        (np.float64(8), np.float32(8)),
-        ([1, 2], [np.int8(1), np.int8(2)]),
-        (pl.Series([0.5]), pl.Series([0.5], dtype=pl.Float32)),
-        (pa.array([0.5]), pa.array([0.5], pa.float32())),
-        ([1 / 3, 1e-20], [1 / 3, 2e-20]),
-        (0.0, -0.0),
-        (0.0, 5e-324),
-        (1j, complex(-0.0, 1)),
-        (0.3, 0.1 + 0.2),
-        (0.1, math.nextafter(0.1, 1)),
-        ([0.3, 1.5], [0.1 + 0.2, 1.5]),
-        (math.inf, 1.7976931348623157e308),
-        (None, pd.NA),
-        ([1.0, math.nan], [1.0, None]),
-        (np.array([1, 2], np.int32), np.array([1, 2])),
-        (np.array([0.5]), np.array([0.5], np.float32)),
-        (np.array([1, 2]), np.array([1, 3])),
-        (np.ones((2, 1)), [[1.0], [1.0]]),
-        ((1.0, 2.0), [1.0, 2.0]),
-        ({1: 2}, {1.0: 2}),
-        (Record(a=1, b=2), Record(b=2, a=1)),
-        (Record(a=1), {"a": 1}),
-        (pd.Categorical(["a"], ["a", "b"]), pd.Categorical(["a"], ["b", "a"])),
-    ],
-)
-def test_an_edit_is_not_drift_on_any_processor(old, new):
-    assert not could_be_drift(old, new)
-    assert not could_be_drift(new, old)
-
-
-def test_a_sum_that_nearly_cancels_may_drift_as_far_as_its_terms():
-    assert could_be_drift([10 / 3, 1 / 300], [10 / 3, 1 / 300 + 4e-16])
-
-
-def test_an_integer_of_any_length_is_stored():
-    huge = -math.factorial(2000)
-    assert codec.decode(json.loads(json.dumps(codec.encode(huge)))) == huge
-
-
-def test_the_powers_of_ten_from_logspace_may_drift():
-    assert could_be_drift([1e-5, 1e-4], [9.999999999999999e-06, 1e-4])
-
-
-@pytest.mark.parametrize("cells", [np.arange(5000), np.arange(5000) / 4, np.full(5000, "text")])
-def test_a_large_input_that_cannot_drift_is_stored_as_a_digest(cells):
-    text = json.dumps(codec.encode(input_changes.abridged(to_plain({"a": cells}))))
-    assert len(text) < 200
-    assert input_changes.is_same(codec.decode(json.loads(text)), to_plain({"a": cells.copy()}))
-    for other in (np.r_[cells[:-1], np.zeros(1, cells.dtype)], cells.reshape(-1, 1)):
-        assert not input_changes.is_same(codec.decode(json.loads(text)), to_plain({"a": other}))
+RECORDING = "julia_recordings/test_port/test_depends.json"
+CHECK = "'reference.jl:scaled', lambda x: 2.5 * x, 3.0, depends='factor.txt'"
 
 
 @pytest.fixture
-def stored(write, tmp_path):
-    source, data = write("f() = 1\n", "a.jl"), write("1\n")
-    question = store.Question(tmp_path, "a.jl", "f", V, [data])
-    answer = Answer(1.25, Origin(Versions("0", {}, {}), {source: digest(source)}))
-    store.save(tmp_path / "r.json", store.of_answer(question, answer))
-    return tmp_path / "r.json", question
+def recording(porter):
+    """Copy a project with one recorded check, and return the recording's path."""
+    shutil.copytree(ROOT / "tests/support/format-2", porter.path, dirs_exist_ok=True)
+    shutil.rmtree(porter.path / "models")
+    porter.checks(CHECK)
+    return (porter.path / RECORDING).rename((porter.path / RECORDING).with_stem("test_0"))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("1.25", "1.26", "changed after Julia wrote it"),
-        ('"format": 3', '"format": 4', "needs a newer"),
+        ("7.5", "7.6", "changed after Julia wrote it"),
+        ('"format": 2', '"format": 99', "needs a newer"),
         ("{", "[" * 9999, "corrupt"),
     ],
+    ids=["value", "format", "nesting"],
 )
-def test_an_edited_recording_is_refused(stored, old, new, words):
-    path, question = stored
-    path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(RecordingError, match=words):
-        store.load(path, question, "fix")
+def test_an_edited_recording_is_refused(porter, recording, old, new, words):
+    porter.run(passed=1)
+    recording.write_text(recording.read_text().replace(old, new))
+    assert words in porter.run(failed=1)
 
 
-def test_any_damage_is_refused_or_harmless(stored):
-    path, question = stored
-    whole, rng = path.read_bytes(), np.random.default_rng(0)
-    for place in rng.integers(len(whole), size=400):
-        path.write_bytes(
-            whole[:place] + rng.bytes(rng.integers(2)) + whole[place + rng.choice([1, 9, 999]) :]
-        )
-        with contextlib.suppress(RecordingError):
-            assert store.load(path, question, "fix").result == 1.25
+def test_any_damage_is_refused_or_harmless(porter, recording):
+    whole, rng = recording.read_bytes(), np.random.default_rng(0)
+    for number, place in enumerate(rng.integers(len(whole), size=400)):
+        rest = whole[place + rng.choice([1, 9, 999]) :]
+        damaged = whole[:place] + rng.bytes(rng.integers(2)) + rest
+        recording.with_stem(f"test_{number}").write_bytes(damaged)
+    tests = "".join(f"test_{number} = replays_or_refuses\n" for number in range(400))
+    check = f"""
+import pytest
+
+def replays_or_refuses(julia_parity):
+    try:
+        julia_parity.check({CHECK})
+    except pytest.fail.Exception as failure:
+        assert " is corrupt: " in str(failure) or "needs a newer" in str(failure)
+"""
+    porter.write("test_port.py", check + tests)
+    porter.run(passed=400)
 
 
+@pytest.mark.usefixtures("recording")
 @pytest.mark.parametrize(
-    ("change", "words"),
+    ("old", "new", "words"),
     [
-        ({"function": "g"}, "not a.jl:g"),
-        ({"depends": []}, "data.csv was added to or taken"),
-        ({"inputs": V[:2]}, "input"),
+        ("scaled", "half", "not reference.jl:half"),
+        (", depends='factor.txt'", "", "factor.txt was added to or taken"),
+        ("3.0", "4.0", "the input args[0] has changed"),
     ],
 )
-def test_another_question_is_stale(stored, change, words):
-    path, question = stored
-    with pytest.raises(RecordingError, match=words):
-        store.load(path, dataclasses.replace(question, **change), "fix")
+def test_another_question_is_stale(porter, old, new, words):
+    porter.checks(CHECK.replace(old, new))
+    assert words in porter.run(failed=1)
 
 
-def test_a_recording_of_format_1_opens_whole():
-    path = ROOT / "tests/support/recording-format-1.json"
-    content, recording = json.loads(path.read_bytes()), store.read(path)
-    assert codec.encode(recording.result) == content["result"]
-    assert codec.encode(recording.inputs) == content["inputs"]
-    assert recording.sources.sources == content["sources"]
-    assert recording.arbiter["result"]["skewness"] == pytest.approx(recording.result["skewness"])
+@pytest.mark.parametrize("value", [{1}, len, object(), {(1,): 2}])
+def test_an_unsupported_value_is_named_with_its_place(julia_parity, value):
+    assert "args[1]" in failure_of(julia_parity.check, "Base:max", max, 0, value)
+
+
+def test_a_value_that_contains_itself_is_refused(julia_parity):
+    loop = []
+    loop.append(loop)
+    assert "nested more than 50" in failure_of(julia_parity.check, "Base:length", len, loop)

@@ -68,40 +68,35 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
         make_node = has_two_forms(typeof(value)) ? two_forms_node : cells_node
         return make_node(value, only_wide, inner)
     end
-    tree = holder_node(value, inner)
-    return tree === nothing ? other_node(value, inner, depth) : tree
+    return object_node(value, inner, depth)
 end
 
-"Return the tree of a text, a collection, a table or a time, or else `nothing`. A new kind of result gets a branch here."
-function holder_node(@nospecialize(value), inner)
+"Return the tree of anything but a number or an array. A new kind of result gets a branch here."
+function object_node(@nospecialize(value), inner, depth)
     if value isa Textual
         return text_node(value)
     elseif value isa Tuple
         return node("type", "tuple", "items", map_any(inner, value))
     elseif value isa NamedTuple
         return record_node(value, inner)
+    elseif value isa AbstractSet
+        return inner(sorted(collect(value)))
     elseif value isa AbstractDict
         return dict_node(value, inner)
     elseif value isa CartesianIndex
         return inner(Tuple(value))
     elseif value isa Pair
         return inner((value.first, value.second))
-    elseif loaded(TABLES) !== nothing && loaded(TABLES).istable(value)
-        return inner(loaded(TABLES).columntable(value))
-    elseif is_from(LINEAR_ALGEBRA, :Factorization, value)
-        return record_node(value, inner)
-    end
-    return ticks_node(value, inner)
-end
-
-"Return the tree of what stands for another value, or of a struct, or the name of anything else."
-function other_node(@nospecialize(value), inner, depth)
-    if value isa AbstractSet
-        return inner(sorted(collect(value)))
     elseif is_from(CATEGORICAL_ARRAYS, :CategoricalValue, value)
         return inner(loaded(CATEGORICAL_ARRAYS).unwrap(value))
+    elseif loaded(TABLES) !== nothing && loaded(TABLES).istable(value)
+        return inner(loaded(TABLES).columntable(value))
     elseif is_from(LINEAR_ALGEBRA, :AbstractQ, value)
         return inner(Matrix(value))
+    elseif is_from(LINEAR_ALGEBRA, :Factorization, value)
+        return record_node(value, inner)
+    elseif (ticks = ticks_node(value, inner)) !== nothing
+        return ticks
     elseif value isa Union{Function,Type} && depth > 0
         return text_node("<$(value isa Type ? value : nameof(value))>")
     elseif is_users_struct(value) || is_packages_struct(value)
