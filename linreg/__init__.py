@@ -1,19 +1,26 @@
-"""Linear regression with every digit right."""
+"""Linear regression with every digit right.
 
-from importlib import import_module
+- `fit` and `fit_file` fit a straight line, and return a `Fit`.
+- `lm` fits several predictors, factors, polynomials and weights, and returns a `Model`.
+- `Moments` and `ModelMoments` do the same for data that comes in parts.
+- `describe` gives the statistics of a column or a table.
+
+Data that can't be read or fitted raises `DataError`.
+"""
+
 from typing import TYPE_CHECKING, Any
 
-from linreg.descriptive import describe
+from linreg.descriptive import Description, describe
+from linreg.distributions import Prediction
 from linreg.errors import DataError
 from linreg.line.fitting import fit, fit_file
 from linreg.line.moments import Moments
-from linreg.line.result import Prediction
+from linreg.line.result import Fit
 from linreg.line.variants import VARIANTS
-from linreg.shown import Description, Fit
 
 if TYPE_CHECKING:
     from linreg.model.fitting import ModelMoments, lm
-    from linreg.shown_model import Model
+    from linreg.model.result import Model
 
 __all__ = [
     "VARIANTS",
@@ -30,9 +37,19 @@ __all__ = [
     "lm",
 ]
 
+# Models need flint, which a simple fit shouldn't wait for.
+_LOADED_ON_FIRST_USE = ("Model", "ModelMoments", "lm")
+
 
 def __getattr__(name: str) -> Any:
-    """Models need flint, which a simple fit shouldn't wait for."""
-    if name not in ("Model", "ModelMoments", "lm"):
+    """Return one of the names for models, loading them if need be."""
+    if name not in _LOADED_ON_FIRST_USE:
         raise AttributeError(f"module 'linreg' has no attribute {name!r}")
-    return getattr(import_module("linreg.model.fitting"), name)
+    from linreg.model import fitting
+
+    return getattr(fitting, name)
+
+
+def __dir__() -> list[str]:
+    """Return the package's names, so that `help` and completion find those for models too."""
+    return [*globals(), *_LOADED_ON_FIRST_USE]

@@ -1,3 +1,5 @@
+"""Run the `linreg` command as `python -m linreg`."""
+
 import sys
 
 from linreg.cli import main

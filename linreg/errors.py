@@ -12,5 +12,6 @@ class MissingExtraError(ImportError):
 
 
 def require(package: str, feature: str) -> None:
+    """Raise MissingExtraError, naming the `feature` that needs it, unless `package` is there."""
     if importlib.util.find_spec(package) is None:
         raise MissingExtraError(f"{feature} needs {package}: python -m pip install {package}")

@@ -1,9 +1,10 @@
 """The layouts that the article's scripts print, byte for byte, slips included."""
 
+from typing import Protocol
+
 from linreg.data.columns import Floats
 from linreg.data.converting import complete_rows
-from linreg.line.result import Line
-from linreg.measures import Measures
+from linreg.display.protocol import Quantities
 
 _TOTALS = """\
 n          = {n:4d}
@@ -55,23 +56,36 @@ LAYOUTS = {
 }
 # The label says max first, but the script prints min first.
 _DESCRIPTION = """\
-x (max, min, range) = ({x.min:z7.2f}, {x.max:z7.2f}, {x.range:z7.2f})
-y (max, min, range) = ({y.min:z7.2f}, {y.max:z7.2f}, {y.range:z7.2f})
+x (max, min, range) = ({x[min]:z7.2f}, {x[max]:z7.2f}, {x[range]:z7.2f})
+y (max, min, range) = ({y[min]:z7.2f}, {y[max]:z7.2f}, {y[range]:z7.2f})
 
-x median         = {x.median:z9.2f}
-y median         = {y.median:z9.2f}
-x mode           = {x.mode:z9.2f}
-y mode           = {y.mode:z9.2f}
+x median         = {x[median]:z9.2f}
+y median         = {y[median]:z9.2f}
+x mode           = {x[mode]:z9.2f}
+y mode           = {y[mode]:z9.2f}
 
 """
 
 
-def of_fit(fit: Line, x: Floats, y: Floats) -> str:
+class MirrorFit(Quantities, Protocol):
+    """A line from one of the variants that mirror the article's scripts."""
+
+    @property
+    def variant(self) -> str:
+        """Return the variant's name, which is a key of `LAYOUTS`."""
+
+
+def of_fit(fit: MirrorFit, x: Floats, y: Floats) -> str:
+    """Return what the script that the fit's variant mirrors would print for these rows."""
     x, y = complete_rows(x, y)
+    quantities = fit.as_dict()
     return LAYOUTS[fit.variant].format(
-        **fit.as_dict(), x_deviations=(x - fit.x_mean).sum(), y_deviations=(y - fit.y_mean).sum()
+        **quantities,
+        x_deviations=(x - quantities["x_mean"]).sum(),
+        y_deviations=(y - quantities["y_mean"]).sum(),
     )
 
 
-def of_descriptions(x: Measures, y: Measures) -> str:
-    return _DESCRIPTION.format(x=x, y=y)
+def of_descriptions(x: Quantities, y: Quantities) -> str:
+    """Return what the article's script of further statistics would print for two columns."""
+    return _DESCRIPTION.format(x=x.as_dict(), y=y.as_dict())

@@ -1,8 +1,7 @@
-"""The picture of a fit: points, line and bands above, residuals below."""
+"""Draw a fit: the points, curve and bands above the residuals, or the residuals alone."""
 
 import io
 import re
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -11,168 +10,175 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from linreg.data import columns
-from linreg.data.columns import EPOCH, TICKS_A_DAY, Column, Floats
-from linreg.data.converting import refuse_infinity
-from linreg.display.summary import Predict, equation, percent, printable, shortened, x_text
-from linreg.errors import DataError
-from linreg.line.result import Line
+from linreg.data.columns import EPOCH, TICKS_A_DAY, Floats
+from linreg.display.protocol import CurvePlot, View
+from linreg.display.text import first_value_text, percent, printable, shortened
+from linreg.distributions import Prediction
 
-MOST_MARKERS = 5_000  # more hide each other, so they are drawn as a density
-_SIZE = (7.5, 6)
-LONGEST_NAME, _LONGEST_TITLE_LINE = 32, 50
+_FIGURE_INCHES = (7.5, 6)
+_CURVE_STEPS = 200
+_MOST_LARGE_MARKERS = 200
+_MOST_MARKERS = 5_000  # more hide each other, so they are drawn as a density
+_LONGEST_NAME = 32
+_LONGEST_TITLE_LINE = 50
 _WHOLE_TERMS = re.compile(r"(.{1,70}|.+?)(?: (?=[-+] )|$)", re.M)  # a line of a long title
-_FIRST_DAY, _LAST_DAY, _DAYS_A_YEAR = -718_000, 2_932_000, 365.2425
-_POINTS, _LINE = "#1f5fa8", "#c2410c"
-_DENSITY = LinearSegmentedColormap.from_list("density", ["#8fb8e6", "#0b2a52"])
+# matplotlib's calendar has only the years 1 to 9999. These are days since 1970, just inside them.
+_FIRST_DAY, _LAST_DAY = -718_000, 2_932_000
+_DAYS_A_YEAR = 365.2425
+_POINT_COLOUR, _CURVE_COLOUR = "#1f5fa8", "#c2410c"
+_DENSITY_COLOURS = LinearSegmentedColormap.from_list("density", ["#8fb8e6", "#0b2a52"])
 # Column names are text, even with dollar signs in them.
-_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+_PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-class Curve(NamedTuple):
-    """A fit to one predictor, with its complete rows."""
+class _XAxis(NamedTuple):
+    """How the values of x, given as offsets from an origin, are placed and labelled."""
 
-    x: Column
-    y: Column
-    residuals: Floats
-    predict: Predict
-    title: str
-    label: str = "fitted line"
-    new_row: str = ""  # what the prediction band assumes of it
+    start: float  # where the origin lies
+    scale: float = 1.0
+    unit: str = ""  # added to the label
+    is_calendar: bool = False
+
+    def place(self, offsets: Floats) -> Floats:
+        """Return the positions of these offsets on the axis."""
+        return self.start + offsets * self.scale
 
 
-def render(drawing: Callable[[Axes], object], file_format: str) -> bytes:
-    """The picture as a file's bytes. It needs no display and leaves pyplot's state alone."""
-    figure = Figure(figsize=_SIZE, layout="constrained")
-    drawing(figure.add_subplot())
+class _Bins(NamedTuple):
+    """Some values, sorted into equal bins that run from `low` to `high`."""
+
+    indices: NDArray[np.intp]  # the bin of each value
+    low: float
+    high: float
+
+
+def render(view: View, x: Any, y: Any, level: float, file_format: str) -> bytes:
+    """Return what `draw` draws, as the bytes of a "png", "svg" or "pdf" file."""
+    # Without pyplot, this needs no screen and leaves the caller's figures alone.
+    figure = Figure(figsize=_FIGURE_INCHES, layout="constrained")
+    draw(view, x, y, figure.add_subplot(), level)
     picture = io.BytesIO()
     figure.savefig(picture, format=file_format, dpi=130)
     return picture.getvalue()
 
 
-def draw(fit: Line, x: Column, y: Column, ax: Axes | None, level: float) -> Axes:
-    x, y = complete(x, y)
-    residuals, source = fit.residuals(x, y), fit.source
-    x = x._replace(
-        name=x.name if source.x_name == "x" else source.x_name, is_dates=source.x_is_dates
-    )
-    y = y._replace(name=y.name if source.y_name == "y" else source.y_name)
-    return draw_curve(Curve(x, y, residuals, fit.predict, equation(fit, LONGEST_NAME)), ax, level)
+def draw(view: View, x: Any, y: Any, ax: Axes | None, level: float) -> Axes:
+    """Draw a fit and its data on `ax`, or on a new figure, and return the main axes."""
+    rows = view.plot_rows(x, y)
+    if isinstance(rows, CurvePlot):
+        ax = _draw_curve(view, rows, ax, level)
+    else:
+        ax = ax or _new_axes()
+        _draw_residuals(ax, rows.fitted, rows.residuals, "fitted " + _label(view.response))
+    _set_title(ax, view.headline(_LONGEST_NAME))
+    return ax
 
 
-def complete(*given: Column) -> list[Column]:
-    for column in given:
-        refuse_infinity(column.values, column.name)
-    kept = ~np.any([np.isnan(column.values) for column in given], axis=0)
-    if not kept.any():
-        raise DataError("there is no complete row to plot")
-    return [column if kept.all() else column.rows(kept) for column in given]
-
-
-def draw_curve(curve: Curve, ax: Axes | None, level: float) -> Axes:
-    x, y = curve.x, curve.y
+def _draw_curve(view: View, rows: CurvePlot, ax: Axes | None, level: float) -> Axes:
+    """Draw the points, the curve and both bands, with the residuals in a panel below."""
+    x = rows.x
     origin = x.nearest_zero()
     offsets = x.minus(origin)
-    steps = np.linspace(offsets.min(), offsets.max(), 200)
+    steps = np.linspace(offsets.min(), offsets.max(), _CURVE_STEPS)
     grid = columns.beside(origin, steps)
     # A spline refuses a value that rounding has put past the data.
     grid = grid._replace(values=grid.values.clip(x.values.min(), x.values.max()))
-    mean, single = (
-        curve.predict(grid, "confidence", level),
-        curve.predict(grid, "prediction", level),
+    # These come first, so that a refusal leaves no empty figure behind.
+    mean = rows.predict(grid, "confidence", level)
+    new_row = rows.predict(grid, "prediction", level)
+
+    ax = ax or _new_axes()
+    below = _add_panel_below(ax)
+    axis = _choose_x_axis(origin, offsets, is_dates=x.is_dates)
+    if axis.is_calendar:
+        _show_dates(below)
+    point_places, curve_places = axis.place(offsets), axis.place(steps)
+
+    _draw_points(ax, point_places, rows.y.values)
+    ax.plot(curve_places, mean.value, color=_CURVE_COLOUR, label=f"fitted {view.noun}", zorder=3)
+    weight = " at weight 1" if view.assumes_unit_weight else ""
+    _draw_band(ax, curve_places, mean, f"{percent(level)} confidence band", opacity=0.3)
+    _draw_band(ax, curve_places, new_row, f"{percent(level)} prediction band{weight}", opacity=0.12)
+    _add_legend(ax, mean.value)
+    ax.tick_params(labelbottom=False)
+    ax.set_ylabel(_label(rows.y.name), **_PLAIN_TEXT)
+    _draw_residuals(below, point_places, rows.residuals, _label(x.name) + axis.unit)
+    return ax
+
+
+def _draw_band(
+    ax: Axes, places: Floats, band: Prediction[Floats], label: str, opacity: float
+) -> None:
+    ax.fill_between(
+        places, band.lower, band.upper, color=_CURVE_COLOUR, alpha=opacity, lw=0, label=label
     )
 
-    ax = ax or _new_axes()
-    below = _panel_below(ax)
-    axis = _x_axis(origin, offsets, is_dates=x.is_dates)
-    if axis.is_calendar:
-        below.xaxis_date()
-        locator = below.xaxis.get_major_locator()
-        below.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
-    xs, places = axis.place(offsets), axis.place(steps)
-    _points(ax, xs, y.values)
-    ax.plot(places, mean.value, color=_LINE, label=curve.label, zorder=3)
-    for band, kind, opacity in (
-        (mean, "confidence band", 0.3),
-        (single, "prediction band" + curve.new_row, 0.12),
-    ):
-        label = f"{percent(level)} {kind}"
-        ax.fill_between(
-            places, band.lower, band.upper, color=_LINE, alpha=opacity, lw=0, label=label
-        )
-    # Above the curve's lowest third: "best" would test every point.
-    lowest = np.argmin([third.max() for third in np.array_split(mean.value, 3)])
+def _add_legend(ax: Axes, curve: Floats) -> None:
+    """Put the legend above the lowest third of the curve."""
+    # matplotlib's "best" would test every point.
+    lowest = np.argmin([third.max() for third in np.array_split(curve, 3)])
     place: Any = ("upper left", "upper center", "upper right")[lowest]
     ax.legend(loc=place, frameon=False, fontsize="small")
-    ax.tick_params(labelbottom=False)
-    _set_title(ax, curve.title)
-    ax.set_ylabel(_label(y.name), **_PLAIN)
-    _residuals(below, xs, curve.residuals, _label(x.name) + axis.unit)
-    return ax
 
 
-def draw_residuals(fitted: Column, residuals: Floats, title: str, ax: Axes | None) -> Axes:
-    ax = ax or _new_axes()
-    _residuals(ax, fitted.values, residuals, "fitted " + _label(fitted.name))
-    _set_title(ax, title)
-    return ax
+def _draw_residuals(ax: Axes, places: Floats, residuals: Floats, x_label: str) -> None:
+    _draw_points(ax, places, residuals)
+    ax.axhline(0, color=_CURVE_COLOUR, linewidth=1)
+    ax.set_xlabel(x_label, **_PLAIN_TEXT)
+    ax.set_ylabel("residual")
+
+
+def _draw_points(ax: Axes, x: Floats, y: Floats) -> None:
+    """Draw a few points large, more of them small, and very many as a density."""
+    if len(x) <= _MOST_LARGE_MARKERS:
+        ax.scatter(x, y, s=24, color=_POINT_COLOUR, alpha=0.85, lw=0, zorder=2)
+    elif len(x) <= _MOST_MARKERS:
+        ax.scatter(x, y, s=8, color=_POINT_COLOUR, alpha=0.5, lw=0, zorder=2)
+    else:
+        _draw_density(ax, x, y)
+
+
+def _draw_density(ax: Axes, x: Floats, y: Floats) -> None:
+    """Draw an image whose cells are darker the more points they hold."""
+    width, height = 240, 140
+    across, up = _sort_into_bins(x, width), _sort_into_bins(y, height)
+    counts = np.bincount(up.indices * width + across.indices, minlength=height * width)
+    image = ax.imshow(
+        counts.reshape(height, width),
+        extent=(across.low, across.high, up.low, up.high),
+        origin="lower",
+        aspect="auto",
+        interpolation="nearest",
+        cmap=_DENSITY_COLOURS,
+        # On a log scale one outlier still shows beside a dense cloud, and empty cells stay clear.
+        norm=LogNorm(vmin=1),
+    )
+    # Leave the usual margins, which an image otherwise removes.
+    image.sticky_edges.x.clear()
+    image.sticky_edges.y.clear()
+    ax.autoscale()
+
+
+def _sort_into_bins(values: Floats, count: int) -> _Bins:
+    low, high = float(values.min()), float(values.max())
+    if low == high:
+        low, high = low - (abs(low) or 1), high + (abs(high) or 1)
+    indices = ((values - low) / (high - low) * count).astype(np.intp)
+    return _Bins(np.minimum(indices, count - 1), low, high)
 
 
 def _new_axes() -> Axes:
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=_SIZE, layout="constrained").add_subplot()
+    return pyplot.figure(figsize=_FIGURE_INCHES, layout="constrained").add_subplot()
 
 
-def _residuals(ax: Axes, places: Floats, residuals: Floats, x_label: str) -> None:
-    _points(ax, places, residuals)
-    ax.axhline(0, color=_LINE, linewidth=1)
-    ax.set_xlabel(x_label, **_PLAIN)
-    ax.set_ylabel("residual")
-
-
-def _label(name: str) -> str:
-    return shortened(printable(name), LONGEST_NAME)
-
-
-def _set_title(ax: Axes, title: str) -> None:
-    title = printable(title)
-    if len(title) > _LONGEST_TITLE_LINE:
-        title = "\n".join(_WHOLE_TERMS.findall(title.replace(" = ", "\n= ", 1)))
-    ax.set_title(title, fontsize="medium", **_PLAIN)
-
-
-class _Axis(NamedTuple):
-    start: float  # where the origin lies
-    scale: float = 1.0
-    unit: str = ""
-    is_calendar: bool = False
-
-    def place(self, offsets: Floats) -> Floats:
-        return self.start + offsets * self.scale
-
-
-def _x_axis(origin: Fraction, offsets: Floats, *, is_dates: bool) -> _Axis:
-    """The values themselves, unless matplotlib could not tell them apart or date them."""
-    start, low, high = float(origin), float(offsets.min()), float(offsets.max())
-    span = high - low
-    if 0 < span < abs(start) * 1e-11:
-        first = x_text(columns.beside(origin, np.zeros(1))._replace(is_dates=is_dates))
-        if is_dates:
-            return _Axis(0, TICKS_A_DAY["s"], f" (seconds from {first})")
-        return _Axis(0, 1, f" (from {first})")
-    if not is_dates:
-        return _Axis(start)
-    # Margins and ticks reach past the data, and matplotlib's calendar has only the years 1 to 9999.
-    if start + low - span / 2 > _FIRST_DAY and start + high + span / 2 < _LAST_DAY:
-        return _Axis(start + float(matplotlib.dates.date2num(EPOCH)), is_calendar=True)  # type: ignore[no-untyped-call]
-    return _Axis(1970 + start / _DAYS_A_YEAR, 1 / _DAYS_A_YEAR, " (year)")
-
-
-def _panel_below(ax: Axes) -> Axes:
-    """Share the room that `ax` has with a second panel."""
+def _add_panel_below(ax: Axes) -> Axes:
+    """Share the room that `ax` has with a second panel, and return that panel."""
     if place := ax.get_subplotspec():
         grid = place.subgridspec(2, 1, height_ratios=(5, 2), hspace=0.04)
         ax.set_subplotspec(grid[0])
@@ -182,31 +188,40 @@ def _panel_below(ax: Axes) -> Axes:
     return ax.figure.add_axes((left, bottom, width, 0.28 * height), sharex=ax)
 
 
-def _points(ax: Axes, x: Floats, y: Floats) -> None:
-    if len(x) <= MOST_MARKERS:
-        few = len(x) <= 200
-        ax.scatter(
-            x, y, s=24 if few else 8, color=_POINTS, alpha=0.85 if few else 0.5, lw=0, zorder=2
-        )
-        return
-    width, height = 240, 140
-    (column, x_span), (row, y_span) = _bins(x, width), _bins(y, height)
-    counts = np.bincount(row * width + column, minlength=height * width).reshape(height, width)
-    # On a log scale one outlier still shows beside a dense cloud, and empty cells stay clear.
-    image = ax.imshow(
-        counts, extent=(*x_span, *y_span), origin="lower", aspect="auto",
-        interpolation="nearest", cmap=_DENSITY, norm=LogNorm(vmin=1),
-    )  # fmt: skip
-    image.sticky_edges.x.clear()
-    image.sticky_edges.y.clear()
-    ax.autoscale()
+def _choose_x_axis(origin: Fraction, offsets: Floats, *, is_dates: bool) -> _XAxis:
+    """Return an axis of the values themselves, unless matplotlib can't part them or date them."""
+    start, low, high = float(origin), float(offsets.min()), float(offsets.max())
+    span = high - low
+    if 0 < span < abs(start) * 1e-11:
+        first = first_value_text(columns.beside(origin, np.zeros(1))._replace(is_dates=is_dates))
+        if is_dates:
+            return _XAxis(0, TICKS_A_DAY["s"], f" (seconds from {first})")
+        return _XAxis(0, 1, f" (from {first})")
+    if not is_dates:
+        return _XAxis(start)
+    # Margins and ticks reach past the data, and must still be in the calendar.
+    if start + low - span / 2 > _FIRST_DAY and start + high + span / 2 < _LAST_DAY:
+        epoch = float(matplotlib.dates.date2num(EPOCH))  # type: ignore[no-untyped-call]
+        return _XAxis(start + epoch, is_calendar=True)
+    return _XAxis(1970 + start / _DAYS_A_YEAR, 1 / _DAYS_A_YEAR, " (year)")
 
 
-def _bins(values: Floats, count: int) -> tuple[Any, tuple[float, float]]:
-    low, high = float(values.min()), float(values.max())
-    if low == high:
-        low, high = low - (abs(low) or 1), high + (abs(high) or 1)
-    return np.minimum(((values - low) / (high - low) * count).astype(np.intp), count - 1), (
-        low,
-        high,
-    )
+def _show_dates(ax: Axes) -> None:
+    """Label the ticks of the x axis as dates."""
+    ax.xaxis_date()
+    locator = ax.xaxis.get_major_locator()
+    formatter = matplotlib.dates.ConciseDateFormatter(locator)  # type: ignore[no-untyped-call]
+    ax.xaxis.set_major_formatter(formatter)
+
+
+def _label(name: str) -> str:
+    """Return a column's name in a form that fits beside an axis."""
+    return shortened(printable(name), _LONGEST_NAME)
+
+
+def _set_title(ax: Axes, title: str) -> None:
+    """Set the title, breaking a long equation between its terms."""
+    title = printable(title)
+    if len(title) > _LONGEST_TITLE_LINE:
+        title = "\n".join(_WHOLE_TERMS.findall(title.replace(" = ", "\n= ", 1)))
+    ax.set_title(title, fontsize="medium", **_PLAIN_TEXT)

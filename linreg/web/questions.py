@@ -7,10 +7,14 @@ from linreg.data.columns import Column
 from linreg.errors import DataError
 from linreg.io.nines import Codes
 
+Query = Mapping[str, str]  # the form's fields, as the page's address gives them
+
 ANSWERS = ("missing", "data")
 
 
 class Question(NamedTuple):
+    """Whether one column's codes are missing values or data, with the user's answer."""
+
     codes: Codes
     field: str  # its name in the form and in the address
     answer: str  # empty until the user has given one
@@ -22,21 +26,22 @@ class Questions:
     def __init__(self, found: Sequence[Codes]) -> None:
         self._codes = {f"nines in {codes.name}": codes for codes in found}
 
-    def asked(self, query: Mapping[str, str]) -> list[Question]:
+    def asked(self, query: Query) -> list[Question]:
         """Return every question with the answer that `query` gives it."""
         return [
             Question(codes, field, query[field] if query.get(field) in ANSWERS else "")
             for field, codes in self._codes.items()
         ]
 
-    def settled(self, columns: Sequence[Column], query: Mapping[str, str]) -> list[Column]:
+    def settled(self, columns: Sequence[Column], query: Query) -> list[Column]:
         """Return the columns as the answers have them, and refuse one that lacks its answer."""
         by_name = {column.name: column for column in columns}
-        for codes, _, answer in self.asked(query):
+        for question in self.asked(query):
+            codes = question.codes
             if codes.name not in by_name:
                 continue
-            if not answer:
+            if not question.answer:
                 raise DataError(f"{codes.finding}. Choose above whether that is missing or data")
-            if answer == "missing":
+            if question.answer == "missing":
                 by_name[codes.name] = codes.left_out_of(by_name[codes.name])
         return [by_name[column.name] for column in columns]
