@@ -1,25 +1,20 @@
 """What `linreg fit` does: a line, or with more options or a factor, a model."""
 
 import argparse
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from linreg.cli import shared
-from linreg.data.columns import Column
-from linreg.display import article, strict_json, summary
+from linreg.display import article, predictions, strict_json, summary
+from linreg.display.protocol import View
 from linreg.errors import DataError, require
 from linreg.io.writing import write_atomically
 from linreg.line.fitting import fit_read_columns, fit_table
 from linreg.line.variants import Variant
-from linreg.shown import Fit
+from linreg.line.view import LineView
 
 if TYPE_CHECKING:
     from linreg.io import Table
-    from linreg.model.from_file import FileModel
-
-_DAYS = "days since 1970-01-01 UTC"
 
 
 def run(args: argparse.Namespace) -> None:
@@ -82,22 +77,20 @@ def _line(args: argparse.Namespace, table: "Table", x_name: str | None) -> None:
         fit = fit_read_columns(x, y, variant)
     else:
         fit = fit_table(table, x_name, args.y, variant)
-    new_x = [table.typed_x(text, fit.source.x_name) for text in args.predict]
+    view, x_name = LineView(fit), fit.source.x_name
+    points = [
+        predictions.point_on_line(x_name, table.typed_x(text, x_name), fit.source.x_range)
+        for text in args.predict
+    ]
     if args.plot:
-        _write_plot(args.plot, partial(fit.plot, x, y, level=args.level))
-    if args.json:
-        print(strict_json.dumps(_line_as_json(fit, new_x, args.level)))
-        return
+        _write_plot(args, view, x, y)
     if args.article:
         print(article.of_fit(fit, x.values, y.values), end="")
-    else:
-        print(fit.summary(args.level))
-    if new_x:
-        print("\n" + summary.of_predictions(fit, new_x, args.level).as_text())
+    for section in _sections(args, view, points):
+        print(section)
 
 
 def _model(args: argparse.Namespace, table: "Table", xs: list[str]) -> None:
-    from linreg.display import model_summary
     from linreg.model import from_file  # flint is slow to load
 
     degree = 1 if args.degree is None else args.degree
@@ -105,48 +98,30 @@ def _model(args: argparse.Namespace, table: "Table", xs: list[str]) -> None:
         xs, args.y, args.formula, degree, not args.no_intercept, args.weights, args.counts
     )
     fitted = from_file.fit_table(table, request, keeps_rows=bool(args.plot))
-    model, level = fitted.model, args.level
+    view = fitted.view()
     points = [from_file.typed_point(text, fitted, table) for text in args.predict]
-    if args.json:
-        figures = _model_as_json(fitted, level)
-        if points:
-            figures["predictions"] = model_summary.predictions(model, points, level)
-        text = strict_json.dumps(figures)
-    else:
-        text = model_summary.of_model(model, level, fitted.notes).as_text()
-        if points:
-            text += "\n\n" + model_summary.of_predictions(model, points, level).as_text()
+    text = "\n".join(_sections(args, view, points))  # first, as the model may refuse a point
     if args.plot:
-        _write_plot(args.plot, partial(model.plot, *fitted.rows, level=level))
+        _write_plot(args, view, *fitted.rows)
     print(text)
 
 
-def _write_plot(path: Path, drawing: Callable[[Any], object]) -> None:
+def _sections(
+    args: argparse.Namespace, view: View, points: list[predictions.Point]
+) -> Iterator[str]:
+    """Yield the JSON, or the summary and any predictions. `--article` has its own summary."""
+    if args.json:
+        yield strict_json.of_fit(view, points, args.level)
+        return
+    if not args.article:
+        yield summary.of_fit(view, args.level).as_text()
+    if points:
+        yield "\n" + predictions.as_table(view, points, args.level).as_text()
+
+
+def _write_plot(args: argparse.Namespace, view: View, x: Any, y: Any) -> None:
+    """Write the picture that `--plot` asks for, in the format of its suffix."""
     from linreg.display import plots
 
-    write_atomically(path, plots.render(drawing, path.suffix[1:].lower()))
-
-
-def _line_as_json(fit: Fit, new_x: list[Column], level: float) -> dict[str, Any]:
-    found: dict[str, Any] = {"x": fit.source.x_name, "y": fit.source.y_name, "variant": fit.variant}
-    if fit.source.x_is_dates:
-        found["x_unit"] = _DAYS
-    found |= {**fit.as_dict(), "level": level, **fit.confint(level).as_dict()}
-    if new_x:
-        found["predictions"] = summary.predictions(fit, new_x, level)
-    return found
-
-
-def _model_as_json(fitted: "FileModel", level: float) -> dict[str, Any]:
-    model, terms = fitted.model, fitted.model.state.terms
-    figures: dict[str, Any] = {"x": list(fitted.choice.predictors), "y": terms.response}
-    if units := {each.name: _DAYS for each in terms.predictors if each.is_dates}:
-        figures["x_unit"] = units
-    if fitted.choice.weights:
-        figures[str(model.state.weighting)] = fitted.choice.weights.name
-    figures |= {"has_intercept": terms.has_intercept, **model.as_dict(), "level": level}
-    for end in ("lower", "upper"):
-        figures[end] = {name: getattr(each, end) for name, each in model.confint(level).items()}
-    if fitted.notes:
-        figures["notes"] = list(fitted.notes)
-    return figures
+    file_format = args.plot.suffix.removeprefix(".").lower()
+    write_atomically(args.plot, plots.render(view, x, y, args.level, file_format))

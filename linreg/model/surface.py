@@ -6,9 +6,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
+from linreg.display.equations import Spread
 from linreg.exact.balls import UndecidedError, nearest
 from linreg.exact.gram.matrix import Rationals
-from linreg.line.result import Spread
 from linreg.model.prediction import centrable, shift_matrix
 from linreg.model.solve import Equations, Solution
 from linreg.model.terms import Terms

@@ -9,17 +9,18 @@ from numpy.typing import NDArray
 from linreg.data.columns import Column
 from linreg.data.exact_series import for_formula
 from linreg.data.names import listed
+from linreg.distributions import Bounds
 from linreg.errors import DataError
 from linreg.io import Table
 from linreg.io.extremes import Survey, are_complete
 from linreg.io.labels import Labels, Texts
-from linreg.line.result import Bounds
 from linreg.model.fitting import Problem, joined, problem_of, state_of
 from linreg.model.formulas.syntax import parse
 from linreg.model.from_file.choice import Choice, Request, choose
 from linreg.model.from_file.factors import Cells, Levels, levels_of, with_indicators
+from linreg.model.result import Model
 from linreg.model.terms import row_blocks
-from linreg.shown_model import Model
+from linreg.model.view import ModelView
 
 _COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
 
@@ -36,6 +37,11 @@ class FileModel(NamedTuple):
     def arranged(self, cells: Cells) -> Mapping[str, Any]:
         """New rows, as the model takes them."""
         return _arguments(self.request, self.choice, self.levels, cells)[0]
+
+    def view(self) -> ModelView:
+        """Return the model for display, with the names of its columns and the notes on them."""
+        weights = self.choice.weights.name if self.choice.weights else None
+        return ModelView(self.model, list(self.choice.predictors), weights, self.notes)
 
 
 def fit_table(table: Table, request: Request, *, keeps_rows: bool) -> FileModel:

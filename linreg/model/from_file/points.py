@@ -6,8 +6,7 @@ import numpy as np
 
 from linreg.data.columns import Column
 from linreg.data.names import listed
-from linreg.display.model_summary import Point
-from linreg.display.summary import extrapolation
+from linreg.display.predictions import Point, extrapolation
 from linreg.errors import DataError
 from linreg.io import Table
 from linreg.model.from_file.fitted import FileModel
