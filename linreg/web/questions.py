@@ -12,7 +12,7 @@ Query = Mapping[str, str]  # the form's fields, as the page's address gives them
 ANSWERS = ("missing", "data")
 
 
-class Question(NamedTuple):
+class CodesQuestion(NamedTuple):
     """Whether one column's codes are missing values or data, with the user's answer."""
 
     codes: Codes
@@ -26,10 +26,10 @@ class Questions:
     def __init__(self, found: Sequence[Codes]) -> None:
         self._codes = {f"nines in {codes.name}": codes for codes in found}
 
-    def asked(self, query: Query) -> list[Question]:
+    def asked(self, query: Query) -> list[CodesQuestion]:
         """Return every question with the answer that `query` gives it."""
         return [
-            Question(codes, field, query[field] if query.get(field) in ANSWERS else "")
+            CodesQuestion(codes, field, query[field] if query.get(field) in ANSWERS else "")
             for field, codes in self._codes.items()
         ]
 

@@ -1,4 +1,10 @@
-"""Each variant turns x and y into the quantities that need no t distribution."""
+"""The ways to compute a line. Each turns x and y into the quantities that need no t distribution.
+
+`precise` is exact. The others, the mirrors, each repeat the arithmetic of one of the article's
+scripts. A mirror is a module with a function like `manual.quantities`, which `mirroring` wraps. To
+add one, name it in `Variant` and `_MIRROR_MODULES`; `--article` also needs its layout in
+`linreg.display.article`.
+"""
 
 from importlib import import_module
 from typing import Literal, get_args
@@ -13,11 +19,13 @@ _MIRROR_MODULES = {"manual": "manual", "scipy": "scipy_backed", "unicode": "unic
 
 
 def require_variant(variant: str) -> None:
+    """Raise ValueError unless a variant has this name."""
     if variant not in VARIANTS:
         raise ValueError(f"variant must be one of {', '.join(VARIANTS)}, but it is {variant!r}")
 
 
 def quantities(variant: Variant, x: Column, y: Column) -> dict[str, float]:
+    """Return the line's quantities by name, as this variant computes them."""
     require_variant(variant)
     if variant == "precise":
         return precise.of_columns(x, y)

@@ -6,6 +6,7 @@ from linreg.data.columns import Floats
 
 
 def quantities(x: Floats, y: Floats) -> dict[str, float]:
+    """Return the line's quantities for complete rows, step by step."""
     n = len(x)
     x_sum, y_sum = x.sum(), y.sum()
     x_mean, y_mean = x_sum / n, y_sum / n
@@ -28,8 +29,24 @@ def quantities(x: Floats, y: Floats) -> dict[str, float]:
     slope_se = np.sqrt(mse) / np.sqrt(sxx)
 
     return dict(
-        x_sum=x_sum, y_sum=y_sum, x_mean=x_mean, y_mean=y_mean, sxx=sxx, syy=syy, sxy=sxy,
-        slope=slope, intercept=intercept,
-        x_var=x_var, y_var=y_var, cov=cov, x_std=x_std, y_std=y_std, r=r, r_squared=r**2,
-        ssr=ssr, mse=mse, slope_se=slope_se, slope_t=slope / slope_se,
-    )  # fmt: skip
+        x_sum=x_sum,
+        y_sum=y_sum,
+        x_mean=x_mean,
+        y_mean=y_mean,
+        sxx=sxx,
+        syy=syy,
+        sxy=sxy,
+        slope=slope,
+        intercept=intercept,
+        x_var=x_var,
+        y_var=y_var,
+        cov=cov,
+        x_std=x_std,
+        y_std=y_std,
+        r=r,
+        r_squared=r**2,
+        ssr=ssr,
+        mse=mse,
+        slope_se=slope_se,
+        slope_t=slope / slope_se,
+    )

@@ -1,4 +1,4 @@
-"""Every quantity as one ratio of integers, or its root, rounded once."""
+"""Compute every quantity as one ratio of integers, or its root, rounded once."""
 
 from collections.abc import Callable
 
@@ -12,39 +12,50 @@ _BOUNDS_PAY_FROM_ROWS = 20_000
 
 
 def of_columns(x: Column, y: Column) -> dict[str, float]:
-    """From bounded sums if they settle every rounding, and else from exact ones: the same bits."""
-    settled = _from_bounds(x, y) if len(x.values) >= _BOUNDS_PAY_FROM_ROWS else None
-    return settled or quantities(column_sums(x, y), x_is_dates=x.is_dates)
+    """Return the line's quantities for two columns, each the double nearest the exact answer."""
+    # Bounded sums are quicker than exact ones, and give the same bits if they give any.
+    if len(x.values) >= _BOUNDS_PAY_FROM_ROWS and (settled := _from_bounds(x, y)):
+        return settled
+    return quantities(column_sums(x, y), x_is_dates=x.is_dates)
 
 
 def _from_bounds(x: Column, y: Column) -> dict[str, float] | None:
+    """Return the quantities from sums with error bounds, or None if a rounding stays in doubt."""
     from linreg.exact.balls import UndecidedError, nearest, nearest_root, precision
     from linreg.exact.line_sums.compiled import estimate
 
     parts = x.exact.parts + y.exact.parts
-    if len(parts) > 2 or not (close := estimate(*parts)):
+    if len(parts) > 2:  # a column has digits that one double can't hold
+        return None
+    bounded = estimate(*parts)
+    if not bounded:
         return None
     try:
         with precision():
-            return _quantities(close, x.exact.divisor, nearest, nearest_root)
+            return _round(bounded, x.exact.divisor, nearest, nearest_root)
     except UndecidedError:
         return None
 
 
 def quantities(sums: Sums, *, x_is_dates: bool = False) -> dict[str, float]:
+    """Return the line's quantities from exact sums. Raise DataError if they make no line."""
     centred = sums.centred()
     require_line(sums.n, sums.n_dropped, constant_x=centred.xx == 0)
-    return _quantities(centred, FINEST_TICKS_A_DAY if x_is_dates else 1, ratio, root)
+    return _round(centred, FINEST_TICKS_A_DAY if x_is_dates else 1, ratio, root)
 
 
-def _quantities(
+def _round(
     sums: Centred, ticks: int, ratio: Callable[..., float], root: Callable[..., float]
 ) -> dict[str, float]:
-    """x is counted in `ticks` to its unit."""
+    """Return each quantity as a quotient or its root, which `ratio` or `root` rounds once.
+
+    The sums count x in `ticks` to its unit, which for dates is a day.
+    """
     n, n_dropped, scale, x, y, xx, yy, xy = sums
     if ticks > 1:  # so that x and y have one denominator
         y, yy, xy = y * ticks, yy * ticks**2, xy * ticks
-    df, one = n - 2, ticks << scale
+    df = n - 2
+    one = ticks << scale  # the integer that stands for 1 in the sums
     per_sum = n * one * one
     per_variance = per_sum * (n - 1)
     explained, total = xy * xy, xx * yy
@@ -84,5 +95,6 @@ def _quantities(
 
 
 def _remainder(top: Whole, bottom: int, rounded: float) -> float:
+    """Return what `rounded` lacks of top / bottom."""
     rounded_top, rounded_bottom = rounded.as_integer_ratio()
     return float((top * rounded_bottom - rounded_top * bottom) / (bottom * rounded_bottom))

@@ -10,6 +10,7 @@ from linreg.data.columns import Floats
 
 
 def quantities(x: Floats, y: Floats) -> dict[str, float]:
+    """Return the line's quantities for complete rows, in the textbook's notation."""
     n, xᵢ, yᵢ = len(x), x, y
     Σx, Σy = Σ(xᵢ), Σ(yᵢ)
     x̄, ȳ = Σx / n, Σy / n
@@ -31,7 +32,24 @@ def quantities(x: Floats, y: Floats) -> dict[str, float]:
     SEᵦ = sqrt(MSE) / sqrt(Sₓₓ)
 
     return dict(
-        x_sum=Σx, y_sum=Σy, x_mean=x̄, y_mean=ȳ, sxx=Sₓₓ, syy=Sʸʸ, sxy=Sₓʸ, slope=β, intercept=α,
-        x_var=Vₓ, y_var=Vʸ, cov=Cₓʸ, x_std=sₓ, y_std=sʸ, r=r, r_squared=r**2,
-        ssr=SSR, mse=MSE, slope_se=SEᵦ, slope_t=β / SEᵦ,
-    )  # fmt: skip
+        x_sum=Σx,
+        y_sum=Σy,
+        x_mean=x̄,
+        y_mean=ȳ,
+        sxx=Sₓₓ,
+        syy=Sʸʸ,
+        sxy=Sₓʸ,
+        slope=β,
+        intercept=α,
+        x_var=Vₓ,
+        y_var=Vʸ,
+        cov=Cₓʸ,
+        x_std=sₓ,
+        y_std=sʸ,
+        r=r,
+        r_squared=r**2,
+        ssr=SSR,
+        mse=MSE,
+        slope_se=SEᵦ,
+        slope_t=β / SEᵦ,
+    )
