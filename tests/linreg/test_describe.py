@@ -17,7 +17,10 @@ from samples import Y
 @given(st.lists(st.integers(-4, 4), min_size=1, max_size=30))
 def test_the_mode_is_the_first_to_reach_the_top_count(values):
     top, seen = max(Counter(values).values()), Counter()
-    first = next(value for value in values if not seen.update([value]) and seen[value] == top)
+    for first in values:
+        seen[first] += 1
+        if seen[first] == top:
+            break
     assert linreg.describe(values).mode == first
 
 

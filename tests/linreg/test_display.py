@@ -1,4 +1,9 @@
+import doctest
+import inspect
 import io
+import operator
+import pydoc
+import re
 
 import numpy as np
 import pytest
@@ -71,3 +76,36 @@ def test_long_names_leave_the_whole_equation_in_the_picture():
     assert "8.71429e-09 - 5.71429e-09 * W" in ax.get_title()
     for text in (ax.title, ax.yaxis.label, figure.axes[1].xaxis.label):
         assert figure.bbox.count_contains(text.get_window_extent().corners()) == 4
+
+
+@pytest.mark.parametrize("options", [[], ["--degree", 2]])
+def test_a_point_given_twice_is_warned_of_once(options):
+    printed = run("linreg", "fit", ARTICLE, *options, "--predict", 15, 15, 16).out
+    assert printed.count("15 is an extrapolation") == printed.count("16 is an extrapolation") == 1
+
+
+def test_help_lists_every_public_name():
+    page = pydoc.plaintext.document(linreg)
+    for name in set(linreg.__all__) - {"VARIANTS"}:
+        assert f"    {name}(" in page or f"class {name}(" in page, name
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("fit", "fit_file", "lm", "describe", "Moments", "ModelMoments"),
+        *(
+            f"{result}.{method}"
+            for result in ("Fit", "Model")
+            for method in ("confint", "predict", "residuals", "summary", "plot")
+        ),
+    ],
+)
+def test_help_names_each_parameter_and_its_examples_run(name):
+    function = operator.attrgetter(name)(linreg)
+    _, _, arguments = inspect.getdoc(function).partition("Args:")
+    for parameter in inspect.signature(function).parameters.keys() - {"self"}:
+        assert re.search(rf"^    [\w*, ]*\b{parameter}\b[\w, ]*:", arguments, re.M), parameter
+    names = {public: getattr(linreg, public) for public in linreg.__all__}
+    examples = doctest.DocTestParser().get_doctest(arguments, names, name, None, None)
+    assert not doctest.DocTestRunner().run(examples).failed

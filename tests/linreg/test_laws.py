@@ -6,9 +6,7 @@ import math
 import pickle
 import re
 import unicodedata
-from dataclasses import replace
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,11 +15,10 @@ import pyarrow as pa
 import pytest
 
 import linreg
-from linreg.line.variants import unicode
 from parity.suite.cases import Case
 from parity.suite.subjects import our_variants
 
-from samples import X, Y, extreme, ordinary
+from samples import ROOT, X, Y, extreme, ordinary
 
 
 @pytest.fixture(params=linreg.VARIANTS)
@@ -31,6 +28,7 @@ def fit(request):
 
 @pytest.mark.parametrize("dataset", [ordinary, extreme])
 def test_is_right_or_refuses_extreme_squares(dataset):
+    # Not by `parity check --data`, which excuses neither conditioning nor range in a user's data.
     for seed in range(60):
         case = Case("", *dataset(seed))
         for variant in our_variants():
@@ -46,7 +44,7 @@ def test_is_right_or_refuses_extreme_squares(dataset):
         lambda v: v.astype(np.int16),
         lambda v: v.astype(">f8"),
         lambda v: np.repeat(v, 2)[::2],
-        lambda v: [Decimal(each) for each in v],
+        lambda v: [Decimal(value) for value in v],
         lambda v: pd.Series(v, index=X[::-1], dtype="Int64"),
         pl.Series,
         pa.array,
@@ -155,8 +153,8 @@ def test_a_fit_is_frozen_and_holds_no_rows(fit):
 
 
 def test_no_two_unicode_spellings_are_one_name():
-    source = Path(unicode.__file__).read_text("utf-8")
-    code = source.split('"""')[-1]
+    source = (ROOT / "linreg/line/variants/unicode.py").read_text("utf-8")
+    code = re.sub('(?s)""".*?"""', "", source)
     spellings = {word for word in re.split(r"[^\w\u0300-\u036f]+", code) if word.isidentifier()}
     folded = {}
     for word in spellings:
@@ -166,7 +164,9 @@ def test_no_two_unicode_spellings_are_one_name():
 
 
 def test_a_slope_of_zero_predicts_though_r_is_noise():
-    flat = replace(linreg.fit([-1, 0, 1], [1, 4, 1], variant="scipy"), slope=0.0, r=3e-18)
+    flat = dataclasses.replace(
+        linreg.fit([-1, 0, 1], [1, 4, 1], variant="scipy"), slope=0.0, r=3e-18
+    )
     assert flat.predict(5) == 2
 
 

@@ -42,7 +42,7 @@ def test_names_stay_text():
     ],
 )
 def test_one_predictor_gives_its_curve(arguments, degree):
-    rows = arguments[isinstance(arguments[0], str) :]
+    rows = arguments[1:] if isinstance(arguments[0], str) else arguments
     ax = drawn(linreg.lm(*arguments, degree=degree), *rows)
     x, y = ax.lines[0].get_data()
     assert (x[0], x[-1], len(ax.figure.axes)) == (0, 12, 2)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import linreg
 from linreg import distributions
 from linreg.exact.line_sums import compiled, kernel, uncompiled
-from linreg.line.variants import precise
+from linreg.exact.rounding import root
 from parity.referee.regression import student as exact_student
 from parity.referee.regression.truth import Truth
 
@@ -33,10 +33,9 @@ def noisy(n):
 def test_no_bit_differs_from_the_arbiter_on_either_path():
     for seed in range(DATASETS):
         x, y = extreme(seed)
-        sums = uncompiled.sum_rows(x, y)
-        assert compiled.sum_rows(x, y) == sums, seed
+        assert compiled.sum_rows(x, y) == uncompiled.sum_rows(x, y), seed
         truth = Truth(x.tolist(), y.tolist())
-        found = linreg.Fit.of(precise.quantities(sums), "precise", None).as_dict()
+        found = linreg.fit(x, y).as_dict()
         wrong = [name for name in found if truth.judge(name, found[name], to_the_bit=True).verdict]
         assert not wrong, seed
 
@@ -73,9 +72,9 @@ def test_numpys_slices_give_the_sums_of_pythons_integers(seed, rows):
 
 
 def test_a_root_exactly_between_two_doubles_rounds_to_even():
-    assert precise.root((2**53 + 1) ** 2, 1) == 2**53
-    assert precise.root((2**53 + 3) ** 2, 1) == 2**53 + 4
-    assert precise.root((2**53 + 1) ** 2 * 10**90 + 1, 10**90) == 2**53 + 2
+    assert root((2**53 + 1) ** 2, 1) == 2**53
+    assert root((2**53 + 3) ** 2, 1) == 2**53 + 4
+    assert root((2**53 + 1) ** 2 * 10**90 + 1, 10**90) == 2**53 + 2
 
 
 @pytest.mark.parametrize("df", [1, 2, 3, 11, 300, 10**4, 10**7, 10**10])
@@ -134,8 +133,9 @@ def test_works_with_nowhere_to_write_a_cache(tmp_path):
         ignore=shutil.ignore_patterns("__pycache__"),
     )
     # A file in the folder's place stops root too, which permissions would not.
-    blocker = package / "sums" / "__pycache__"
-    blocker.touch()
+    for module in package.rglob("__init__.py"):
+        module.with_name("__pycache__").touch()
+    blocker = package / "__pycache__"
     code = (
         "import linreg; print(linreg.__file__, linreg.fit(range(5000), range(0, 10000, 2)).slope)"
     )
@@ -149,7 +149,7 @@ def test_small_fits_load_nothing_heavy():
     code = "import linreg, sys; linreg.fit(range(999), range(999)); print(*sys.modules)"
     loaded = set(python("-c", code).out.split())
     assert "linreg" in loaded
-    assert not loaded & {"numba", "pandas", "scipy.stats", "matplotlib", "parity"}
+    assert not loaded & {"numba", "pandas", "scipy.stats", "matplotlib", "flint", "parity"}
 
 
 @pytest.mark.parametrize("scale", [2.0**531, 2.0**-531])

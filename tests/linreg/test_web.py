@@ -1,14 +1,15 @@
 import contextlib
+import http.client
 import os
 import re
 import shutil
 import socket
 import subprocess
 import sys
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import pytest
-
-from linreg import web
 
 from commands import run
 from samples import ARTICLE, IRIS
@@ -29,6 +30,20 @@ def serve():
             return server.stdout.readline().split()[1]
 
         yield serve
+
+
+class Reply(NamedTuple):
+    status: int
+    text: str
+
+
+def get(address, path="/", headers=None):
+    """Ask the server at `address` for a page, without a browser."""
+    server = urlsplit(address).netloc
+    with contextlib.closing(http.client.HTTPConnection(server, timeout=60)) as connection:
+        connection.request("GET", path, headers=headers or {})
+        response = connection.getresponse()
+        return Reply(response.status, response.read().decode(errors="replace"))
 
 
 @pytest.fixture
@@ -132,16 +147,16 @@ def test_opens_on_a_date_lists_what_it_left_out_and_predicts_in_the_files_form(
 
 
 @pytest.mark.parametrize(
-    ("header", "x", "y", "expected"),
+    ("header", "options", "expected"),
     [
-        ("a,b,c", None, "a", "a = 1 + 1 * b"),
-        ("a,b,c", "c", None, "b = -2 + 1 * c"),
-        ("y,b,x", None, None, "y = -1 + 1 * x"),
+        ("a,b,c", ["-y", "a"], "a = 1 + 1 * b"),
+        ("a,b,c", ["-x", "c"], "b = -2 + 1 * c"),
+        ("y,b,x", [], "y = -1 + 1 * x"),
     ],
 )
-def test_never_opens_on_a_column_against_itself(write, header, x, y, expected):
+def test_never_opens_on_a_column_against_itself(serve, write, header, options, expected):
     path = write(f"{header}\n2,1,3\n3,2,4\n5,4,6\n")
-    assert expected in web.create_app(str(path), x, y, {}).test_client().get("/").text
+    assert expected in get(serve(path, *options)).text
 
 
 def test_a_chosen_column_that_cannot_be_read_is_an_error(write):
@@ -157,7 +172,7 @@ def test_a_phone_shows_every_figure_and_each_label_beside_its_picker(serve, writ
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     for name in ("x", "y", "degree", "level", "new_x"):
         label, control = (
-            page.locator(each).bounding_box() for each in (f"[for={name}]", f"#{name}")
+            page.locator(part).bounding_box() for part in (f"[for={name}]", f"#{name}")
         )
         assert control["y"] <= label["y"] < control["y"] + control["height"]
     for cell in page.locator("main th, main td").all():
@@ -190,21 +205,21 @@ def test_a_phone_scrolls_a_long_table_and_not_the_page(serve, write, browser_pag
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_the_page_takes_no_formula_and_only_listed_degrees():
-    client = web.create_app(str(ARTICLE), None, None, {}).test_client()
-    assert client.get("/?formula=y~I(x**2)").text == client.get("/").text
+def test_the_page_takes_no_formula_and_only_listed_degrees(serve):
+    server = serve(ARTICLE)
+    assert get(server, "/?formula=y~I(x**2)").text == get(server, "/").text
     for query in ("degree=0", "degree=99", "origin=maybe", "x=I(x**2)&degree=2", "x=y&degree=2"):
-        assert client.get(f"/?{query}").status_code == 400
-        assert client.get(f"/plot.png?{query}").status_code == 400
+        assert get(server, f"/?{query}").status == 400
+        assert get(server, f"/plot.png?{query}").status == 400
 
 
-def test_serves_only_this_files_results():
-    client = web.create_app(str(ARTICLE), None, None, {}).test_client()
-    assert client.get("/").status_code == 200
-    assert client.get("/article.csv").status_code == 404
-    assert client.get("/?x=other").status_code == 400
-    assert client.get("/plot.png?level=7").status_code == 400
-    assert client.get("/", headers={"Host": "other.example"}).status_code == 400
+def test_serves_only_this_files_results(serve):
+    server = serve(ARTICLE)
+    assert get(server, "/").status == 200
+    assert get(server, "/article.csv").status == 404
+    assert get(server, "/?x=other").status == 400
+    assert get(server, "/plot.png?level=7").status == 400
+    assert get(server, "/", headers={"Host": "other.example"}).status == 400
 
 
 def test_a_busy_port_is_a_plain_error():
@@ -233,16 +248,16 @@ def test_the_page_asks_whether_a_code_is_missing_or_data(serve, write, browser_p
     assert "-99.99" in page.inner_text("#data")
 
 
-def test_only_a_fit_that_uses_the_code_waits_for_the_answer(write):
-    path = str(write(CODED))
-    client = web.create_app(path, None, None, {}).test_client()
-    assert client.get("/?y=z").status_code == 200
-    for address in ("/", "/plot.png", "/?degree=2", "/?x=y&y=z", "/?nines+in+y=maybe"):
-        assert client.get(address).status_code == 400
-    for options, rows in (({"na": "-99.99"}, "27 rows"), ({"not_na": "-99.99"}, "30 rows")):
-        assert rows in web.create_app(path, None, None, options).test_client().get("/").text
+def test_only_a_fit_that_uses_the_code_waits_for_the_answer(serve, write):
+    path = write(CODED)
+    server = serve(path)
+    assert get(server, "/?y=z").status == 200
+    for page in ("/", "/plot.png", "/?degree=2", "/?x=y&y=z", "/?nines+in+y=maybe"):
+        assert get(server, page).status == 400
+    for option, rows in (("--na=-99.99", "27 rows"), ("--not-na=-99.99", "30 rows")):
+        assert rows in get(serve(path, option)).text
 
 
-def test_the_page_opens_when_every_column_has_a_code(write):
-    path = str(write("x,y\n1,-99\n2,5\n-99,6\n4,8\n"))
-    assert "Not described" in web.create_app(path, None, None, {}).test_client().get("/").text
+def test_the_page_opens_when_every_column_has_a_code(serve, write):
+    path = write("x,y\n1,-99\n2,5\n-99,6\n4,8\n")
+    assert "Not described" in get(serve(path)).text
