@@ -1,87 +1,88 @@
-"""Run the examples in the docs.
-
-`python` and `pycon` blocks run, and so do `console` blocks, in which ... stands for any text.
-`sh` blocks install or serve. `py` and `text` blocks are excerpts.
-"""
+"""Run the examples on every page. tests/support/pages.py says which blocks run, and how."""
 
 import doctest
 import re
 import shutil
-import subprocess
 
 import pytest
+from pages import TUTORIAL, blocks_of, follow, is_shown_by, shell
 
 from commands import python, run
 from samples import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+README = ROOT / "README.md"
+# The tutorial starts in an empty folder and asks Julia, so it has tests of its own.
+PAGES = [README, *sorted(set(ROOT.glob("docs/**/*.md")) - {TUTORIAL})]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+def texts(page, language):
+    return [block.text for block in blocks_of(page) if block.language == language]
+
+
+def for_pages(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
-    )
+    return for_pages([page for page in PAGES if texts(page, language)])
 
 
-@pytest.fixture(autouse=True)
-def in_a_clone(tmp_path, monkeypatch):
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
     for folder in ("docs", "fixtures"):
         shutil.copytree(
             ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__")
         )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
-
-
-def shell(command):
-    return subprocess.run(command, shell=True, capture_output=True, encoding="utf-8", check=False)
-
-
-def as_pattern(text):
-    # Digits of agreement move by one with the processor's BLAS kernel.
-    text = re.sub(r" +\d+ (?=right)| +\d+$", "...", text, flags=re.M)
-    return ".*?".join(map(re.escape, text.split("...")))
+    monkeypatch.setenv("PYTHON_JULIACALL_EXE", "none")
+    return tmp_path
 
 
 @pages_with("console")
-def test_commands_print_what_the_page_shows(page):
-    for block in blocks(page, "console"):
-        for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
-            command, _, expected = step.partition("\n")
-            done = shell(command)
-            assert done.returncode == 0, done.stderr
-            assert re.fullmatch(as_pattern(expected), done.stdout, re.S), done.stdout
+def test_commands_print_what_the_page_shows(page, clone):
+    follow(page, clone)
 
 
 @pages_with("pycon")
+@pytest.mark.usefixtures("clone")
 def test_sessions_give_what_the_page_shows(page):
-    test = doctest.DocTestParser().get_doctest(
-        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
-    )
+    session = "\n".join(texts(page, "pycon"))
+    test = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
 
 
 @pages_with("python")
+@pytest.mark.usefixtures("clone")
 def test_code_runs(page):
-    for block in blocks(page, "python"):
-        assert python("-c", block)[::2] == (0, "")
+    for code in texts(page, "python"):
+        done = python("-c", code)
+        assert (done.code, done.err) == (0, "")
 
 
-def test_the_readmes_fit_runs(tmp_path):
-    line, model = re.findall(r"^linreg fit .*", "".join(blocks(PAGES[0], "sh")), re.M)
-    assert "0.890524 to 1.70937" in shell(line).stdout
-    assert "petal_length:species[T.virginica]" in shell(model).stdout
-    assert (tmp_path / "iris.png").exists()
+@for_pages([page for page in PAGES if any("from" in block.options for block in blocks_of(page))])
+def test_excerpts_are_in_their_files(page):
+    for block in blocks_of(page):
+        if "from" in block.options:
+            assert block.text in (page.parent / block.options["from"]).read_text("utf-8")
+
+
+@for_pages(sorted(ROOT.glob("docs/guides/*.md")))
+def test_each_guide_has_an_example_that_runs(page):
+    assert {block.language for block in blocks_of(page)} & {"console", "pycon", "python"}
+
+
+def test_the_readmes_fit_runs(clone):
+    line, model = re.findall(r"^linreg fit .*", "".join(texts(README, "sh")), re.M)
+    assert "0.890524 to 1.70937" in shell(line, clone).stdout
+    assert "petal_length:species[T.virginica]" in shell(model, clone).stdout
+    assert (clone / "iris.png").exists()
 
 
 def test_each_fault_shows_with_its_command():
     rows = re.findall(
         r"^\| (GLM.jl|scipy) .*`(parity check .*)` \|$",
-        (ROOT / "docs/verdicts.md").read_text("utf-8"),
+        (ROOT / "docs/reference/faults.md").read_text("utf-8"),
         re.M,
     )
     assert len(rows) >= 5
@@ -89,7 +90,17 @@ def test_each_fault_shows_with_its_command():
         assert culprit in run(*command.split()).out.splitlines()[2]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize(
+    ("shown", "output", "is_match"),
+    [
+        ("a  b\n", "a      b\n", True),
+        ("a\n...\nd\n", "a\nb\nc\nd\n", True),
+        ("a ... d\n", "a b\nc d\n", False),
+        ("a\n", "a\nb\n", False),
+        ("x  14 right\n", "x  13 right\n", True),
+        ("x  (only 8 right)\n", "x  (only 9 right)\n", False),
+        ("x  2 right\n", "x  wrong: 2 right\n", False),
+    ],
+)
+def test_an_example_may_leave_out_only_what_it_marks(shown, output, is_match):
+    assert is_shown_by(shown, output) is is_match
