@@ -41,7 +41,7 @@ def test_lm_has_13_digits_of_every_certified_value_as_the_docs_say(name):
     digits = fewest_digits(coef, data.coef), fewest_digits(se, data.se)
     assert min(digits) >= 13
     cell = " / ".join(f"{int(10 * each) / 10:.1f}" for each in digits)
-    assert f"| {title} | {cell} |" in (ROOT / "docs/nist.md").read_text("utf-8")
+    assert f"| {title} | {cell} |" in (ROOT / "docs/reference/nist.md").read_text("utf-8")
 
 
 def test_with_one_predictor_both_referees_agree():
