@@ -4,7 +4,7 @@ The first line of a fenced block says what is done with it:
 
 | First line | The block |
 |---|---|
-| `console` | runs, and must print what it shows; `...` stands for any text, or alone for any lines |
+| `console` | runs, and must print what it shows; `...` is any text, or alone any lines |
 | `console exit=1` | the same, for commands that end with that status |
 | `python`, `pycon` | runs; all of a page's `pycon` blocks are one session |
 | `LANGUAGE file=NAME` | is saved under that name, for the blocks that follow |
