@@ -5,9 +5,9 @@ import re
 import shutil
 
 import pytest
-from pages import TUTORIAL, blocks_of, follow, is_shown_by, shell
 
 from commands import python, run
+from pages import TUTORIAL, blocks_of, follow, is_shown_by, shell
 from samples import ROOT
 
 README = ROOT / "README.md"

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from pages import FENCE
 
+from pages import FENCE
 from samples import ROOT
 
 README = ROOT / "README.md"
