@@ -34,6 +34,28 @@ def test_a_series_own_labels_are_listed_as_not_compared(porter, index, is_listed
     assert ("its pandas index" in porter.record_and_replay(passed=1)) == is_listed
 
 
+def test_what_a_pass_does_not_show_is_listed(porter):
+    def up_to(hows):
+        return f"fields=dict(result=UpTo({hows}, reason='why'))"
+
+    porter.checks(
+        "'Base:identity', lambda z: z.real, 2 + 1e-20j",
+        "'Base:identity', pd.Categorical, ['a']",
+        f"'Base:identity', np.negative, [1.5, 2.5], {up_to(repr('sign'))}",
+        f"'Base:identity', np.flip, [1.5, 2.5], {up_to(repr('order'))}",
+        f"'Base:identity', np.negative, [1.5, 2.5], {up_to('abs')}",
+        prelude="import pandas as pd",
+    )
+    lines = porter.record_and_replay(passed=5).splitlines()
+    assert [line.partition("::")[2] for line in lines if ": result: " in line] == [
+        "test_0: result: real or imaginary parts that are tiny beside the modulus",
+        "test_1: result: its levels, which only one side has",
+        "test_2: result: up to sign: why",
+        "test_3: result: up to order: why",
+        "test_4: result: up to abs: why",
+    ]
+
+
 def test_a_developed_packages_array_matches_its_values_or_its_fields(porter):
     develop(porter, Shapes=SHAPES)
     call = "'Shapes:x -> Shapes.Scaled(x, 2.0)', {}, np.array([1.0, 2.0])"
