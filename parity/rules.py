@@ -10,10 +10,27 @@ MOST_DIGITS = 17  # at this many, only equal doubles agree
 
 @dataclass(frozen=True, kw_only=True)
 class Tolerance:
-    """An element agrees if it shares `digits` significant digits, or is within `absolute`."""
+    """A rule that lets a field agree less closely than the check asks.
+
+    An element agrees if it shares `digits` significant digits, or is within `absolute`:
+
+        fields={"coef": Tolerance(digits=6, reason="the solvers stop at different steps")}
+
+    Whole numbers must still be equal, unless the rule names that very field and not one around
+    it. If that field also holds fractions, or is the whole result, only `absolute` frees them.
+
+    Args:
+        reason: Why the field needs it, for whoever reviews the port.
+        digits: The significant digits to share, from 1 to 17. None keeps the check's own.
+        absolute: The largest difference that is allowed whatever the digits, as around zero.
+
+    Raises:
+        ValueError: If `reason` is blank, `digits` is out of range, or `absolute` is negative or
+            not finite.
+    """
 
     reason: str
-    digits: float | None = None  # None keeps the check's own
+    digits: float | None = None
     absolute: float = 0.0
 
     def __post_init__(self) -> None:
@@ -24,14 +41,30 @@ class Tolerance:
             raise ValueError(f"absolute must be finite and not negative, but it is {self.absolute}")
 
     def __str__(self) -> str:
-        digits = [f"{self.digits:g} digits"] if self.digits else []
-        absolute = [f"within {self.absolute:g}"] if self.absolute else []
-        return f"{' or '.join(digits + absolute)}: {self.reason}"
+        limits = []
+        if self.digits:
+            limits.append(f"{self.digits:g} digits")
+        if self.absolute:
+            limits.append(f"within {self.absolute:g}")
+        return f"{' or '.join(limits)}: {self.reason}"
 
 
 @dataclass(frozen=True)
 class Differs:
-    """The field is known to differ. The check fails once it no longer does."""
+    """A rule that leaves out a field that is known to differ, even one that only one side has.
+
+    The report lists the field as not compared, and the check fails once the field agrees:
+
+        fields={"iterations": Differs("the port uses Newton's method")}
+
+    Where the gap has a known size, use a `Tolerance`.
+
+    Args:
+        reason: Why the field differs, for whoever reviews the port.
+
+    Raises:
+        ValueError: If `reason` is blank.
+    """
 
     reason: str
 
@@ -43,7 +76,23 @@ class Differs:
 
 
 class UpTo:
-    """The field need agree only up to "sign" (of each column), "order", or a function's result."""
+    """A rule that lets a field agree only up to sign, up to order, or under a function.
+
+    On a NamedTuple or a table, all its arrays take one order, its matrices share their columns'
+    signs, and vectors beside those matrices keep theirs:
+
+        fields={"modes": UpTo("order", "sign", reason="eigenvectors are not unique")}
+
+    Args:
+        *hows: One or more freedoms. "sign" frees the sign of a vector, or of each column of a
+            matrix. "order" frees the order of a vector's elements, or of a matrix's columns. A
+            function is called on each side, as NumPy arrays, dicts and tuples, and its two
+            results are compared.
+        reason: Why the field has that freedom, for whoever reviews the port.
+
+    Raises:
+        ValueError: If `reason` is blank, or if `hows` is empty or holds anything else.
+    """
 
     def __init__(self, *hows: Literal["sign", "order"] | Callable[[Any], Any], reason: str) -> None:
         _require_reason(reason)
@@ -60,6 +109,7 @@ Rule = Tolerance | Differs | UpTo
 
 
 def require_digits(digits: float) -> None:
+    """Raise ValueError unless two doubles can be asked to share that many digits."""
     if not 1 <= digits <= MOST_DIGITS:
         raise ValueError(f"digits must be from 1 to {MOST_DIGITS}, but it is {digits}")
 

@@ -1,11 +1,11 @@
-"""Which elements of two arrays of one shape agree."""
+"""Tell which elements of two arrays of one shape agree."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.compare.numbers import as_inexact, errors
+from parity.compare.numbers import Errors, as_inexact, errors
 from parity.compare.structure import is_text
 
 DEFAULT_DIGITS = 9
@@ -15,6 +15,8 @@ _ROUNDING_OF_A_LARGE_COUNT = 1e-13
 
 
 class Limits(NamedTuple):
+    """How close two elements must be: they share `digits`, or are within `absolute`."""
+
     digits: float
     absolute: float = 0.0
     # Counts and indices are equal or wrong, unless a rule is about them.
@@ -22,28 +24,36 @@ class Limits(NamedTuple):
     absolute_covers_counts: bool = False
 
 
-def failing(left: NDArray[Any], right: NDArray[Any], limits: Limits) -> tuple[Any, Any]:
-    """Which elements differ, and the relative error of each."""
-    relative, absolute = _errors(left, right)
+class Failing(NamedTuple):
+    """Which elements differ, and the relative error of every element."""
+
+    mask: NDArray[np.bool_]
+    relative: NDArray[np.float64]
+
+
+def failing(left: NDArray[Any], right: NDArray[Any], limits: Limits) -> Failing:
+    """Return which elements are outside the limits, or are counts that aren't equal."""
+    relative, absolute = _errors_of_any_cells(left, right)
     fails = (relative > 10.0**-limits.digits) & (absolute > limits.absolute)
     if is_text(left) or is_text(right) or not relative.any():
-        return fails, relative
+        return Failing(fails, relative)
     a, b = np.ma.getdata(left), np.ma.getdata(right)
     if "c" in (a.dtype.kind, b.dtype.kind):
-        return fails, relative
-    is_integer = a.dtype.kind in "biu" or b.dtype.kind in "biu"
-    are_whole = _is_whole(a, is_integer) & _is_whole(b, is_integer)
-    if limits.digits_cover_counts and (is_integer or are_whole.all()):
-        return fails, relative
-    is_off = are_whole & (relative > 0)
-    if is_integer:  # a float opposite may carry its rounding, as a binomial from `gamma` does
+        return Failing(fails, relative)
+    has_integers = a.dtype.kind in "biu" or b.dtype.kind in "biu"
+    are_counts = _looks_like_count(a, has_integers) & _looks_like_count(b, has_integers)
+    if limits.digits_cover_counts and (has_integers or are_counts.all()):
+        return Failing(fails, relative)
+    is_miscounted = are_counts & (relative > 0)
+    if has_integers:  # a float opposite may carry its rounding, as a binomial from `gamma` does
         is_rounding = (relative <= 10.0**-DEFAULT_DIGITS) & (absolute < 0.5)
-        is_off |= ~is_rounding & (relative > _ROUNDING_OF_A_LARGE_COUNT)
+        is_miscounted |= ~is_rounding & (relative > _ROUNDING_OF_A_LARGE_COUNT)
     allowed = limits.absolute if limits.absolute_covers_counts else 0.0
-    return fails | (is_off & (absolute > allowed)), relative
+    return Failing(fails | (is_miscounted & (absolute > allowed)), relative)
 
 
-def _is_whole(cells: NDArray[Any], is_opposite_integer: bool) -> Any:
+def _looks_like_count(cells: NDArray[Any], is_opposite_integer: bool) -> Any:
+    """Return which cells are whole, and too small to be so for mere lack of bits."""
     if cells.dtype.kind != "f":
         return np.ones(cells.shape, bool)
     largest = _LARGEST_COUNT[cells.dtype.name]
@@ -52,7 +62,8 @@ def _is_whole(cells: NDArray[Any], is_opposite_integer: bool) -> Any:
     return (cells == np.rint(cells)) & (np.abs(cells) < largest)
 
 
-def _errors(left: NDArray[Any], right: NDArray[Any]) -> tuple[Any, Any]:
+def _errors_of_any_cells(left: NDArray[Any], right: NDArray[Any]) -> Errors:
+    """Return each element's errors, also for text, long integers and missing cells."""
     a, b = np.ma.getdata(left), np.ma.getdata(right)
     if is_text(a) or is_text(b):
         relative = absolute = np.where(a == b, 0.0, np.inf)
@@ -61,11 +72,11 @@ def _errors(left: NDArray[Any], right: NDArray[Any]) -> tuple[Any, Any]:
         if a.dtype.kind in "iu" and b.dtype.kind in "iu" and (a != b).any():
             # As floats, they lose what lies beyond 53 bits.
             absolute = np.asarray(abs(a.astype(object) - b.astype(object)), np.float64)
-            relative = np.maximum(relative, (a != b) * 1e-19)
+            relative = np.maximum(relative, np.where(a != b, 1e-19, 0.0))
     if not np.ma.is_masked(left) and not np.ma.is_masked(right):
-        return relative, absolute
+        return Errors(relative, absolute)
     left_missing, right_missing = np.ma.getmaskarray(left), np.ma.getmaskarray(right)
     # pandas can't tell NaN from missing, so its NaN matches either.
     matches = (left_missing & right_missing) | ((a != a) & (b != b))
     either, error = left_missing | right_missing, np.where(matches, 0.0, np.inf)
-    return np.where(either, error, relative), np.where(either, error, absolute)
+    return Errors(np.where(either, error, relative), np.where(either, error, absolute))

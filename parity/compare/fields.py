@@ -22,28 +22,35 @@ _ARGUMENT = object()  # the key of the step to a changed argument, which lies ou
 
 @dataclass(frozen=True)
 class Field:
+    """One named part of the two results, with the rule that covers it and how far it agrees."""
+
     pair: Pair
     rule: Rule | None
     digits: float = 0.0  # in common, at the worst element
     differing: int = 0  # elements
-    worst: tuple[int, ...] = ()
+    worst: tuple[int, ...] = ()  # the index of the element that is furthest off
     limits: Limits = _DEFAULT_LIMITS
 
     @property
     def name(self) -> str:
+        """Return the name by which rules and messages know the field, such as "fit.coef"."""
         return name_of(self.pair.place)
 
     @property
     def agrees(self) -> bool:
+        """Return whether both sides have one form, and every element is within the limits."""
         return not self.pair.mismatch and not self.differing
 
     @property
     def is_argument(self) -> bool:
+        """Return whether the field is part of a changed argument, and not of the result."""
         return _is_argument(self.pair.place)
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """All the fields of two results, and what became of each of the user's rules."""
+
     fields: list[Field]
     gone: list[str]  # declared to differ, but they agree
     python: Any  # the port's whole result
@@ -52,14 +59,14 @@ class Comparison:
 
     @property
     def failures(self) -> list[Field]:
-        """Worst first."""
-        failing = (
-            each for each in self.fields if not each.agrees and not isinstance(each.rule, Differs)
-        )
-        return sorted(failing, key=lambda each: each.digits)
+        """Return the fields that differ and are not declared to, worst first."""
+        differing = (field for field in self.fields if not field.agrees)
+        undeclared = (field for field in differing if not isinstance(field.rule, Differs))
+        return sorted(undeclared, key=lambda field: field.digits)
 
     @property
     def holds(self) -> bool:
+        """Return whether the fields differ exactly where they are declared to."""
         return not self.failures and not self.gone
 
 
@@ -73,46 +80,74 @@ def compare(
     *,
     needs_every_rule: bool = True,
 ) -> Comparison:
-    """`arguments` holds both sides of each changed argument. The innermost rule covers a field."""
-    every_rule = rules or {}
-    freed: dict[str, Place] = {}
-    rules = {name: rule for name, rule in every_rule.items() if not isinstance(rule, UpTo)}
+    """Compare two plain values, field by field.
 
-    def adjust(place: Place, left: Any, right: Any) -> tuple[Any, Any]:
-        is_shadowed = not place and isinstance(left, dict) and "result" in left
-        if is_shadowed or not isinstance(rule := every_rule.get(name_of(place)), UpTo):
-            return left, right
-        if freed.setdefault(name_of(place), place) != place:
-            raise _ambiguous(name_of(place))
-        return aligned(rule, left, right)
+    Args:
+        julia: The reference's result.
+        python: The port's result.
+        digits: The significant digits that elements must share, unless a rule says otherwise.
+        rules: The user's rules, by field name. The innermost one covers a field.
+        sides: What to call the two values in a mismatch.
+        arguments: Both sides of each argument that was changed, by name. They are compared too.
+        needs_every_rule: Whether a rule that names no field is an error.
 
-    adjusting = adjust if len(rules) < len(every_rule) else None
-    leaves = list(pairs(julia, python, sides, (), adjusting))
+    Raises:
+        ParityError: If a rule is no rule, can't be applied, or names no field or two.
+    """
+    rules = rules or {}
+    up_tos = _UpTos(rules)
+    adjust = up_tos.apply if up_tos.rules else None
+    leaves = pairs(julia, python, sides, (), adjust)
     for name, (left, right) in (arguments or {}).items():
-        leaves += pairs(left, right, sides, (Step(name, _ARGUMENT),), adjusting)
-    ruled = _places_named(rules, (leaf.place for leaf in leaves))
-    fields: list[Field] = []
-    covered: dict[str, list[Field]] = {name: [] for name in rules}
-    for leaf in leaves:
-        owner = next((each for each in _outwards(leaf.place) if each in ruled), None)
-        if owner is None:
-            fields.append(compare_pair(leaf, Limits(digits), None))
-        else:
-            rule = rules[ruled[owner]]
-            fields.append(compare_pair(leaf, _limits(rule, digits, owner, leaf.place), rule))
-            covered[ruled[owner]].append(fields[-1])
-    unused = [name for name in every_rule if not covered.get(name) and name not in freed]
+        leaves += pairs(left, right, sides, (Step(name, _ARGUMENT),), adjust)
+    other_rules = {name: rule for name, rule in rules.items() if name not in up_tos.rules}
+    fields, covered = _compare_leaves(leaves, digits, other_rules)
+    unused = [name for name in rules if name not in covered and name not in up_tos.applied]
     if unused and needs_every_rule:
-        names = ", ".join(each.name for each in fields)
+        names = ", ".join(field.name for field in fields)
         raise ParityError(f"fields names {unused[0]!r}, but the result has {names:.300}")
-    gone = [
-        name
-        for name, inside in covered.items()
-        if isinstance(rules[name], Differs) and inside and all(each.agrees for each in inside)
-    ]
-    return Comparison(
-        fields, gone, python, [f"{name}: {every_rule[name]}" for name in freed], unused
-    )
+    declared = [name for name in rules if isinstance(rules[name], Differs) and name in covered]
+    gone = [name for name in declared if all(field.agrees for field in covered[name])]
+    freedoms = [f"{name}: {rules[name]}" for name in up_tos.applied]
+    return Comparison(fields, gone, python, freedoms, unused)
+
+
+class _UpTos:
+    """The `UpTo` rules of one comparison. Unlike the others, they act while it walks the values."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = {name: rule for name, rule in rules.items() if isinstance(rule, UpTo)}
+        self.applied: dict[str, Place] = {}
+
+    def apply(self, place: Place, left: Any, right: Any) -> tuple[Any, Any]:
+        """Return the two values as the rule for this place arranges them, if it has one."""
+        name = name_of(place)
+        # "result" means a field of that name, where there is one.
+        is_shadowed = not place and isinstance(left, dict) and "result" in left
+        if is_shadowed or name not in self.rules:
+            return left, right
+        if self.applied.setdefault(name, place) != place:
+            raise _ambiguous(name)
+        return aligned(self.rules[name], left, right)
+
+
+def _compare_leaves(
+    leaves: list[Pair], digits: float, rules: Rules
+) -> tuple[list[Field], dict[str, list[Field]]]:
+    """Return a field for each leaf, and the fields that each rule covers if it covers any."""
+    rule_names = _places_named(rules, (leaf.place for leaf in leaves))
+    fields: list[Field] = []
+    covered: dict[str, list[Field]] = {}
+    for leaf in leaves:
+        owner = next((place for place in _outwards(leaf.place) if place in rule_names), None)
+        if owner is None:
+            field = compare_pair(leaf, Limits(digits), None)
+        else:
+            name = rule_names[owner]
+            field = compare_pair(leaf, _limits(rules[name], digits, owner, leaf.place), rules[name])
+            covered.setdefault(name, []).append(field)
+        fields.append(field)
+    return fields, covered
 
 
 def _is_argument(place: Place) -> bool:
@@ -120,16 +155,20 @@ def _is_argument(place: Place) -> bool:
 
 
 def _outwards(place: Place) -> list[Place]:
-    """The place, and each that it lies in."""
-    return [place[:depth] for depth in range(len(place), 0 if _is_argument(place) else -1, -1)]
+    """Return the place and each that it lies in, innermost first."""
+    outermost = 1 if _is_argument(place) else 0  # an argument doesn't lie in the result
+    return [place[:depth] for depth in range(len(place), outermost - 1, -1)]
 
 
 def _places_named(rules: Rules, leaves: Iterable[Place]) -> dict[Place, str]:
+    """Return the places that rules name, with those names. Raise ParityError for a bad rule."""
+    if not rules:
+        return {}
     for name, rule in rules.items():
         if not isinstance(rule, Tolerance | Differs):
             raise ParityError(f"fields[{name!r}] must be a parity.Tolerance, Differs or UpTo")
     named: dict[str, set[Place]] = defaultdict(set)
-    for place in {each for leaf in leaves for each in _outwards(leaf)} if rules else ():
+    for place in {outer for leaf in leaves for outer in _outwards(leaf)}:
         if (name := name_of(place)) in rules:
             named[name].add(place)
     for name, places in named.items():
@@ -145,14 +184,21 @@ def _ambiguous(name: str) -> ParityError:
 
 
 def _limits(rule: Rule, digits: float, owner: Place, leaf: Place) -> Limits:
+    """Return the limits for the field at `leaf`, under the rule that names the place `owner`."""
     if not isinstance(rule, Tolerance):
         return Limits(digits)
+    # Only a rule on that very field may let its counts differ.
     is_own = owner == leaf
-    names_it = is_own and bool(leaf) and rule.digits is not None
-    return Limits(rule.digits or digits, rule.absolute, names_it, is_own)
+    return Limits(
+        rule.digits or digits,
+        rule.absolute,
+        digits_cover_counts=is_own and bool(leaf) and rule.digits is not None,
+        absolute_covers_counts=is_own,
+    )
 
 
 def compare_pair(pair: Pair, limits: Limits, rule: Rule | None) -> Field:
+    """Compare the elements of one pair under `limits`, and find the worst of them."""
     if pair.mismatch:
         return Field(pair, rule)
     if not pair.left.size:

@@ -15,22 +15,19 @@ CELLS_KEY = "<cells>"  # beside the fields of a package's struct that is also an
 _LONGEST_RANGE = 10**7
 
 
-def like(value: Any, opposite: Any) -> Any:
+def coerce_to_match(value: Any, opposite: Any) -> Any:
+    """Return `value` in the form in which it is compared with `opposite`, or else as it is."""
     match value:
-        case dict() if CELLS_KEY in value:
-            if isinstance(opposite, dict | Attributes):
-                return Record((name, item) for name, item in value.items() if name != CELLS_KEY)
-            return like(value[CELLS_KEY], opposite)
+        case dict():
+            return _dict_to_match(value, opposite)
         case Labelled():
-            cells = like(value.cells, opposite)
+            cells = coerce_to_match(value.cells, opposite)
             return _by_label(cells, list(value.labels)) if isinstance(opposite, dict) else cells
         case Categorical():
             return value.labels
         case Attributes() if isinstance(opposite, dict):
-            return _offered(value.holder, opposite)
-        case Record() if value.type_name and isinstance(opposite, dict) and TYPE_NAME in opposite:
-            return {TYPE_NAME: value.type_name} | value
-        case range() if value[_LONGEST_RANGE:]:
+            return _attributes_named(value.holder, opposite)
+        case range() if value[_LONGEST_RANGE:]:  # `len` would overflow on the longest
             return Record(first=value[0], step=value.step, last=value[-1])
         case range():
             return np.arange(value.start, value.stop, value.step)
@@ -41,11 +38,30 @@ def like(value: Any, opposite: Any) -> Any:
     return value
 
 
+def _dict_to_match(value: dict[Any, Any], opposite: Any) -> Any:
+    """Return a struct as its fields or as its cells, and a record with its type's name if asked."""
+    if CELLS_KEY in value:
+        if isinstance(opposite, dict | Attributes):
+            return Record((name, item) for name, item in value.items() if name != CELLS_KEY)
+        return coerce_to_match(value[CELLS_KEY], opposite)
+    wants_type_name = isinstance(opposite, dict) and TYPE_NAME in opposite
+    if wants_type_name and isinstance(value, Record) and value.type_name:
+        return {TYPE_NAME: value.type_name} | value
+    return value
+
+
 def is_cells(value: Any) -> bool:
+    """Return whether the value is an array or a single value, which `as_cells` can take."""
     return not isinstance(value, dict | list | tuple | Sparse | Attributes | Fitted)
 
 
+def has_rows(value: Any) -> bool:
+    """Return whether the value is a list, a tuple, or an array with at least one axis."""
+    return isinstance(value, list | tuple) or bool(getattr(value, "ndim", 0))
+
+
 def as_cells(value: Any, opposite: Any) -> NDArray[Any]:
+    """Return an array or a single value as an array, with None masked and times as text."""
     if type(value) is int and isinstance(opposite, float) and 2**63 <= abs(value) < 2**1023:
         value = float(value)
     if value is None or value is MISSING:
@@ -55,17 +71,25 @@ def as_cells(value: Any, opposite: Any) -> NDArray[Any]:
     return times.as_text(cells) if cells.dtype.kind in "mM" else cells
 
 
-def sparse_cells(left: Sparse, right: Sparse) -> tuple[NDArray[np.int64], ...]:
-    """The positions that either one stores, and the cells of each there."""
-    keys = [each.columns * left.shape[0] + each.rows for each in (left, right)]
-    stored = np.union1d(*keys)
-    cells = [np.zeros(len(stored), each.values.dtype) for each in (left, right)]
-    for matrix, own, filled in zip((left, right), keys, cells, strict=True):
-        filled[np.searchsorted(stored, own)] = matrix.values
-    return np.column_stack(divmod(stored, left.shape[0] or 1)[::-1]), *cells
+def sparse_cells(left: Sparse, right: Sparse) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Return each row and column at which either matrix stores a cell, and both sides' cells."""
+    height, _ = left.shape
+    left_offsets = left.columns * height + left.rows
+    right_offsets = right.columns * height + right.rows
+    stored = np.union1d(left_offsets, right_offsets)
+
+    def cells_of(matrix: Sparse, offsets: NDArray[Any]) -> NDArray[Any]:
+        cells = np.zeros(len(stored), matrix.values.dtype)
+        cells[np.searchsorted(stored, offsets)] = matrix.values
+        return cells
+
+    columns, rows = divmod(stored, height or 1)
+    positions = np.column_stack((rows, columns))
+    return positions, cells_of(left, left_offsets), cells_of(right, right_offsets)
 
 
 def kind_of(value: Any) -> str:
+    """Return a few words on the form of a value, such as "3 items", for a mismatch's message."""
     if isinstance(value, dict):
         return f"the fields {', '.join(map(str, value)):.60}"
     if isinstance(value, list | tuple):
@@ -80,6 +104,7 @@ def kind_of(value: Any) -> str:
 
 
 def _by_label(cells: Any, labels: list[Any]) -> Any:
+    """Return the cells of a Series as a dict, unless a label repeats."""
     if len(set(labels)) < len(labels):
         return cells  # no dict can stand for it
     keys = (label.item() if isinstance(label, np.generic) else label for label in labels)
@@ -88,7 +113,8 @@ def _by_label(cells: Any, labels: list[Any]) -> Any:
     return {key: cells[index : index + 1].reshape(()) for index, key in enumerate(keys)}
 
 
-def _offered(holder: object, wanted: dict[Any, Any]) -> dict[Any, Any]:
+def _attributes_named(holder: object, wanted: dict[Any, Any]) -> dict[Any, Any]:
+    """Return the object's attributes that `wanted` has keys for, as plain values. Skip methods."""
     offered: dict[Any, Any] = {TYPE_NAME: type(holder).__name__} if TYPE_NAME in wanted else {}
     for key in wanted:
         name = unicodedata.normalize("NFKC", str(key))  # as Python does to the names in its source
@@ -98,7 +124,7 @@ def _offered(holder: object, wanted: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def _stacked(rows: list[Any] | tuple[Any, ...]) -> Any:
-    """Equal rows opposite a matrix are one field, not one a row."""
+    """Return rows of one shape as a matrix, so that they are one field. Leave others alone."""
     if all(isinstance(row, np.ndarray) and row.shape == rows[0].shape for row in rows):
         return np.ma.stack(rows) if any(map(np.ma.is_masked, rows)) else np.stack(rows)
     return rows

@@ -1,4 +1,4 @@
-"""Two fitted models as records of the same fields."""
+"""Turn two fitted models into records of the same fields."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +12,7 @@ _OPTIONAL = ("deviance", "r2")
 
 @dataclass(frozen=True, eq=False)
 class Models:
-    """A term that both have goes by Julia's name."""
+    """Julia's fitted model and the port's. A term that both have goes by Julia's name."""
 
     julia: Fitted
     python: Fitted
@@ -21,7 +21,7 @@ class Models:
 
     @property
     def one_sided(self) -> dict[str, str]:
-        """The totals that are not compared, and the side that has each."""
+        """Return the totals that only one side has, with that side. They are not compared."""
         return {
             name: "Julia" if name in self.julia.totals else "Python"
             for name in _OPTIONAL
@@ -29,35 +29,41 @@ class Models:
         }
 
     def records(self) -> tuple[Record, Record]:
+        """Return the fields to compare, of Julia's model and of the port's."""
         julia, python = self.julia.as_record(), self.python.as_record()
         for name in self.one_sided:
-            (julia if name in julia else python).pop(name)
+            julia.pop(name, None)
+            python.pop(name, None)
         return julia, python
 
 
 def models_of(left: Any, right: Any, depth: int) -> Models | None:
-    """None unless both are fitted models."""
+    """Return the two values as models with matched terms, or None unless both are models."""
     are_two_runs = isinstance(left, Attributes) and isinstance(right, Attributes)  # of the port
     if not (isinstance(left, Fitted) or are_two_runs):
         return None
     if not (julia := fitted_of(left)) or not (python := fitted_of(right)):
         return None
-    names: list[str] = []
+    julia_names: list[str] = []
     for name in julia.terms:
-        names.append(_distinct(name, names))
-    matched, by_name = partners(julia, python), namesakes(julia, python)
-    shared = {ours: names[theirs] for theirs, ours in matched.items()}
-    aliases = {
-        names[theirs]: python.terms[ours]
-        for theirs, ours in matched.items()
-        if theirs not in by_name
-    }
-    own: list[str] = []
+        julia_names.append(_distinct(name, julia_names))
+    matched, matched_by_name = partners(julia, python), namesakes(julia, python)
+    shared_names = {}  # by the index of the port's term
+    aliases = {}
+    for julia_index, python_index in matched.items():
+        shared_names[python_index] = julia_names[julia_index]
+        if julia_index not in matched_by_name:
+            aliases[julia_names[julia_index]] = python.terms[python_index]
+    python_names: list[str] = []
     for index, name in enumerate(python.terms):
-        own.append(shared[index] if index in shared else _distinct(name, names + own))
-    return Models(replace(julia, terms=names), replace(python, terms=own), depth, aliases)
+        if index in shared_names:
+            python_names.append(shared_names[index])
+        else:
+            python_names.append(_distinct(name, julia_names + python_names))
+    julia, python = replace(julia, terms=julia_names), replace(python, terms=python_names)
+    return Models(julia, python, depth, aliases)
 
 
 def _distinct(name: str, taken: list[str]) -> str:
-    """So that one term never hides another."""
+    """Return the name with primes added until it is free, so that no term hides another."""
     return _distinct(f"{name}'", taken) if name in taken else name

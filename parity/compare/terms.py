@@ -14,34 +14,41 @@ _Key = tuple[tuple[str, str], ...]  # each factor's variable and level
 
 
 def partners(julia: Fitted, python: Fitted) -> dict[int, int]:
-    """The index of Python's term for each of Julia's that has one."""
+    """Return the index of the port's term for each of Julia's that matches by name or column."""
     matched = namesakes(julia, python)
-    if julia.problem and python.problem:  # one column may go by two names
-        theirs, ours = _keys(julia, python)
-        for index, column in enumerate(julia.problem.matrix.T):
-            for other, candidate in enumerate(() if index in matched else python.problem.matrix.T):
-                if other in matched.values() or _are_other_levels(theirs[index], ours[other]):
-                    continue
-                if are_alike(column, candidate):
-                    matched[index] = other
-                    break
+    if not julia.problem or not python.problem:
+        return matched
+    julia_keys, python_keys = _keys(julia, python)
+    for index, column in enumerate(julia.problem.matrix.T):  # one column may go by two names
+        if index in matched:
+            continue
+        for other, candidate in enumerate(python.problem.matrix.T):
+            if other in matched.values():
+                continue
+            # Equal columns for other levels show that one side has mislabelled its rows.
+            if _are_other_levels(julia_keys[index], python_keys[other]):
+                continue
+            if are_alike(column, candidate):
+                matched[index] = other
+                break
     return matched
 
 
 def namesakes(julia: Fitted, python: Fitted) -> dict[int, int]:
-    """The partners that need no look at the columns."""
+    """Return the `partners` that match by name, or by position if neither side has names."""
     if not (julia.is_named or python.is_named) and len(julia.terms) == len(python.terms):
         return {index: index for index in range(len(julia.terms))}
     if not julia.is_named or (python.problem and not python.is_named):
         return {}
-    theirs, ours = map(_unique, _keys(julia, python))
-    return {index: ours[key] for key, index in theirs.items() if key in ours}
+    in_julia, in_python = map(_index_unique, _keys(julia, python))
+    return {index: in_python[key] for key, index in in_julia.items() if key in in_python}
 
 
 def are_alike(left: Floats, right: Floats) -> bool:
-    """Centring leaves a cell near zero with the rounding of a usual one."""
+    """Return whether two arrays have one shape, and are equal but for their last bits."""
     if left.shape != right.shape:
         return False
+    # Centring leaves a cell near zero with the rounding of a usual one.
     usual = np.median(np.abs(left), axis=-1, keepdims=True)
     with np.errstate(invalid="ignore"):
         is_near = np.abs(left - right) < _LAST_BITS * usual
@@ -49,67 +56,72 @@ def are_alike(left: Floats, right: Floats) -> bool:
 
 
 def _keys(julia: Fitted, python: Fitted) -> tuple[list[_Key], list[_Key]]:
+    """Return a key for each term of each side, which is the same however a library spells it."""
     factors = {name.partition(": ")[0] for name in julia.terms if ": " in name}
 
     def restyled(name: str) -> str:
-        """pandas' `get_dummies` calls a level `g_b`."""
-        owners = [each for each in factors if name.startswith(f"{each}_")]
         if name in julia.terms:
             return name
+        # pandas' `get_dummies` calls the level b of g `g_b`.
+        owners = [factor for factor in factors if name.startswith(f"{factor}_")]
         if not owners or re.search(r"[\[:]", name):
             return in_julias_style(name)
         owner = max(owners, key=len)
-        return f"{owner}: {name[len(owner) + 1 :]}"
+        return f"{owner}: {name.removeprefix(owner + '_')}"
 
     return list(map(_key, julia.terms)), [_key(restyled(name)) for name in python.terms]
 
 
-def _are_other_levels(theirs: _Key, ours: _Key) -> bool:
-    """Then equal columns show that one side has mislabelled its rows."""
-    if [name for name, _ in theirs] != [name for name, _ in ours]:
+def _are_other_levels(julia: _Key, python: _Key) -> bool:
+    """Return whether two terms have the same variables, but surely differ in some level."""
+    if [variable for variable, _ in julia] != [variable for variable, _ in python]:
         return False
-    return not all(_may_be_one_level(a, b) for (_, a), (_, b) in zip(theirs, ours, strict=True))
+    return not all(_may_be_one_level(a, b) for (_, a), (_, b) in zip(julia, python, strict=True))
 
 
-def _may_be_one_level(theirs: str, ours: str) -> bool:
-    """The two languages print numbers, ranges and times in their own ways."""
+def _may_be_one_level(julia: str, python: str) -> bool:
+    """Return whether two texts may be one number, range or time, as each language prints it."""
     try:
-        return float(theirs) == float(ours)
+        return float(julia) == float(python)
     except ValueError:
-        return theirs == ours or re.search(r"\d[,:]|, -?\d", theirs + " " + ours) is not None
+        has_range_or_time = re.search(r"\d[,:]|, -?\d", f"{julia} {python}") is not None
+        return julia == python or has_range_or_time
 
 
 def in_julias_style(name: str) -> str:
-    """`C(g)[T.b]:np.log(x)` is `g: b & log(x)`."""
-    return " & ".join(map(_factor, _split(name, ":")))
+    """Return a term's name as Julia spells it: `C(g)[T.b]:np.log(x)` is `g: b & log(x)`."""
+    return " & ".join(map(_factor_in_julias_style, _split_outside_brackets(name, ":")))
 
 
-def _factor(text: str) -> str:
+def _factor_in_julias_style(text: str) -> str:
     name, level = text, None
-    if text.endswith("]") and len(parts := _split(text, "[")) > 1:
+    if text.endswith("]") and len(parts := _split_outside_brackets(text, "[")) > 1:
         name = parts[0]
         level = re.sub(r"^[TS]\.", "", text[len(name) + 1 : -1])
     if wrapped := re.fullmatch(r"[CI]\((.*)\)", name):
-        name = _split(wrapped[1], ",")[0]
+        name = _split_outside_brackets(wrapped[1], ",")[0]
     if quoted := re.fullmatch(r"Q\(['\"](.*)['\"]\)", name):
         name = quoted[1]
     name = re.sub(r"\b(np|numpy|math)\.", "", name).replace("**", "^")
     return name if level is None else f"{name}: {level}"
 
 
-def _split(text: str, separator: str) -> list[str]:
-    """Outside brackets."""
+def _split_outside_brackets(text: str, separator: str) -> list[str]:
     parts, depth = [""], 0
     for letter in text:
         if letter == separator and not depth:
             parts.append("")
         else:
             parts[-1] += letter
-        depth += (letter in "([") - (letter in ")]")
+        if letter in "([":
+            depth += 1
+        elif letter in ")]":
+            depth -= 1
     return parts
 
 
 def _key(name: str) -> _Key:
+    """Return the sorted factors of a term that is spelled in Julia's style."""
     factors = []
     for factor in name.split(" & "):
         variable, _, level = factor.partition(": ")
@@ -119,6 +131,7 @@ def _key(name: str) -> _Key:
     return tuple(sorted(factors))
 
 
-def _unique(keys: Sequence[_Key]) -> dict[_Key, int]:
+def _index_unique(keys: Sequence[_Key]) -> dict[_Key, int]:
+    """Return the index of each key that occurs only once."""
     counts = Counter(keys)
     return {key: index for index, key in enumerate(keys) if counts[key] == 1}

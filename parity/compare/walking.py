@@ -1,51 +1,83 @@
-"""Combine several runs of one function, cell by cell."""
+"""Walk through plain values: list their numbers, or combine several runs cell by cell."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.kinds import Labelled
+from parity.values.kinds import Categorical, Labelled
+
+Combine = Callable[..., NDArray[Any]]  # takes an array from each run, and returns one
 
 
-def cellwise(combine: Callable[..., NDArray[Any]], first: Any, *others: Any) -> Any:
-    """Of floats that have one shape in every run. All else is None."""
-    is_alike = all(type(other) is type(first) for other in others)
-    if isinstance(first, dict) and is_alike:
+def cellwise(combine: Combine, first: Any, *others: Any) -> Any:
+    """Return the first run's structure, with the runs' floats combined and None for all else.
+
+    Floats are combined where they have one type and one shape in every run.
+    """
+    return _map_leaves(partial(_combine_floats, combine), first, *others)
+
+
+def revised(combine: Combine, first: Any, *others: Any) -> Any:
+    """Combine floats as `cellwise` does, also in a Series, and keep the rest of the first run."""
+    return _map_leaves(partial(_revise_leaf, combine), first, *others)
+
+
+def _map_leaves(function: Callable[..., Any], first: Any, *others: Any) -> Any:
+    """Go down the containers that all runs share, and call `function` on what they have there."""
+    if not isinstance(first, dict | list | tuple) or not _have_one_type(first, *others):
+        return function(first, *others)
+    if isinstance(first, dict):
         return type(first)(
-            (key, cellwise(combine, item, *(other.get(key) for other in others)))
+            (key, _map_leaves(function, item, *(other.get(key) for other in others)))
             for key, item in first.items()
         )
-    if isinstance(first, list | tuple) and is_alike and len(set(map(len, (first, *others)))) == 1:
-        return type(first)(cellwise(combine, *items) for items in zip(first, *others, strict=True))
-    if not is_alike or not isinstance(first, float | complex | np.ndarray):
+    if any(len(other) != len(first) for other in others):
+        return function(first, *others)
+    rows = zip(first, *others, strict=True)
+    return type(first)(_map_leaves(function, *items) for items in rows)
+
+
+def _combine_floats(combine: Combine, first: Any, *others: Any) -> Any:
+    """Return the combination of floats of one type and shape, or None for any other values."""
+    if not _have_one_type(first, *others) or not isinstance(first, float | complex | np.ndarray):
         return None
-    arrays = [np.asanyarray(each) for each in (first, *others)]
-    if any(each.shape != arrays[0].shape or each.dtype.kind not in "fc" for each in arrays):
+    arrays = [np.asanyarray(run) for run in (first, *others)]
+    if any(array.shape != arrays[0].shape or array.dtype.kind not in "fc" for array in arrays):
         return None
     with np.errstate(all="ignore"):
         cells = combine(*arrays)
-    return cells if cells.ndim else None if np.ma.is_masked(cells) else cells.item()
+    if cells.ndim:
+        return cells
+    return None if np.ma.is_masked(cells) else cells.item()
 
 
-def revised(combine: Callable[..., NDArray[Any]], first: Any, *others: Any) -> Any:
-    """Like `cellwise`, but keep the first run's value wherever the runs can't be combined."""
-    is_alike = all(type(other) is type(first) for other in others)
-    if isinstance(first, Labelled) and is_alike:
+def _revise_leaf(combine: Combine, first: Any, *others: Any) -> Any:
+    """Return the combination with the first run's labels and gaps, or else the first run."""
+    if isinstance(first, Labelled) and _have_one_type(first, *others):
         cells = revised(combine, first.cells, *(other.cells for other in others))
         return Labelled(cells, first.labels)
-    if isinstance(first, dict) and is_alike:
-        return type(first)(
-            (key, revised(combine, item, *(other.get(key) for other in others)))
-            for key, item in first.items()
-        )
-    if isinstance(first, list | tuple) and is_alike and len(set(map(len, (first, *others)))) == 1:
-        return type(first)(revised(combine, *items) for items in zip(first, *others, strict=True))
-    combined = cellwise(combine, first, *others)
+    combined = _combine_floats(combine, first, *others)
     if combined is None:
         return first
     return np.ma.MaskedArray(combined, first.mask) if np.ma.is_masked(first) else combined
+
+
+def _have_one_type(first: Any, *others: Any) -> bool:
+    return all(type(other) is type(first) for other in others)
+
+
+def arrays_in(value: Any) -> Iterator[NDArray[Any]]:
+    """Yield every array in a plain value, and every single real or NumPy number as an array."""
+    if isinstance(value, Categorical):
+        value = value.labels
+    if isinstance(value, np.ndarray | np.number | int | float):
+        yield np.asanyarray(value)
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(item)
 
 
 def cells_in(value: Any) -> Iterator[complex]:

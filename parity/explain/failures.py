@@ -10,7 +10,8 @@ from parity.compare.fields import SIDES, Comparison, Field
 from parity.explain.hints import hint
 from parity.values.kinds import MISSING
 
-MOST_FIELDS = 3
+_MOST_FIELDS = 3  # that are described; the others are only named
+_MOST_NAMES = 10
 
 
 def explain(
@@ -19,77 +20,90 @@ def explain(
     notes: Mapping[str, Sequence[str]] | None = None,
     causes: Mapping[str, str] | None = None,
 ) -> list[str]:
-    """`notes` has further lines by field. A field that has some fails, even if the sides agree.
+    """Return the lines that say which fields agree, and how the worst of the others differ.
 
-    `causes` has the known cause by field. Those fields get no guess at one.
+    Args:
+        comparison: The comparison that failed.
+        inputs: The call's inputs as a plain value, in which hints look for sample sizes and such.
+        notes: Further lines, by field. A field that has some fails, even if the sides agree.
+        causes: The known cause, by field. Those fields get no hint.
     """
-    notes, causes, lines = notes or {}, causes or {}, []
+    notes, causes = notes or {}, causes or {}
     failures = comparison.failures
-    differing = {each.name for each in failures}
-    failures += [each for each in comparison.fields if each.name in notes.keys() - differing]
-    if agreeing := [
-        each.name for each in comparison.fields if each.agrees and each.name not in notes
-    ]:
-        lines.append(f"agree: {_some(agreeing)}")
-    shown = _one_of_each_kind(failures, causes)[:MOST_FIELDS]
+    differing = {field.name for field in failures}
+    only_noted = notes.keys() - differing
+    failures += [field for field in comparison.fields if field.name in only_noted]
+    agreeing = [
+        field.name for field in comparison.fields if field.agrees and field.name not in notes
+    ]
+    lines = []
+    if agreeing:
+        lines.append(f"agree: {_list_names(agreeing)}")
+    shown = _one_of_each_kind(failures, causes)[:_MOST_FIELDS]
     for field in shown:
         lines.append(describe(field))
         needs_hint = field.name in differing and field.name not in causes
         if needs_hint and (cause := hint(field.pair.left, field.pair.right, inputs)):
             lines.append(f"  hint: {cause}")
         lines += [f"  {note}" for note in notes.get(field.name, ())]
-    if more := [each.name for each in failures if not any(each is other for other in shown)]:
-        lines.append(f"also fail: {_some(more)}")
+    unshown = [field.name for field in failures if not any(field is other for other in shown)]
+    if unshown:
+        lines.append(f"also fail: {_list_names(unshown)}")
     if comparison.gone:
-        lines.append(
-            f"declared to differ, but now agree; remove the declaration: {_some(comparison.gone)}"
-        )
+        names = _list_names(comparison.gone)
+        lines.append(f"declared to differ, but now agree; remove the declaration: {names}")
     return lines
 
 
 def _one_of_each_kind(failures: list[Field], causes: Mapping[str, str]) -> list[Field]:
-    """A model's terms fail together, so the worst stands for its cause or its quantity."""
+    """Return the failures, but of a model's only the first for each cause or each quantity."""
+    # A model's terms fail together, so the worst can stand for them all.
     first: dict[object, Field] = {}
     for field in failures:
         place, models = field.pair.place, field.pair.models
-        first.setdefault(
-            causes.get(field.name, place[: models.depth + 1]) if models else place, field
-        )
+        kind = causes.get(field.name, place[: models.depth + 1]) if models else place
+        first.setdefault(kind, field)
     return list(first.values())
 
 
 def describe(field: Field, sides: tuple[str, str] = SIDES) -> str:
-    if field.pair.mismatch:
-        return f"{_one_line(field.name)}: {_one_line(field.pair.mismatch)}"
-    if not field.pair.left.size:
+    """Return one line that shows both sides of a field at its worst element."""
+    pair = field.pair
+    if pair.mismatch:
+        return f"{_one_line(field.name)}: {_one_line(pair.mismatch)}"
+    if not pair.left.size:
         return f"{_one_line(field.name)}: both are empty"
-    julia, python = (cell(side, field.worst) for side in (field.pair.left, field.pair.right))
-    count = (
-        f"; {field.differing} of {field.pair.left.size} differ"
-        if field.worst and field.differing
-        else ""
-    )
-    digits = "" if isinstance(julia, str) else f"{field.digits:.1f} digits agree"
-    note = f" ({(digits + count).removeprefix('; ')})" if digits or count else ""
-    return f"{element_name(field)}: {sides[0]} {julia!r:.60}, {sides[1]} {python!r:.60}{note}"
+    left_name, right_name = sides
+    left, right = cell(pair.left, field.worst), cell(pair.right, field.worst)
+    line = f"{element_name(field)}: {left_name} {left!r:.60}, {right_name} {right!r:.60}"
+    remarks = []
+    if not isinstance(left, str):
+        remarks.append(f"{field.digits:.1f} digits agree")
+    if field.worst and field.differing:
+        remarks.append(f"{field.differing} of {pair.left.size} differ")
+    return f"{line} ({'; '.join(remarks)})" if remarks else line
 
 
 def element_name(field: Field) -> str:
-    index = (
-        field.worst if field.pair.positions is None else field.pair.positions[field.worst].tolist()
-    )
-    return _one_line(field.name) + (f"[{', '.join(map(str, index))}]" if index else "")
+    """Return the field's name with the index of its worst element, such as "cov[0, 1]"."""
+    positions = field.pair.positions
+    index = field.worst if positions is None else positions[field.worst].tolist()
+    name = _one_line(field.name)
+    return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
 def cell(cells: Any, index: tuple[int, ...]) -> Any:
+    """Return one cell as a Python value, or MISSING. An integer too long to show becomes text."""
     value = MISSING if np.ma.getmaskarray(cells)[index] else np.ma.getdata(cells).item(index)
     return f"{Decimal(value):.20e}" if type(value) is int and abs(value) > 10**60 else value
 
 
-def _some(names: Sequence[str], most: int = 10) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(_one_line, names[:most])) + more
+def _list_names(names: Sequence[str]) -> str:
+    """Return the first names with commas between them, and a count of the others."""
+    text = ", ".join(map(_one_line, names[:_MOST_NAMES]))
+    return f"{text} and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else text
 
 
 def _one_line(text: str) -> str:
+    """Return the text, quoted and escaped if it holds a line break or the like."""
     return text if text.isprintable() else repr(text)

@@ -1,14 +1,28 @@
 """An argument that each side gets in its own form."""
 
 import copy
+import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Both:
-    """`julia` is source, evaluated where the reference is. The port gets `python`."""
+    """An argument that Julia gets as source code, and the port as a Python object.
+
+    Use it for what has no common form, such as a Symbol, a callback or a struct:
+
+        julia_parity.check("quad.jl:integrate", integrate, Both("sin", math.sin), 0.0, 1.0)
+
+    It may also stand inside a list, a tuple, a dict or a dataclass.
+
+    Args:
+        julia: Julia source, which is evaluated where the reference is defined.
+        python: The value that the port gets in its place.
+
+    Raises:
+        ValueError: If `julia` is blank or is not a string.
+    """
 
     julia: str
     python: Any
@@ -19,20 +33,27 @@ class Both:
 
 
 def for_python(value: Any) -> Any:
-    """With each Both replaced by its Python value. It is `value` itself if that holds none."""
+    """Return `value` with each Both replaced by its Python value, or itself if it holds none."""
     if isinstance(value, Both):
         return value.python
-    if is_dataclass(value) and not isinstance(value, type):
-        own = {each.name: getattr(value, each.name) for each in fields(value)}
-        if (unwrapped := for_python(own)) is not own:
-            value = copy.copy(value)
-            for name, item in unwrapped.items():
-                object.__setattr__(value, name, item)  # it may be frozen
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        unwrapped = for_python(fields)
+        if unwrapped is not fields:
+            value = copy_dataclass(value, unwrapped)
     if not isinstance(value, list | tuple | dict):
         return value
     old = list(value.values() if isinstance(value, dict) else value)
     new = [item if type(item) in (int, float, str) else for_python(item) for item in old]
     if all(before is after for before, after in zip(old, new, strict=True)):
         return value
-    rebuild: Callable[[Any], Any] = getattr(value, "_make", type(value))
+    rebuild: Callable[[Any], Any] = getattr(value, "_make", type(value))  # a named tuple has _make
     return rebuild(zip(value, new, strict=True) if isinstance(value, dict) else new)
+
+
+def copy_dataclass(instance: Any, fields: dict[str, Any]) -> Any:
+    """Return a copy of a dataclass with other values in `fields`, without running its __init__."""
+    result = copy.copy(instance)
+    for name, value in fields.items():
+        object.__setattr__(result, name, value)  # it may be frozen
+    return result

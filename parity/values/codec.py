@@ -1,21 +1,25 @@
-"""Plain values as trees of JSON's types, without loss.
+"""Write plain values as trees of JSON's types, and read them back without loss.
 
-Recordings and the bridge use the same trees. For Julia, non-finite numbers stay
-numbers and arrays are raw bytes in Julia's column order.
+A value that JSON lacks becomes `{"type": "its name", ...}`. Recordings and Julia's bridge use the
+same trees, but for Julia, numbers that aren't finite stay numbers and arrays are raw bytes.
+
+The kinds come in four groups: scalars, containers, arrays and stand-ins. Each group has a function
+that encodes it and, just below, one that decodes it. A new kind needs a case in both, and a mention
+where `_Encoder.encode` and `decode` choose the group, unless it is a scalar. Users keep their
+recordings, so an existing tree must never change its meaning.
 """
 
-import base64
 import datetime
 import json
 import math
-import zlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parity.errors import ParityError
-from parity.values import times
+from parity.values import array_codec, times
+from parity.values.array_codec import Tree
 from parity.values.columns import InputColumns
 from parity.values.kinds import (
     DEEPEST,
@@ -30,104 +34,55 @@ from parity.values.kinds import (
     Source,
     Sparse,
     Thrown,
-    with_missing,
 )
 
-MOST_READABLE_ELEMENTS = 1_000
 _MOST_DECIMAL_BITS = 14_000  # Python refuses to write or read over 4,300 digits
 _JULIAS_TIMES = {"datetime64[D]", "datetime64[ms]"} | {
     f"timedelta64[{unit}]" for unit in ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
 }
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 _NO_INPUTS = InputColumns(None)
+_UNKNOWN_TYPE = "a value of an unknown type"
+_Decode = Callable[[Any], Any]  # decodes a part of the tree, one level further down
 
 
 def encode(value: Any, *, for_julia: bool = False, inputs: InputColumns = _NO_INPUTS) -> Any:
-    def inner(item: Any) -> Any:
-        return encode(item, for_julia=for_julia, inputs=inputs)
+    """Return the tree of a plain value, for a recording or else for Julia.
 
-    match value:
-        case float() if not for_julia and not math.isfinite(value):
-            return json.dumps(value)
-        case str() if value in _NOT_FINITE:
-            return {"type": "string", "value": value}
-        case int() if not for_julia and value.bit_length() > _MOST_DECIMAL_BITS:
-            return {"type": "integer", "hexadecimal": f"{value:x}"}
-        case None | int() | float() | str():
-            return value
-        case np.ndarray() | np.generic() if value.dtype.kind in "mM":
-            if for_julia and value.dtype.name not in _JULIAS_TIMES:
-                raise ParityError(
-                    f"Julia has no {value.dtype.name}: its DateTime counts milliseconds. "
-                    "Round the times, or pass their ticks as integers"
-                )
-            ticks = value.view(np.int64) if value.ndim else int(value.view(np.int64))
-            return {"type": "ticks", "dtype": value.dtype.name, "ticks": inner(ticks)}
-        case datetime.time():
-            return {"type": "time", "value": value.isoformat()}
-        case range():
-            return {"type": "range", "parts": [value.start, value.stop, value.step]}
-        case Sparse():
-            return {"type": "sparse", "shape": list(value.shape)} | {
-                name: inner(getattr(value, name)) for name in ("rows", "columns", "values")
-            }
-        case Source():
-            return {"type": "source", "text": value.text}
-        case Thrown():
-            return {"type": "thrown", "kind": value.kind}
-        case np.number():
-            return {"type": "scalar", "dtype": value.dtype.name, "value": inner(value.item())}
-        case complex():
-            return {"type": "complex", "parts": [inner(value.real), inner(value.imag)]}
-        case list():
-            return [inner(item) for item in value]
-        case tuple():
-            return {"type": "tuple", "items": [inner(item) for item in value]}
-        case Record() if for_julia:  # as a list, since Julia's Dict keeps no order
-            items = [[inner(key), inner(value[key])] for key in value]
-            return {"type": "record", "items": items, "is_table": value.is_table}
-        case Record():
-            return {"type": "record", "fields": {name: inner(item) for name, item in value.items()}}
-        case dict():
-            # The order in which a Dict is filled can move the order in which Julia walks it.
-            keys = sorted(value, key=repr) if for_julia else value
-            return {"type": "dict", "items": [[inner(key), inner(value[key])] for key in keys]}
-        case Fitted():
-            return {
-                "type": "fitted",
-                "fields": {name: inner(item) for name, item in vars(value).items()},
-            }
-        case Problem():
-            parts = {
-                name: _by_columns(item, inputs) if isinstance(item, np.ndarray) else inner(item)
-                for name, item in vars(value).items()
-            }
-            return {"type": "problem", "fields": parts}
-        case Digest():
-            rounded = {"rounded": value.rounded._asdict()} if value.rounded else {}
-            return {"type": "digest", "sha256": value.sha256, **rounded}
-        case Categorical():
-            labels, levels = inner(value.labels), inner(value.levels)
-            return {
-                "type": "categorical",
-                "labels": labels,
-                "levels": levels,
-                "ordered": value.ordered,
-            }
-        case np.ndarray():
-            return _encode_array(value, for_julia=for_julia)
-    assert value is MISSING, value
-    return {"type": "missing"}
+    A column of a fitted model that is among `inputs` is named, and not written again.
+    """
+    return _Encoder(for_julia, inputs).encode(value)
+
+
+class _Encoder(NamedTuple):
+    """The options of one call of `encode`."""
+
+    for_julia: bool
+    inputs: InputColumns
+
+    def encode(self, value: Any) -> Any:
+        """Return the tree of a value of any group."""
+        match value:
+            case None | int() | float() | str():
+                return _encode_builtin(value, self)
+            case list() | tuple() | dict() | Fitted() | Problem():
+                return _encode_container(value, self)
+            case np.ndarray() | range() | Sparse() | Categorical():
+                return _encode_array(value, self)
+            case Source() | Thrown() | Digest():
+                return _encode_stand_in(value)
+        return _encode_scalar(value, self)
 
 
 def decode(tree: Any, depth: int = 0, *, inputs: InputColumns = _NO_INPUTS) -> Any:
-    """Raises ValueError or TypeError on a tree that `encode` can't have made.
+    """Return the plain value of a tree, which lies `depth` levels inside another.
 
-    A fitted model loses its problem if `inputs` lack a column that it names.
+    Raise ValueError or TypeError on a tree that `encode` can't have made. A fitted model loses its
+    problem if `inputs` lack a column that it names.
     """
 
-    def inner(item: Any) -> Any:
-        return decode(item, depth + 1, inputs=inputs)
+    def decode_part(part: Any) -> Any:
+        return decode(part, depth + 1, inputs=inputs)
 
     if depth > DEEPEST + 3:
         raise ValueError(f"nested more than {DEEPEST} deep")
@@ -136,123 +91,206 @@ def decode(tree: Any, depth: int = 0, *, inputs: InputColumns = _NO_INPUTS) -> A
             return float(tree) if tree in _NOT_FINITE else tree
         case None | int() | float():
             return tree
-        case list():
-            return [inner(item) for item in tree]
+        case list() | {"type": "tuple" | "record" | "dict" | "fitted" | "problem"}:
+            return _decode_container(tree, decode_part)
+        case {"type": "array" | "ticks" | "range" | "sparse" | "categorical" | "columns"}:
+            return _decode_array(tree, decode_part, inputs)
+        case {"type": "source" | "thrown" | "digest"}:
+            return _decode_stand_in(tree)
+    return _decode_scalar(tree, decode_part)
+
+
+# Scalars
+
+
+def _encode_builtin(value: int | float | str | None, encoder: _Encoder) -> Any:
+    """Return a value of one of JSON's own types as it is, unless JSON would lose it."""
+    match value:
+        case float() if not encoder.for_julia and not math.isfinite(value):
+            return json.dumps(value)
+        case str() if value in _NOT_FINITE:
+            return {"type": "string", "value": value}
+        case int() if not encoder.for_julia and value.bit_length() > _MOST_DECIMAL_BITS:
+            return {"type": "integer", "hexadecimal": f"{value:x}"}
+    return value
+
+
+def _encode_scalar(value: Any, encoder: _Encoder) -> Tree:
+    match value:
+        case np.datetime64() | np.timedelta64():
+            return _encode_ticks(value, encoder)
+        case datetime.time():
+            return {"type": "time", "value": value.isoformat()}
+        case np.number():
+            number = encoder.encode(value.item())
+            return {"type": "scalar", "dtype": value.dtype.name, "value": number}
+        case complex():
+            return {"type": "complex", "parts": encoder.encode([value.real, value.imag])}
+    assert value is MISSING, value
+    return {"type": "missing"}
+
+
+def _decode_scalar(tree: Any, decode_part: _Decode) -> Any:
+    match tree:
         case {"type": "missing"}:
             return MISSING
         case {"type": "string", "value": str(text)}:
             return text
+        case {"type": "integer", "hexadecimal": str(digits)}:
+            return int(digits, 16)
+        case {"type": "time", "value": str(text)}:
+            return datetime.time.fromisoformat(text)
+        case {"type": "scalar", "dtype": str(dtype), "value": number} if dtype in NUMBER_DTYPES:
+            return np.dtype(dtype).type(decode_part(number))
         case {"type": "complex", "parts": [real, imaginary]}:
-            return complex(inner(real), inner(imaginary))
+            return complex(decode_part(real), decode_part(imaginary))
+    raise ValueError(_UNKNOWN_TYPE)
+
+
+# Containers
+
+
+def _encode_container(value: Any, encoder: _Encoder) -> Any:
+    def items(keys: Any) -> list[list[Any]]:
+        return [[encoder.encode(key), encoder.encode(value[key])] for key in keys]
+
+    match value:
+        case list():
+            return [encoder.encode(item) for item in value]
+        case tuple():
+            return {"type": "tuple", "items": [encoder.encode(item) for item in value]}
+        case Record() if encoder.for_julia:  # as a list, since Julia's Dict keeps no order
+            return {"type": "record", "items": items(value), "is_table": value.is_table}
+        case Record():
+            return {"type": "record", "fields": _encode_fields(value, encoder)}
+        case dict():
+            # The order in which a Dict is filled can move the order in which Julia walks it.
+            keys = sorted(value, key=repr) if encoder.for_julia else value
+            return {"type": "dict", "items": items(keys)}
+        case Fitted():
+            return {"type": "fitted", "fields": _encode_fields(vars(value), encoder)}
+    return _encode_problem(value, encoder)
+
+
+def _decode_container(tree: Any, decode_part: _Decode) -> Any:
+    match tree:
+        case list():
+            return [decode_part(item) for item in tree]
         case {"type": "tuple", "items": list(items)}:
-            return tuple(map(inner, items))
+            return tuple(map(decode_part, items))
         case {"type": "record", "fields": dict(fields)}:
-            return Record((name, inner(item)) for name, item in fields.items())
-        case {"type": "fitted" | "problem" as kind, "fields": dict(fields)}:
-            parts_by_name = {name: inner(item) for name, item in fields.items()}
-            if kind == "problem" and any(each is MISSING for each in parts_by_name.values()):
-                return None
-            return (Fitted if kind == "fitted" else Problem)(**parts_by_name)
+            return _decode_fields(fields, decode_part)
         case {"type": "dict" | "record" as kind, "items": list(items)}:
-            entries = {inner(key): inner(item) for key, item in items}
+            entries = {decode_part(key): decode_part(item) for key, item in items}
             if len(entries) < len(items):
                 raise ValueError('two keys that Python would see as one, such as :a and "a"')
             return Record(entries) if kind == "record" else entries
-        case {"type": "integer", "hexadecimal": str(digits)}:
-            return int(digits, 16)
-        case {"type": "scalar", "dtype": str(dtype), "value": number} if dtype in NUMBER_DTYPES:
-            return np.dtype(dtype).type(inner(number))
+        case {"type": "fitted", "fields": dict(fields)}:
+            return Fitted(**_decode_fields(fields, decode_part))
+        case {"type": "problem", "fields": dict(fields)}:
+            parts = _decode_fields(fields, decode_part)
+            lacks_a_column = any(part is MISSING for part in parts.values())
+            return None if lacks_a_column else Problem(**parts)
+    raise ValueError(_UNKNOWN_TYPE)
+
+
+def _encode_fields(fields: dict[str, Any], encoder: _Encoder) -> Tree:
+    return {name: encoder.encode(item) for name, item in fields.items()}
+
+
+def _decode_fields(fields: Tree, decode_part: _Decode) -> Record:
+    return Record((name, decode_part(item)) for name, item in fields.items())
+
+
+def _encode_problem(problem: Problem, encoder: _Encoder) -> Tree:
+    fields = {}
+    for name, item in vars(problem).items():
+        if isinstance(item, np.ndarray):
+            fields[name] = array_codec.encode_columns(item, encoder.inputs)
+        else:
+            fields[name] = encoder.encode(item)
+    return {"type": "problem", "fields": fields}
+
+
+# Arrays
+
+
+def _encode_array(value: Any, encoder: _Encoder) -> Tree:
+    match value:
+        case range():
+            return {"type": "range", "parts": [value.start, value.stop, value.step]}
+        case Sparse():
+            return {
+                "type": "sparse",
+                "shape": list(value.shape),
+                "rows": encoder.encode(value.rows),
+                "columns": encoder.encode(value.columns),
+                "values": encoder.encode(value.values),
+            }
+        case Categorical():
+            return {
+                "type": "categorical",
+                "labels": encoder.encode(value.labels),
+                "levels": encoder.encode(value.levels),
+                "ordered": value.ordered,
+            }
+    if value.dtype.kind in "mM":
+        return _encode_ticks(value, encoder)
+    if encoder.for_julia:
+        return array_codec.encode_for_julia(value)
+    return array_codec.encode_for_recording(value, encoder.encode)
+
+
+def _decode_array(tree: Any, decode_part: _Decode, inputs: InputColumns) -> Any:
+    match tree:
+        case {"type": "array", "dtype": str(dtype), "shape": list(shape)}:
+            return array_codec.decode(tree, dtype, shape, decode)
         case {"type": "ticks", "dtype": str(dtype), "ticks": ticks} if "time" in dtype:
-            cells = np.asanyarray(inner(ticks), np.int64)
-            return times.from_array(cells.view(dtype)) if cells.ndim else cells.view(dtype)[()]
-        case {"type": "time", "value": str(text)}:
-            return datetime.time.fromisoformat(text)
+            cells = np.asanyarray(decode_part(ticks), np.int64).view(dtype)
+            return times.from_array(cells) if cells.ndim else cells[()]
         case {"type": "range", "parts": [int(start), int(stop), int(step)]}:
             return range(start, stop, step)
         case {"type": "sparse", "shape": [int(height), int(width)]}:
-            parts = (inner(tree.get(name)) for name in ("rows", "columns", "values"))
+            parts = (decode_part(tree.get(name)) for name in ("rows", "columns", "values"))
             return Sparse((height, width), *parts)
+        case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:
+            return Categorical(decode_part(labels), decode_part(levels), ordered)
+        case {"type": "columns", "shape": [int(), *_] as shape, "columns": list(parts)}:
+            return array_codec.decode_columns(parts, shape, inputs, decode_part)
+    raise ValueError(_UNKNOWN_TYPE)
+
+
+def _encode_ticks(value: Any, encoder: _Encoder) -> Tree:
+    """Write a date, a duration or an array of them as counts of their unit."""
+    if encoder.for_julia and value.dtype.name not in _JULIAS_TIMES:
+        raise ParityError(
+            f"Julia has no {value.dtype.name}: its DateTime counts milliseconds. "
+            "Round the times, or pass their ticks as integers"
+        )
+    ticks = value.view(np.int64) if value.ndim else int(value.view(np.int64))
+    return {"type": "ticks", "dtype": value.dtype.name, "ticks": encoder.encode(ticks)}
+
+
+# Stand-ins: for an argument, for a result, and for a large input
+
+
+def _encode_stand_in(value: Source | Thrown | Digest) -> Tree:
+    match value:
+        case Source():
+            return {"type": "source", "text": value.text}
+        case Thrown():
+            return {"type": "thrown", "kind": value.kind}
+        case Digest():
+            rounded = {"rounded": value.rounded._asdict()} if value.rounded else {}
+            return {"type": "digest", "sha256": value.sha256, **rounded}
+
+
+def _decode_stand_in(tree: Any) -> Source | Thrown | Digest:
+    match tree:
         case {"type": "source", "text": str(text)}:
             return Source(text)
         case {"type": "thrown", "kind": str(kind)}:
             return Thrown(kind)
         case {"type": "digest", "sha256": str(sha256)}:
             return Digest(sha256, Rounded(**tree["rounded"]) if "rounded" in tree else None)
-        case {"type": "columns", "shape": [int(rows), *_] as shape, "columns": list(parts)}:
-            named = inputs.of_length(rows)
-            columns = [
-                named.get(each, ()) if isinstance(each, str) else inner(each) for each in parts
-            ]
-            is_whole = all(len(each) == rows for each in columns)
-            return np.array(columns).T.reshape(shape) if is_whole else MISSING
-        case {"type": "categorical", "labels": labels, "levels": levels, "ordered": bool(ordered)}:
-            return Categorical(inner(labels), inner(levels), ordered)
-        case {"type": "array", "dtype": str(dtype), "shape": list(shape)}:
-            return _decode_array(tree, dtype, shape)
-    raise ValueError("a value of an unknown type")
-
-
-def _encode_array(array: NDArray[Any], *, for_julia: bool) -> dict[str, Any]:
-    is_text = array.dtype == object
-    absent, cells = np.ma.getmaskarray(array), np.ma.filled(array, "" if is_text else 0)
-    tree = {
-        "type": "array",
-        "dtype": "str" if is_text else array.dtype.name,
-        "shape": list(array.shape),
-    }
-    if for_julia:
-        data = cells.ravel("F").tolist() if is_text else _little_endian(cells).tobytes("F")
-        return tree | {"data": data, "missing": absent.tobytes("F") if absent.any() else None}
-    if is_text:
-        return tree | {"values": array.ravel().tolist()}
-    if array.size <= MOST_READABLE_ELEMENTS:
-        return tree | {"values": [encode(cell) for cell in array.ravel().tolist()]}
-    tree["base64"] = base64.b64encode(_little_endian(cells).tobytes()).decode()
-    if absent.any():
-        tree["missing"] = base64.b64encode(np.packbits(absent).tobytes()).decode()
-    return tree
-
-
-def _by_columns(array: NDArray[Any], inputs: InputColumns) -> dict[str, Any]:
-    """A column that is one of the inputs is only named."""
-    columns = np.atleast_2d(array.T)
-    if not any(names := list(map(inputs.name_of, columns))):
-        return _deflated(array)
-    parts = [name or _deflated(each) for name, each in zip(names, columns, strict=True)]
-    return {"type": "columns", "shape": list(array.shape), "columns": parts}
-
-
-def _deflated(array: NDArray[Any]) -> dict[str, Any]:
-    """A model matrix can be far larger than its data, but then it is mostly zeros."""
-    data = base64.b64encode(zlib.compress(_little_endian(array).tobytes("F"))).decode()
-    return {"type": "array", "dtype": array.dtype.name, "shape": list(array.shape), "zlib": data}
-
-
-def _decode_array(tree: dict[str, Any], name: str, shape: list[int]) -> NDArray[Any]:
-    is_text = name == "str"
-    if not is_text and name not in NUMBER_DTYPES:
-        raise ValueError(f"an array of {name}")
-    dtype = np.dtype(object) if is_text else np.dtype(name).newbyteorder("<")
-    order: Any = "C"
-    match tree:
-        case {"data": data, "missing": mask}:
-            cells, order = np.array(data, dtype) if is_text else np.frombuffer(data, dtype), "F"
-            absent = np.frombuffer(mask, bool) if mask else np.zeros(len(cells), bool)
-        case {"values": list(values)}:
-            absent = np.array([cell is None for cell in values], bool)
-            read, filler = (str, "") if is_text else (decode, 0)
-            cells = np.array([filler if cell is None else read(cell) for cell in values], dtype)
-        case {"zlib": str(text)}:
-            cells, order = np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype), "F"
-            absent = np.zeros(len(cells), bool)
-        case {"base64": str(text)}:
-            cells = np.frombuffer(base64.b64decode(text), dtype)
-            bits = np.frombuffer(base64.b64decode(tree.get("missing", "AA==")), np.uint8)
-            absent = np.unpackbits(bits, count=len(cells)).astype(bool)
-        case _:
-            raise ValueError("an array without values")
-    return with_missing(cells.reshape(shape, order=order), absent.reshape(shape, order=order))
-
-
-def _little_endian(array: NDArray[Any]) -> NDArray[Any]:
-    return array.astype(array.dtype.newbyteorder("<"), copy=False)
+    raise ValueError(_UNKNOWN_TYPE)

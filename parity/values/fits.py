@@ -9,6 +9,7 @@ import numpy as np
 from parity.values.kinds import Attributes, Fitted, Floats, Labelled, Problem, Record
 from parity.values.plain import result_to_plain
 
+# The names that a library gives to the columns of a bare matrix.
 _DEFAULT_NAME = re.compile(r"Intercept|x\d*(\^\d+)?")
 _TOTALS = {  # the names that each goes by, best first
     "n": ("n",),
@@ -16,6 +17,7 @@ _TOTALS = {  # the names that each goes by, best first
     "deviance": ("deviance", "ssr"),
     "r2": ("r2", "r_squared", "rsquared"),
 }
+_ATTRIBUTES = {"coef": ("coef",), "se": ("se",)} | _TOTALS
 # GLM.jl's names. statsmodels also has each link in lower case.
 _LINKS = {
     **{name.lower(): name for name in ("Identity", "Log", "Logit", "Probit", "Cloglog", "Sqrt")},
@@ -24,6 +26,7 @@ _LINKS = {
     "cauchy": "Cauchit",
     "nbinom": "NegativeBinomial",
 }
+# The family and link of each statsmodels class that has only one.
 _FAMILIES = {
     "OLS": ("Normal", "Identity"),
     "WLS": ("Normal", "Identity"),
@@ -43,7 +46,7 @@ _OPTIONS = {
 
 
 def fitted_of(value: Any) -> Fitted | None:
-    """None if the plain value is no fitted model."""
+    """Return the fitted model that a plain value holds, or None if it is no such model."""
     if isinstance(value, Fitted):
         return value
     if isinstance(value, dict):
@@ -54,52 +57,54 @@ def fitted_of(value: Any) -> Fitted | None:
     if all(hasattr(holder, name) for name in ("model", "params", "bse", "nobs", "df_resid")):
         return _from_statsmodels(holder)
     parts = {}
-    for name, aliases in ({"coef": ("coef",), "se": ("se",)} | _TOTALS).items():
-        offered = (getattr(holder, each) for each in aliases if hasattr(holder, each))
-        if values := [each for each in offered if not callable(each)]:
+    for name, aliases in _ATTRIBUTES.items():
+        offered = (getattr(holder, alias) for alias in aliases if hasattr(holder, alias))
+        values = [value for value in offered if not callable(value)]
+        if values:
             parts[name] = values[0]
     return _from_mappings(parts)
 
 
 def _from_mappings(parts: Mapping[str, Any]) -> Fitted | None:
+    """Return the model whose `coef` and `se` are mappings over the same terms, or None."""
     coef, se = _by_term(parts.get("coef")), _by_term(parts.get("se"))
     if coef is None or se is None or coef.keys() != se.keys():
         return None
     # A second name for one total stays as it is, so that neither hides the other.
     renamed = {
-        next((each for each in aliases if each in parts), name): name
+        next((alias for alias in aliases if alias in parts), name): name
         for name, aliases in _TOTALS.items()
     }
     terms = list(map(str, coef))
     return Fitted(
-        terms,
-        not all(map(_DEFAULT_NAME.fullmatch, terms)),
-        _floats(list(coef.values())),
-        _floats([se[term] for term in coef]),
-        Record(
+        terms=terms,
+        is_named=not all(map(_DEFAULT_NAME.fullmatch, terms)),
+        coef=_floats(list(coef.values())),
+        se=_floats([se[term] for term in coef]),
+        totals=Record(
             (renamed.get(name, str(name)), result_to_plain(part))
             for name, part in parts.items()
             if name not in ("coef", "se")
         ),
-        None,
+        problem=None,
     )
 
 
 def _by_term(part: Any) -> Mapping[Any, Any] | None:
-    """A Series is a mapping too, if its labels are distinct names."""
+    """Return a mapping, or a Series with distinct names as one. Return None for anything else."""
     if isinstance(part, Mapping):
         return part
-    if not isinstance(
-        series := part if isinstance(part, Labelled) else result_to_plain(part), Labelled
-    ):
+    series = part if isinstance(part, Labelled) else result_to_plain(part)
+    if not isinstance(series, Labelled):
         return None
     labels = list(series.labels)
-    if len({each for each in labels if isinstance(each, str)}) < len(labels):
+    if len({label for label in labels if isinstance(label, str)}) < len(labels):
         return None
     return dict(zip(labels, np.ma.filled(series.cells, np.nan), strict=True))
 
 
 def _from_statsmodels(result: Any) -> Fitted | None:
+    """Return the model in a result of statsmodels, or None if it has several responses."""
     coef, problem = _floats(result.params), _problem(result)
     if coef.ndim != 1:
         return None
@@ -109,23 +114,25 @@ def _from_statsmodels(result: Any) -> Fitted | None:
     is_named = len(labels) == len(coef) and any(isinstance(label, str) for label in labels)
     # A GLM's `nobs` counts rows, and its `wnobs` sums their counts, as GLM.jl's `nobs` does.
     totals = Record(n=getattr(result.model, "wnobs", result.nobs), df_resid=result.df_resid)
-    for name, own in (("deviance", "deviance"), ("deviance", "ssr"), ("r2", "rsquared")):
-        if hasattr(result, own):
-            totals[name] = getattr(result, own)
+    for name, attribute in (("deviance", "deviance"), ("deviance", "ssr"), ("r2", "rsquared")):
+        if hasattr(result, attribute):
+            totals[name] = getattr(result, attribute)
     if problem and problem.family == "Binomial" and np.isin(problem.y, (0, 1)).all():
         totals.setdefault("deviance", -2 * result.llf)
+    terms = list(map(str, labels)) if is_named else [f"x{index + 1}" for index in range(len(coef))]
     return Fitted(
-        list(map(str, labels)) if is_named else [f"x{index + 1}" for index in range(len(coef))],
-        is_named,
-        coef,
-        _floats(result.bse),
-        Record((name, float(total)) for name, total in totals.items()),
-        problem if problem and problem.matrix.shape[1] == len(coef) else None,
+        terms=terms,
+        is_named=is_named,
+        coef=coef,
+        se=_floats(result.bse),
+        totals=Record((name, float(total)) for name, total in totals.items()),
+        problem=problem if problem and problem.matrix.shape[1] == len(coef) else None,
     )
 
 
 def _problem(result: Any) -> Problem | None:
-    """None for any other estimator, even a subclass: it may be right to give other numbers."""
+    """Return what statsmodels was asked to fit, or None for an estimator that we don't know."""
+    # Even a subclass of one that we know may be right to give other numbers.
     model, kind = result.model, type(result.model).__name__
     is_penalised = hasattr(result, "regularized") or type(result).__name__.startswith("L1")
     is_restricted = is_penalised or hasattr(result, "constraints")
@@ -141,19 +148,20 @@ def _problem(result: Any) -> Problem | None:
         return np.broadcast_to(_floats(default if cells is None else cells), len(model.exog))
 
     return Problem(
-        family,
-        _LINKS.get(link.lower().replace("_", ""), link),
-        _floats(model.exog),
-        _floats(model.endog).ravel(),
-        column("freq_weights", 1),
-        column("weights", 1) * column("var_weights", 1) * column("n_trials", 1),
-        column("offset", 0) + column("exposure", 0),  # which it keeps as its logarithm
-        bool(model.k_constant),
-        _covariance(result, family),
+        family=family,
+        link=_LINKS.get(link.lower().replace("_", ""), link),
+        matrix=_floats(model.exog),
+        y=_floats(model.endog).ravel(),
+        counts=column("freq_weights", 1),
+        precisions=column("weights", 1) * column("var_weights", 1) * column("n_trials", 1),
+        offset=column("offset", 0) + column("exposure", 0),  # it keeps exposure as its logarithm
+        is_centred=bool(model.k_constant),
+        covariance=_covariance_option(result, family),
     )
 
 
-def _covariance(result: Any, family: str) -> str | None:
+def _covariance_option(result: Any, family: str) -> str | None:
+    """Return the option that asks for other than the usual standard errors, or None."""
     if result.cov_type != "nonrobust":
         return f"cov_type={result.cov_type!r}"
     scale = getattr(result.model, "scaletype", None)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-DEEPEST = 50
+DEEPEST = 50  # levels of nesting, as in parity/julia/bridge/results.jl
 FEWEST_ABRIDGED_CELLS = 64  # of an input array, for a digest to be shorter
 NUMBER_DTYPES = frozenset(
     {"bool", "float16", "float32", "float64", "complex64", "complex128"}
@@ -17,6 +17,8 @@ NUMBER_DTYPES = frozenset(
 
 
 class _Missing(enum.Enum):
+    """The type of `MISSING`, which is Julia's `missing`. None is Julia's `nothing`."""
+
     MISSING = "missing"
 
     def __repr__(self) -> str:
@@ -35,6 +37,8 @@ class Record(dict[str, Any]):
 
 @dataclass(frozen=True)
 class Categorical:
+    """A column whose labels come from a fixed list of levels."""
+
     labels: NDArray[Any]
     levels: NDArray[Any]
     ordered: bool
@@ -50,13 +54,14 @@ class Sparse:
     values: NDArray[Any]
 
     def dense(self) -> NDArray[Any]:
+        """Return the whole matrix, with zeros where no cell is stored."""
         cells = np.zeros(self.shape, self.values.dtype)
         cells[self.rows, self.columns] = self.values
         return cells
 
 
 class Rounded(NamedTuple):
-    """An array of computed floats, without its last bits."""
+    """The digest of an array of computed floats, taken without their last bits."""
 
     sha256: str
     ulp: float  # a 64th of the step that cells were rounded to
@@ -66,7 +71,7 @@ class Rounded(NamedTuple):
 
 @dataclass(frozen=True)
 class Digest:
-    """Stands in a recording for a large input: enough to know it again."""
+    """What a recording holds in place of a large input: enough to know it again."""
 
     sha256: str
     rounded: Rounded | None = None
@@ -74,7 +79,7 @@ class Digest:
 
 @dataclass(frozen=True)
 class Source:
-    """An argument as Julia code."""
+    """An argument as Julia code, which is the Julia half of a `Both`."""
 
     text: str
 
@@ -90,14 +95,17 @@ class Thrown:
 
 @dataclass(frozen=True)
 class Labelled:
-    """A Series in a port's result: its cells opposite an array, or a dict opposite a Dict."""
+    """A pandas Series in a port's result.
+
+    It is compared as its cells opposite an array, and as a dict opposite a Dict.
+    """
 
     cells: Any
     labels: Any  # its index
 
     @property
     def has_own_labels(self) -> bool:
-        """Whether its labels say more than 0, 1, 2 and so on."""
+        """Return whether its labels say more than 0, 1, 2 and so on."""
         positions = np.arange(len(self.labels))
         return self.labels.dtype.kind not in "iu" or not np.array_equal(self.labels, positions)
 
@@ -125,6 +133,7 @@ class Problem:
 
     @property
     def weights(self) -> Floats:
+        """Return each row's count times its precision."""
         return self.counts * self.precisions
 
 
@@ -140,9 +149,9 @@ class Fitted:
     problem: Problem | None  # if the model shows it
 
     def as_record(self) -> Record:
-        coef, se = (
-            dict(zip(self.terms, each.tolist(), strict=True)) for each in (self.coef, self.se)
-        )
+        """Return the fields that are compared: `coef` and `se` by term, and the totals."""
+        coef = dict(zip(self.terms, self.coef.tolist(), strict=True))
+        se = dict(zip(self.terms, self.se.tolist(), strict=True))
         return Record(coef=coef, se=se, **self.totals)
 
     def __repr__(self) -> str:
@@ -150,4 +159,5 @@ class Fitted:
 
 
 def with_missing(array: NDArray[Any], absent: NDArray[np.bool_]) -> NDArray[Any]:
+    """Return `array` masked where `absent` is true, or as it is if no cell is absent."""
     return np.ma.MaskedArray(array, absent) if absent.any() else array

@@ -1,4 +1,4 @@
-"""Put other numbers into a copy of the user's own objects, keeping their holders."""
+"""Put other numbers into a copy of the user's own objects, keeping their types."""
 
 import copy
 import dataclasses
@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from parity.values.both import copy_dataclass
 from parity.values.kinds import Digest, Source, Sparse
 from parity.values.plain import fields_of, library_of, to_plain
 
 
 def with_numbers(original: Any, plain: Any) -> Any:
-    """`plain` has the structure of `original`. Only its floats are put in."""
+    """Return a copy of `original` with the floats of `plain`, a plain value of its structure."""
     if isinstance(plain, Digest | Source | str):
         return original
     if isinstance(original, float | complex | np.inexact):
@@ -23,9 +25,8 @@ def with_numbers(original: Any, plain: Any) -> Any:
         by_column.data = with_numbers(by_column.data, plain.values)
         return by_column.asformat(original.format)
     if (fields := fields_of(original)) is not None:
-        return with_fields(
-            original, {name: with_numbers(item, plain[name]) for name, item in fields.items()}
-        )
+        new_fields = {name: with_numbers(item, plain[name]) for name, item in fields.items()}
+        return with_fields(original, new_fields)
     if isinstance(original, Mapping):
         result = copy.copy(original) if isinstance(original, dict) else {}
         result.update({key: with_numbers(item, plain[key]) for key, item in original.items()})
@@ -34,6 +35,11 @@ def with_numbers(original: Any, plain: Any) -> Any:
         return type(original)(map(with_numbers, original, plain))
     if not isinstance(plain, np.ndarray) or plain.dtype.kind not in "fc":
         return original
+    return _with_cells(original, plain)
+
+
+def _with_cells(original: Any, plain: NDArray[Any]) -> Any:
+    """Return a copy of a list, an array or a column with other floats, and the same gaps."""
     present, cells = ~np.ma.getmaskarray(plain), np.ma.getdata(plain)
     if isinstance(original, list):
         numbers = cells.tolist() if cells.dtype.name in ("float64", "complex128") else cells
@@ -48,8 +54,9 @@ def with_numbers(original: Any, plain: Any) -> Any:
 
             return pyarrow.array(cells, mask=~present)
         case "pandas":
-            is_whole = to_plain(original).dtype.kind in "iu"
-            return (original.astype(float) if is_whole else original).where(~present, cells)
+            if to_plain(original).dtype.kind in "iu":
+                original = original.astype(float)
+            return original.where(~present, cells)
     result = original.astype(object if original.dtype == object else cells.dtype)
     result[present] = cells[present]
     return result
@@ -60,10 +67,7 @@ def with_fields(original: Any, fields: dict[str, Any]) -> Any:
     if isinstance(original, tuple):
         return original._replace(**fields)  # type: ignore[attr-defined]
     if dataclasses.is_dataclass(original):
-        result: Any = copy.copy(original)
-        for name, value in fields.items():
-            object.__setattr__(result, name, value)  # it may be frozen
-        return result
+        return copy_dataclass(original, fields)
     match library_of(original):
         case "pandas":
             result = original.copy()

@@ -1,4 +1,4 @@
-"""Give a function's arguments as mpmath's numbers, exactly, and in their own holders."""
+"""Turn the numbers in a user's arguments into mpmath's, exactly, keeping their containers."""
 
 import enum
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ _LARGEST_WIDENED_INTEGER = 2**53  # larger ones are there for integer arithmetic
 
 
 class Widening(enum.IntEnum):
-    """What is widened. An integer is data to most functions, but an index or a count to some."""
+    """Which numbers are widened. An integer may be data, but also an index or a count."""
 
     FLOATS = 1
     INTEGER_ARRAYS_TOO = 2
@@ -23,13 +23,14 @@ class Widening(enum.IntEnum):
 
 
 class Widener:
-    """Widens values, and notes whether any that could hold a number had to stay as it was."""
+    """Widens values. `has_left_numbers` says whether one that may hold numbers stayed as it was."""
 
     def __init__(self, widening: Widening) -> None:
         self._widening = widening
         self.has_left_numbers = False
 
     def widened(self, value: Any, *, is_cell: bool = False) -> Any:
+        """Return `value` with mpmath's numbers. `is_cell` says that it is in a list or an array."""
         if isinstance(value, Both):
             value = value.python
         if value is None or isinstance(value, bool | np.bool_ | str | enum.Enum) or callable(value):
@@ -40,12 +41,12 @@ class Widener:
             return mpmath.mpc(complex(value))
         if isinstance(value, int | np.integer) and abs(int(value)) <= _LARGEST_WIDENED_INTEGER:
             needed = Widening.INTEGER_ARRAYS_TOO if is_cell else Widening.ALL
-            return mpmath.mpf(int(value)) if self._widening >= needed else self._left(value)
-        return self._widened_holder(value)
+            return mpmath.mpf(int(value)) if self._widening >= needed else self._leave(value)
+        return self._widen_container(value)
 
-    def _widened_holder(self, value: Any) -> Any:
+    def _widen_container(self, value: Any) -> Any:
         if library_of(value) not in (None, "pandas"):  # polars and Arrow hold no objects
-            return self._left(value)
+            return self._leave(value)
         if (fields := fields_of(value)) is not None:
             return with_fields(value, {name: self.widened(item) for name, item in fields.items()})
         if isinstance(value, Mapping):
@@ -56,13 +57,17 @@ class Widener:
             return tuple(map(self.widened, value))
         is_series = library_of(value) == "pandas" and hasattr(value, "name")
         if type(value) is not np.ndarray and not (is_series and hasattr(value, "index")):
-            return self._left(value)
+            return self._leave(value)
+        return self._widen_array(value, is_series=is_series)
+
+    def _widen_array(self, value: Any, *, is_series: bool) -> Any:
         kinds = "fciu" if self._widening >= Widening.INTEGER_ARRAYS_TOO else "fc"
         if value.dtype.kind not in kinds:
-            return self._left(value) if value.dtype.kind in "iuO" else value
+            return self._leave(value) if value.dtype.kind in "iuO" else value
         cells = np.array(self.widened(np.ravel(value).tolist()), object).reshape(value.shape)
         return type(value)(cells, value.index, name=value.name) if is_series else cells
 
-    def _left(self, value: Any) -> Any:
+    def _leave(self, value: Any) -> Any:
+        """Return `value` as it is, and note that it was not widened."""
         self.has_left_numbers = True
         return value

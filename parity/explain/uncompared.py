@@ -1,4 +1,4 @@
-"""What a comparison that holds has not shown."""
+"""Say what a comparison that holds has not shown."""
 
 from collections.abc import Container, Iterator
 
@@ -12,15 +12,19 @@ from parity.rules import Differs, Tolerance
 
 
 def compares_nothing(comparison: Comparison) -> bool:
-    """Empty and missing values can agree, but are no evidence beside fields that were excused."""
-    counted = [each for each in comparison.fields if not isinstance(each.rule, Differs)]
+    """Return whether no field is left as evidence, once those declared to differ are set aside."""
+    counted = [field for field in comparison.fields if not isinstance(field.rule, Differs)]
     if len(counted) < len(comparison.fields):
-        return not any(each.pair.mismatch or np.ma.count(each.pair.left) for each in counted)
+        # Empty and missing values can agree, but are no evidence beside fields that were excused.
+        return not any(field.pair.mismatch or np.ma.count(field.pair.left) for field in counted)
     return not counted
 
 
 def left_out(comparison: Comparison, refereed: Container[str] = ()) -> Iterator[str]:
-    """`refereed` names the fields in which the port was held to an oracle."""
+    """Yield a line for each thing that went uncompared, or that a rule set free.
+
+    `refereed` names the fields in which the port was held to an oracle.
+    """
     yield from comparison.freedoms
     for field in comparison.fields:
         if isinstance(field.rule, Differs) and field.name in refereed:
@@ -28,24 +32,25 @@ def left_out(comparison: Comparison, refereed: Container[str] = ()) -> Iterator[
         elif isinstance(field.rule, Differs):
             seen = f"{field.name}: agrees today" if field.agrees else describe(field)
             yield f"{seen}; {field.rule}"
-        elif isinstance(field.rule, Tolerance) and _is_swamped(field, field.rule.absolute):
+        elif isinstance(field.rule, Tolerance) and _is_all_within(field, field.rule.absolute):
             yield f"{field.name}: no digit was compared, since its values are all {field.rule}"
         elif field.pair.left_out:
             yield f"{field.name}: {field.pair.left_out}"
-        elif _has_swamped_part(field):
+        elif _hides_a_complex_part(field):
             yield f"{field.name}: real or imaginary parts that are tiny beside the modulus"
 
 
-def _has_swamped_part(field: Field) -> bool:
-    """Complex numbers agree against their modulus, as a Fourier transform's rounding needs."""
+def _hides_a_complex_part(field: Field) -> bool:
+    """Return whether complex numbers agree though their real or imaginary parts share no digit."""
+    # Complex numbers agree against their modulus, as a Fourier transform's rounding needs.
     if not field.agrees or "c" not in (field.pair.left.dtype.kind, field.pair.right.dtype.kind):
         return False
     left, right = as_inexact(field.pair.left), as_inexact(field.pair.right)
     return any(shared_digits(part(left), part(right)) < 1 for part in (np.real, np.imag))
 
 
-def _is_swamped(field: Field, absolute: float) -> bool:
-    """Whether a result of zeros would have passed too."""
+def _is_all_within(field: Field, absolute: float) -> bool:
+    """Return whether Julia's values are so small that a result of zeros would have passed too."""
     if not field.agrees or is_text(field.pair.left):
         return False
     sizes = np.abs(as_inexact(field.pair.left))
