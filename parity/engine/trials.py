@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from parity.compare import uncompared
 from parity.compare.fields import Comparison, Field, compare
 from parity.compare.structure import Place
 from parity.engine import arguments, evidence, oracles, refusals
 from parity.engine.calls import Call, Checked
 from parity.errors import ParityError
+from parity.explain import uncompared
 from parity.explain.failures import cell, element_name, explain
 from parity.recordings.store import Recording
 from parity.referee import rounding, third_opinion
