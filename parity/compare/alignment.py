@@ -67,13 +67,17 @@ def _parts(left: Any, right: Any) -> _Parts:
 def _as_part(key: Any, left: Any, right: Any) -> _Part | None:
     """Return the two values as a part, or None if they can't be rearranged."""
     left, right = coerce_to_match(left, right), coerce_to_match(right, left)
-    if isinstance(left, dict) and any(array.ndim for array in arrays_in(left)):
+    is_nested = key is not None
+    if is_nested and isinstance(left, dict) and any(array.ndim for array in arrays_in(left)):
         raise ParityError(f"UpTo can't reach into {key}; name a field of it instead")
     if isinstance(left, list) and has_rows(right):
         return _Part(left, list(right)) if len(left) == len(right) else None
     if all(isinstance(side, np.ndarray) or _are_numbers(side) for side in (left, right)):
         left, right = np.asanyarray(left), np.asanyarray(right)
-        return _Part(left, right) if left.shape == right.shape else None
+        kinds = {left.dtype.kind, right.dtype.kind}
+        mixes_times_and_others = len(kinds) > 1 and not kinds.isdisjoint("mM")
+        if left.shape == right.shape and not mixes_times_and_others:
+            return _Part(left, right)
     return None
 
 
@@ -193,7 +197,7 @@ def _as_labels(items: list[Any]) -> NDArray[Any]:
             return label([item[key] for key in sorted(item, key=str)])
         if isinstance(item, list | tuple) or np.ndim(item):
             return " ".join(map(label, item))
-        if isinstance(item, int | float | np.number):
+        if isinstance(item, int | float | np.number) and not isinstance(item, np.timedelta64):
             return f"{item + 0:.7g}"  # adding 0 drops the sign of -0.0
         return str(item)
 

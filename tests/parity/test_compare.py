@@ -3,6 +3,7 @@
 To record these again, Julia's project needs CategoricalArrays.
 """
 
+import datetime
 import inspect
 import re
 
@@ -12,7 +13,7 @@ import pytest
 from parity import Both, Differs, Tolerance, UpTo
 
 from project import failure_of
-from values import AGREEING, DIFFERING, TURN, Q, V
+from values import AGREEING, DAY, DIFFERING, TURN, Q, V
 
 LOOSE = Tolerance(digits=3, reason="why")
 
@@ -108,6 +109,20 @@ def test_up_to(check, case):
 def test_up_to_may_cover_the_whole_result(check):
     rule = UpTo("order", "sign", reason="why")
     check((V, Q), (V[TURN], -Q[:, TURN]), fields={"result": rule})
+
+
+def test_up_to_orders_tuples_that_hold_durations(check):
+    stays = [("a", datetime.timedelta(1)), ("b", datetime.timedelta(2))]
+    check(stays, stays[::-1], fields={"result": UpTo("order", reason="why")})
+
+
+def test_up_to_reports_a_value_of_another_kind_as_a_difference(check):
+    cases = {"dates": ([DAY, DAY], [1.5, 2.5]), "table": (dict(a=V), V)}
+    rules = {name: UpTo("order", reason="why") for name in cases}
+    assert failing_fields(failure_of(check, *as_fields(cases), fields=rules)) == [
+        "dates[0]",
+        "table",
+    ]
 
 
 def test_a_rule_covers_its_field_alone(check):
