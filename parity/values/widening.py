@@ -35,6 +35,8 @@ class Widener:
             value = value.python
         if value is None or isinstance(value, bool | np.bool_ | str | enum.Enum) or callable(value):
             return value
+        if isinstance(value, np.timedelta64):  # NumPy counts it among its integers
+            return value
         if isinstance(value, float | np.floating):
             return mpmath.mpf(float(value))
         if isinstance(value, complex | np.complexfloating):

@@ -190,6 +190,14 @@ def test_a_rule_needs_a_reason_and_a_field(check):
     assert "must be a" in failure_of(check, value, value, fields={"a": 3})
 
 
+def test_an_oracle_gets_a_duration_as_it_is(julia_parity):
+    def scaled(x, span):
+        return x * span.item().days
+
+    reference = "Base:(x, span) -> x * span.value"
+    julia_parity.check(reference, scaled, 1.5, np.timedelta64(2, "D"), oracle=scaled)
+
+
 def test_a_failure_stays_short(julia_parity):
     def port():
         return {f"f{n}": n * (1 if n == 1 else 1001) for n in range(1, 301)}
