@@ -82,6 +82,7 @@ def standard(values):
      "is_three(k)", "band(x)", "x.map(lambda v: 1 if v > 4 else 0)", "g.str.startswith('p')",
      "np.select([x > 6, x > 3], [2, 1])", "I((x > 4).astype(int))", "I(~(x > 4))", "standard(x)",
      "I(x > np.median(x))", "I(x / (x @ x))", "C(x.astype(str).str[0])", "np.greater(x, 4)",
+     "I(g.cat.codes)",
      "scale(x)", "poly(x, 2)", "bs(x, df=4)", "bs(x, df=2, degree=0)", "hashed(k, levels=2) + 0"],
 )  # fmt: skip
 def test_a_missing_value_is_never_taken_for_an_ordinary_one(term, seed):
@@ -170,7 +171,8 @@ def test_a_filled_gap_is_predicted_and_any_other_is_not():
     for term, value in (("x.fillna(0)", {"x": 0}), ("g.fillna('p')", {"g": "p"})):
         model = linreg.lm(f"y ~ {term}", data)
         assert model.predict(new) == model.predict(value)
-    for term in ("x", "g", "C(x > 4)", "is_high(x)", "poly(x, 2)", "I(g == 'p')", "x.astype(int)"):
+    for term in ("x", "g", "C(x > 4)", "is_high(x)", "poly(x, 2)", "I(g == 'p')", "x.astype(int)",
+                 "x.between(3, 6)", "g.isin(['p'])"):  # fmt: skip
         assert np.isnan(linreg.lm(f"y ~ {term}", data).predict(new)).tolist() == [True]
 
 

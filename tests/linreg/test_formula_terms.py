@@ -137,6 +137,11 @@ def test_what_cannot_work_names_the_cure(right, cure):
         linreg.lm(f"y ~ {right}", DATA.assign(**{"Sepal.Length": DATA.b}))
 
 
+@pytest.mark.parametrize("term", ["log(a)", "poly(a, 2)", "bs(a, df=4)"])
+def test_the_curve_of_a_computed_term_is_drawn(term):
+    assert linreg.lm(f"y ~ {term}", DATA).plot(DATA).has_data()
+
+
 def rational(value):
     return fmpq(*Fraction(value).as_integer_ratio())
 

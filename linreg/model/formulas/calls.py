@@ -15,9 +15,11 @@ import numpy as np
 import pandas as pd
 
 from linreg.model.formulas import rowwise
+from linreg.model.formulas.dates import as_days
 from linreg.model.formulas.rowwise import Mask
 
 _FAR = 1e30
+_FAR_DAYS = 98_003  # from 1970: a Monday and a Sunday that dates in nanoseconds can still hold
 _ODD_SHARE = 0.381966
 
 
@@ -165,7 +167,7 @@ def _mistaken_rows(call: Call, result: Any, filled: Mask, is_complete: Mask) -> 
     for none that we make up, the function tells a gap from a value, and fills it on purpose.
     """
     matters, is_like_a_value = np.zeros((2, call.count), bool)
-    for is_made_up, choose in _stand_ins(result, is_complete):
+    for is_made_up, choose in _stand_ins(call, result, is_complete):
         with suppress(Exception):  # a function need not take a value that we make up
             differs = rowwise.differing(result, _with_gaps_filled(call, choose).run())
             matters |= differs
@@ -183,11 +185,13 @@ def _spells_nan(result: Any) -> Mask | bool:
     return is_text and result.ndim == 1 and pd.Series(result).isin(["nan"]).to_numpy()
 
 
-def _stand_ins(result: Any, is_complete: Mask) -> Iterator[tuple[bool, Callable[[Any], Any]]]:
+def _stand_ins(
+    call: Call, result: Any, is_complete: Mask
+) -> Iterator[tuple[bool, Callable[[Any], Any]]]:
     """Yield ways to choose a value for a column's gaps, each with whether it is made up."""
-    yield True, lambda column: -_FAR if column.dtype.kind == "f" else ""
-    yield True, lambda column: _FAR if column.dtype.kind == "f" else "\U0010ffff"
-    yield True, lambda column: _odd_value_within(column) if column.dtype.kind == "f" else ""
+    yield True, lambda column: _made_up(column, -_FAR, "")
+    yield True, lambda column: _made_up(column, _FAR, "\U0010ffff")
+    yield True, lambda column: _made_up(column, _odd_value_within(column), "")
     # The cells of two rows with different results show what no guess could, as for x == 3.
     if is_complete.any():
         first = is_complete.argmax()
@@ -195,9 +199,26 @@ def _stand_ins(result: Any, is_complete: Mask) -> Iterator[tuple[bool, Callable[
         other = (is_complete & rowwise.differing(result, everywhere)).argmax()
         yield False, lambda column: column.iloc[first]
         yield False, lambda column: column.iloc[other]
+    # No row need pass a test such as x.between(3, 6), but its first argument does.
+    if call.is_method and len(call.arguments) > 1 and rowwise.is_boolean(result):
+        yield (
+            False,
+            lambda column: pd.Series(np.ravel(call.arguments[1])[:1], dtype=column.dtype)[0],
+        )
+
+
+def _made_up(column: Any, number: float, text: str) -> Any:
+    """Return the number, the text, or that number of days, as suits the column's type."""
+    if column.dtype.kind not in "mM":
+        return number if column.dtype.kind == "f" else text
+    duration = pd.Timedelta(seconds=round(np.clip(number, -_FAR_DAYS, _FAR_DAYS) * 86_400))
+    return duration if column.dtype.kind == "m" else pd.Timestamp(0, tz=column.dt.tz) + duration
 
 
 def _odd_value_within(column: Any) -> float:
+    if column.dtype.kind not in "fmM":
+        return 0.0
+    column = as_days(column)
     low, high = np.nan_to_num([column.min(), column.max()])
     return float(low + _ODD_SHARE * ((high - low) or 1))
 

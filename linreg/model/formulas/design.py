@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from linreg.data.columns import Column, Floats
+from linreg.data.columns import LARGEST_EXACT_INTEGER, Column, Floats
 from linreg.data.converting import frame_names, refuse_infinity
 from linreg.errors import DataError
 from linreg.exact.gram.matrix import Power
 from linreg.model.formulas import pooling
 from linreg.model.formulas.coding import Labels, Numbers, as_cells
+from linreg.model.formulas.date_choice import needs_real_dates
 from linreg.model.formulas.expressions import Computed, Program
 from linreg.model.formulas.frames import Frame, refuse_unknown
 from linreg.model.formulas.functions import Categories, Functions
@@ -61,7 +62,7 @@ def from_formula(
         left=(response,),
         right=tuple(places.values()),
         numeric=frozenset(frame.numbers),
-        dates=_dates_in(frame),
+        dates=frame.dates,
         labelled=values.labelled_columns(),
         categories=values.categories_read(),
     )
@@ -145,7 +146,7 @@ class _Values:
     def require_own_rows(self, factor: Factor) -> None:
         """Refuse code that pandas would match to a Series outside the data by the wrong index."""
         if self._frame.is_renumbered and pooling.reads_outside_rows(
-            self.programs[factor], self._frame.series(factor.columns)
+            self.programs[factor], self._series(factor)
         ):
             raise DataError(
                 f"{factor.name} uses a column from outside the formula, whose rows can't be "
@@ -197,14 +198,21 @@ class _Values:
                 return Numbers({factor.name: frame.numbers[factor.name].values})
             return as_cells(factor.name, frame.categories[factor.name], frame.count)
         with _explained(self._text, factor):
-            computed = self.programs[factor].run(frame.series(factor.columns), frame.count)
+            program = self.programs[factor]
+            if not program.real_dates and frame.dates.keys() & factor.columns:
+                program = program._replace(real_dates=needs_real_dates(program, frame))
+                self.programs[factor] = program
+            computed = program.run(self._series(factor), frame.count)
             cells = as_cells(factor.name, computed.value, frame.count)
         _require_floats(factor, frame, is_labels=isinstance(cells, Labels))
         self._computed[factor] = computed
         return cells
 
     def _run_of(self, factor: Factor) -> tuple[dict[str, Any], int, Any]:
-        return self._frame.series(factor.columns), self._frame.count, self._computed[factor].value
+        return self._series(factor), self._frame.count, self._computed[factor].value
+
+    def _series(self, factor: Factor) -> dict[str, Any]:
+        return self._frame.series(factor.columns, real_dates=self.programs[factor].real_dates)
 
 
 @dataclass(frozen=True)
@@ -219,7 +227,7 @@ class _FormulaRecipe:
     left: tuple[Piece, ...]
     right: tuple[tuple[Piece, ...], ...]
     numeric: frozenset[str]
-    dates: frozenset[str]
+    dates: Mapping[str, Any]  # the time zone of each column of dates
     labelled: frozenset[str]
     categories: Mapping[str, Any]
 
@@ -238,6 +246,7 @@ class _FormulaRecipe:
             frame.take_as_text_if_empty(name)
         self._require_same_kinds(frame)
         frame.adopt_categories(self.categories)
+        frame.dates = {name: zone for name, zone in self.dates.items() if name in frame.numbers}
         for factor in factors:
             # On the very rows that it was fitted to, it means what it meant.
             if factor in self.pooled and frame.digest(factor.columns) != self.pooled[factor]:
@@ -263,7 +272,7 @@ class _FormulaRecipe:
             raise _changed_kind(min(now_text), held_numbers=True)
         if now_numbers := frame.numbers.keys() - self.numeric - self.labelled:
             raise _changed_kind(min(now_numbers), held_numbers=False)
-        if now_dates := _dates_in(frame) - self.dates:
+        if now_dates := frame.dates.keys() - self.dates.keys():
             raise DataError(f"{min(now_dates)} holds dates, but the fit was made on numbers")
 
 
@@ -290,10 +299,6 @@ def _require_known_names(factor: Factor, functions: Functions, offered: Sequence
 
 def _factors_in(terms: Iterable[Term]) -> list[Factor]:
     return list(dict.fromkeys(factor for term in terms for factor in term.factors))
-
-
-def _dates_in(frame: Frame) -> frozenset[str]:
-    return frozenset(name for name, column in frame.numbers.items() if column.is_dates)
 
 
 def _powers_in(
@@ -351,7 +356,8 @@ def _changed_kind(name: str, *, held_numbers: bool) -> DataError:
 def _require_floats(factor: Factor, frame: Frame, *, is_labels: bool) -> None:
     """Refuse long integers in code, which gets float64: an offset from that leaves no digit."""
     for column in filter(None, map(frame.numbers.get, factor.columns)):
-        if column.unrounded and not column.is_dates:
+        # Dates, and the points of a plot's curve, have unrounded values too.
+        if column.unrounded and (np.abs(column.values) >= LARGEST_EXACT_INTEGER).any():
             if is_labels:
                 raise DataError(
                     f"{column.name}'s integers are too long to be levels; make them text"

@@ -19,6 +19,7 @@ from formulaic.transforms.contrasts import Contrasts
 from linreg.errors import DataError
 from linreg.model.formulas import rowwise
 from linreg.model.formulas.calls import Call, keeping_gaps, spread_by_gaps
+from linreg.model.formulas.dates import as_days, column_in_days, in_days_beside_numbers
 from linreg.model.formulas.functions import (
     LABELLERS,
     ROW_BY_ROW,
@@ -49,6 +50,7 @@ class Program(NamedTuple):
     factor: Factor
     functions: Functions
     states: States
+    real_dates: bool = False  # whether its code gets dates, rather than day counts
 
     def run(self, columns: Mapping[str, Any], count: int) -> "Computed":
         """Compute the factor from its columns, which are pandas' and have `count` rows."""
@@ -84,12 +86,21 @@ class _Evaluation:
         self.may_pool = self.saw_undefined = False
 
     def run(self) -> Any:
-        factor, functions, _ = self._program
+        factor, functions = self._program.factor, self._program.functions
         code, names, self.may_pool = _compiled(factor)
         known = {name: functions[name] for name in names if name in functions}
         with np.errstate(all="ignore"):
             value = eval(code, {**known, **self._columns, "_steps": self})
-        return pd.Series(value) if isinstance(value, list) else value
+        if isinstance(value, Categories):
+            return value._replace(values=_finished(value.values))
+        return _finished(value)
+
+    def attribute(self, owner: Any, path: str) -> Any:
+        result = operator.attrgetter(path)(owner)
+        if isinstance(owner, pd.Series | pd.Index) and rowwise.has_rows(result, len(owner)):
+            # At a gap, date.dt.is_month_end is false and g.cat.codes is -1.
+            return rowwise.blanked(result, rowwise.missing(owner) & ~rowwise.missing(result))
+        return result
 
     def column(self, name: str) -> Any:
         return self._columns[name]
@@ -98,7 +109,8 @@ class _Evaluation:
         return self._program.functions[name]
 
     def arithmetic(self, name: str, *operands: Any) -> Any:
-        numbers = tuple(map(_widened, operands))
+        operands = tuple(map(as_days, operands)) if name == "mul" else operands
+        numbers = tuple(map(_widened, in_days_beside_numbers(operands)))
         call = Call(getattr(operator, name), numbers, {}, self._count)
         if any(map(rowwise.is_categorical, numbers)):
             return call.run()
@@ -108,7 +120,7 @@ class _Evaluation:
         return self._checked(call, result, is_arithmetic=True)
 
     def compare(self, name: str, left: Any, right: Any) -> Any:
-        call = Call(getattr(operator, name), (left, right), {}, self._count)
+        call = Call(getattr(operator, name), in_days_beside_numbers((left, right)), {}, self._count)
         result = call.run()
         if not rowwise.has_rows(result, self._count):
             return result
@@ -162,7 +174,7 @@ class _Evaluation:
                 f"arguments, but it takes {function.nin}{hint}"
             )
         if f"{'d' * function.nin}->d" in function.types:  # float64 in, and float64 out
-            arguments = tuple(map(_widened, arguments))
+            arguments = tuple(_widened(as_days(argument)) for argument in arguments)
         call = Call(function, arguments, keywords, self._count)
         if function in SKIPPING_GAPS:
             return call.run()
@@ -194,6 +206,13 @@ class _Evaluation:
         if is_missing.all():
             return np.where(undefined, 1.0, np.nan)
         return rowwise.taken(result, np.where(undefined, is_missing.argmin(), range(self._count)))
+
+
+def _finished(value: Any) -> Any:
+    """Return what code gave, with a list as a column, and with dates and durations as days."""
+    return rowwise.for_arrays(
+        column_in_days, pd.Series(value) if isinstance(value, list) else value
+    )
 
 
 def _leaves_gaps_by_position(call: Call, has_value: Mask) -> bool:
@@ -281,6 +300,12 @@ class _Rewriter(ast.NodeTransformer):
                 return node
             case ast.Attribute(attr="index"):  # which would be 0, 1, 2, … for any data
                 raise DataError(_NO_INDEX)
+            case ast.Attribute():
+                owner, path = _owner_and_path(node)
+                if "index" in path:
+                    raise DataError(_NO_INDEX)
+                self.may_pool = True
+                return _step("attribute", self.visit(owner), ".".join(path))
         self.may_pool |= not isinstance(node, self._HARMLESS)
         self._is_in_scope = isinstance(node, self._SCOPES)
         rewritten = self.generic_visit(node)
@@ -292,10 +317,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def _call(self, node: ast.Call) -> ast.Call:
         place, self._calls = self._calls, self._calls + 1
-        owner, path = node.func, list[str]()
-        while isinstance(owner, ast.Attribute):
-            path.insert(0, owner.attr)
-            owner = owner.value
+        owner, path = _owner_and_path(node.func)
         if "index" in path[:-1]:
             raise DataError(_NO_INDEX)
         if path:
@@ -307,6 +329,15 @@ class _Rewriter(ast.NodeTransformer):
         call.args += map(self.visit, node.args)
         call.keywords = list(map(self.visit, node.keywords))
         return call
+
+
+def _owner_and_path(node: ast.expr) -> tuple[ast.expr, list[str]]:
+    """Split `a.b.c` into `a` and ["b", "c"]."""
+    path: list[str] = []
+    while isinstance(node, ast.Attribute):
+        path.insert(0, node.attr)
+        node = node.value
+    return node, path
 
 
 def _step(name: str, *arguments: ast.expr | str | int) -> ast.Call:

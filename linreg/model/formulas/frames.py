@@ -11,6 +11,7 @@ from linreg.data.columns import Column
 from linreg.data.converting import as_column, collected, frame_names, require_same_rows
 from linreg.data.names import find_name, listed
 from linreg.errors import DataError
+from linreg.model.formulas.dates import as_dates, zone_of
 from linreg.model.terms import rounding_of
 
 
@@ -35,6 +36,10 @@ class Frame:
         require_same_rows(lengths, list(holders.values()))
         self.count = len(lengths[0].values if lengths else data[offered[0]] if offered else ())
         self.roundings = {name: rounding_of(holders[name]) for name in self.numbers}
+        # The columns that stand for dates, each with its time zone.
+        self.dates = {
+            name: zone_of(holders[name]) for name, column in self.numbers.items() if column.is_dates
+        }
         self._holders = list(holders.values())
 
     @property
@@ -43,9 +48,14 @@ class Frame:
         indexed = (holder for holder in self._holders if isinstance(holder, pd.Series))
         return any(not holder.index.equals(pd.RangeIndex(self.count)) for holder in indexed)
 
-    def series(self, names: Sequence[str]) -> dict[str, Any]:
+    def series(self, names: Sequence[str], *, real_dates: bool = False) -> dict[str, Any]:
         """Return these columns as pandas', through which the caller's data can't be changed."""
-        return {name: pd.Series(self._guarded(name), name=name, copy=False) for name in names}
+        return {
+            name: as_dates(self.numbers[name], self.dates[name])
+            if real_dates and name in self.dates
+            else pd.Series(self._guarded(name), name=name, copy=False)
+            for name in names
+        }
 
     def take_as_text_if_empty(self, name: str) -> None:
         """Make categories of a column with no value, which nothing could show to be text."""

@@ -12,6 +12,7 @@ from formulaic.transforms import TRANSFORMS
 
 from linreg.errors import DataError
 from linreg.model.formulas import rowwise
+from linreg.model.formulas.dates import as_days
 from linreg.model.formulas.polynomials import poly
 
 _CURES = {  # for R's names
@@ -42,7 +43,7 @@ def as_categories(
 def _hashed(
     data: Any, levels: int, contrasts: Any = None, *, spans_intercept: bool = False
 ) -> Categories:
-    codes = rowwise.unwrapped(TRANSFORMS["hashed"](data, levels))
+    codes = rowwise.unwrapped(TRANSFORMS["hashed"](as_days(data), levels))
     values = rowwise.blanked(codes, rowwise.missing(data))
     return Categories(values, contrasts, tuple(range(levels)), spans_intercept)
 
@@ -115,6 +116,8 @@ def remembering(transform: Callable[..., Any], state: dict[str, Any]) -> Callabl
     """Return a transform such as `center`, which learns into `state` on its first call."""
 
     def apply(data: Any, *arguments: Any, **keywords: Any) -> Any:
+        if transform in ROW_BY_ROW:  # ours and formulaic's, which take only numbers
+            data = as_days(data)
         if transform in _LEARNERS and not state:
             # Its sums round, so only sorted values give the same bits in any row order.
             transform(

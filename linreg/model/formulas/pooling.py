@@ -11,6 +11,7 @@ from linreg.model.formulas.expressions import Program, cells_of
 
 _ROUNDING = 1e-13  # a matrix product may round a row otherwise in another place
 _LEAST_COMPANY = 40  # rows, which move any quantile past a single row
+_ODD_DURATION = np.timedelta64(600_000_007, "s")  # 19 years, and no whole number of days
 SAMPLE_ROWS = 2_000
 
 
@@ -112,6 +113,10 @@ def _parts(cells: Any, count: int, tried: int) -> Iterator[slice]:
 def _in_company(column: Any, rows: Any, extra: int, direction: int) -> Any:
     if rowwise.is_categorical(column):
         return rowwise.taken(column, rows)
+    if column.dtype.kind == "M":
+        moved = rowwise.taken(column, rows)
+        moved.iloc[:extra] += direction * _ODD_DURATION
+        return moved
     values = column.to_numpy()[rows]
     company = np.nan_to_num(values[:extra])
     values[:extra] = company + direction * (0.381966 * np.abs(company) + 0.01)

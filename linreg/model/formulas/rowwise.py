@@ -12,9 +12,11 @@ import pandas as pd
 from formulaic.materializers.types import FactorValues
 from numpy.typing import NDArray
 
+from linreg.model.formulas.dates import as_days
+
 Mask = NDArray[np.bool_]
 
-_ARRAYS = (np.ndarray, pd.Series, pd.DataFrame, pd.api.extensions.ExtensionArray)
+_ARRAYS = (np.ndarray, pd.Series, pd.DataFrame, pd.Index, pd.api.extensions.ExtensionArray)
 
 
 def has_rows(value: Any, count: int) -> bool:
@@ -89,8 +91,8 @@ def differing(first: Any, second: Any, tolerance: float = 0) -> Mask:
 
 
 def as_floats(array: Any) -> Any:
-    """Return numbers or booleans as NumPy's float64, with NaN where one is missing."""
-    array = unwrapped(array)
+    """Return numbers, booleans or dates as NumPy's float64, with NaN where one is missing."""
+    array = as_days(unwrapped(array))
     if isinstance(array, np.ndarray):
         if array.dtype.kind != "O":
             return np.asarray(array, np.float64)
@@ -115,7 +117,7 @@ def unwrapped(value: Any) -> Any:
 
 
 def _comparable(array: Any) -> Any:
-    if getattr(getattr(array, "dtype", None), "kind", "O") in "biuf":
+    if getattr(getattr(array, "dtype", None), "kind", "O") in "biufmM":
         return as_floats(array)
     cells = np.asarray(array, object)
     return np.where(pd.isna(cells), None, cells)  # type: ignore[call-overload]  # pandas' NA has no ==

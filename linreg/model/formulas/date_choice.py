@@ -1,0 +1,84 @@
+"""Find out whether a factor's code is written for real dates, or for their day counts.
+
+`date.dt.month` needs dates, and `date.rolling(3).mean()` needs numbers. Some code runs on both and
+means only one: `pd.to_datetime` takes a day count for nanoseconds. So the code is run on both.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from linreg.errors import DataError
+from linreg.model.formulas import rowwise
+from linreg.model.formulas.coding import Labels, Numbers, as_cells
+from linreg.model.formulas.dates import is_temporal
+from linreg.model.formulas.expressions import Program
+from linreg.model.formulas.frames import Frame
+
+# Two results differ only by rounding within this share of a column's range, plus that of its size.
+_SHARE_OF_RANGE, _SHARE_OF_SIZE = 1e-6, 1e-12
+
+Outcome = Numbers | Labels | Exception
+
+
+def needs_real_dates(program: Program, frame: Frame) -> bool:
+    """Tell whether a factor must get real dates. Where both forms will do, it gets day counts."""
+    names = program.factor.columns
+    try:
+        dates = frame.series(names, real_dates=True)
+    except DataError:  # pandas can't hold them
+        return False
+    on_dates = _outcome(program, dates, frame.count)
+    on_days = _outcome(program, frame.series(names), frame.count)
+    if isinstance(on_days, Exception):
+        # If both fail, the run that follows reports one. Ours name a cure, so they come first.
+        return not (isinstance(on_dates, Exception) and isinstance(on_days, DataError))
+    if isinstance(on_dates, Exception) or _agree(on_dates, on_days):
+        return False
+    return not _reads_ticks(program, dates, frame.count)
+
+
+def _outcome(program: Program, columns: Mapping[str, Any], count: int) -> Outcome:
+    """Return the factor's cells, or its error, and leave what its transforms have learnt alone."""
+    trial = program._replace(states=copy.deepcopy(program.states))
+    try:
+        return as_cells(program.factor.name, trial.run(columns, count).value, count)
+    except MemoryError:
+        raise
+    except Exception as error:  # the caller's own function may raise anything
+        return error
+
+
+def _reads_ticks(program: Program, columns: Mapping[str, Any], count: int) -> bool:
+    """Tell whether the result depends on the dates' unit, as that of `date.astype(int)` does."""
+    coarse = _in_unit(columns, "ms")
+    fine = _in_unit(coarse, "us")
+    return not _agree(_outcome(program, coarse, count), _outcome(program, fine, count))
+
+
+def _in_unit(columns: Mapping[str, Any], unit: str) -> dict[str, Any]:
+    return {
+        name: column.dt.as_unit(unit) if is_temporal(column) else column
+        for name, column in columns.items()
+    }
+
+
+def _agree(first: Outcome, second: Outcome) -> bool:
+    """Tell whether two outcomes are the same cells, up to rounding."""
+    if isinstance(first, Labels) and isinstance(second, Labels):
+        return first.distinct.equals(second.distinct) and np.array_equal(first.codes, second.codes)
+    if isinstance(first, Numbers) and isinstance(second, Numbers):
+        return first.columns.keys() == second.columns.keys() and all(
+            _are_close(values, second.columns[name]) for name, values in first.columns.items()
+        )
+    return False
+
+
+def _are_close(first: Any, second: Any) -> bool:
+    if not rowwise.differing(first, second).any():
+        return True
+    finite = first[np.isfinite(first)]
+    spread = np.ptp(finite) if len(finite) else 0.0
+    return np.allclose(first, second, _SHARE_OF_SIZE, _SHARE_OF_RANGE * spread, equal_nan=True)
