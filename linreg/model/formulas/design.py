@@ -22,6 +22,8 @@ from linreg.model.formulas.rowwise import Mask
 from linreg.model.formulas.syntax import Factor, Term, broken, names_in, parse
 from linreg.model.terms import ROUNDING, Design, Predictor, Terms, pooling_error
 
+_GIVE_LEVELS = "give the part all its levels, as a category or by C(g, levels=[...])"
+
 
 def from_formula(
     text: str, data: Any, scope: Mapping[str, Any], weights: Floats | None, *, is_part: bool
@@ -47,7 +49,8 @@ def from_formula(
     }
     response = _response(left, values)
     with _explained(text):
-        products = products_of(right, powers, values.cells, levels)
+        cure = _GIVE_LEVELS if is_part else "leave it out"
+        products = products_of(right, powers, values.cells, levels, cure)
     # A column and its powers share one predictor.
     places = {name_of(product.pieces): product.pieces for product in products}
     pooled = {factor: frame.digest(factor.columns) for factor in values.pooling(is_new=is_part)}

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.data.columns import Column, Floats
+from linreg.errors import DataError
 from linreg.model.formulas.coding import Codes, Labels, Numbers, contrasts_of
 from linreg.model.formulas.syntax import Factor, Term, column_in
 from linreg.model.terms import MOST_DEGREE, RowChoice, require_few_terms, row_blocks
@@ -101,7 +102,7 @@ def exact_powers(term: Term) -> tuple[Product, ...]:
 
 def products_of(
     terms: Sequence[Term], powers: Mapping[Term, Sequence[Product]],
-    cells: Mapping[Factor, Numbers | Labels], levels: Mapping[Factor, tuple[Any, ...]],
+    cells: Mapping[Factor, Numbers | Labels], levels: Mapping[Factor, tuple[Any, ...]], cure: str,
 ) -> list[Product]:  # fmt: skip
     """Return the columns of all terms but the intercept. `powers` has those of some already."""
     require_few_terms(len(terms))
@@ -113,6 +114,7 @@ def products_of(
             groups.append(list(powers[term]))
             continue
         for part in filter(None, parts):
+            _refuse_single_levels(part, levels, cure)
             choices = tuple(
                 _pieces(factor, cells[factor], levels.get(factor, ()), is_reduced)
                 for factor, is_reduced in part
@@ -124,6 +126,19 @@ def products_of(
     for group in groups:
         products += _crossed(group) if isinstance(group, tuple) else group
     return products
+
+
+def _refuse_single_levels(
+    part: Sequence[tuple[Factor, bool]], levels: Mapping[Factor, tuple[Any, ...]], cure: str
+) -> None:
+    """Refuse a factor of one level, unless this product of factors stands for the intercept."""
+    if all(factor in levels and not is_reduced for factor, is_reduced in part):
+        return
+    for factor, _ in part:
+        if len(levels.get(factor, ())) == 1:
+            raise DataError(
+                f"{factor.name!r} is {levels[factor][0]!r:.60} in every complete row; {cure}"
+            )
 
 
 def _crossed(choices: Sequence[Any]) -> list[Product]:
