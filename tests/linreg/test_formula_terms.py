@@ -125,6 +125,9 @@ def test_a_dot_leaves_out_a_response_with_a_dotted_name():
         ("I(a > 2 & b)", "each in brackets"),
         ("pmax(a, 2)", "write np.maximum"),
         ("poly(k, 3)", "needs 4 different values, but got 3"),
+        ("poly(a, 2, raw=TRUE)", "for that constant write True"),
+        ("poly(a, 2, raw=false)", "for that constant write False"),
+        ("sin(2 * pi * a)", "for that constant write np.pi"),
         ("poly(a, b)", "one column and a whole degree"),
         ("I(a.index.values)", "reset_index"),
         ("a.index.to_numpy()", "reset_index"),
@@ -140,6 +143,38 @@ def test_what_cannot_work_names_the_cure(right, cure):
 @pytest.mark.parametrize("term", ["log(a)", "poly(a, 2)", "bs(a, df=4)"])
 def test_the_curve_of_a_computed_term_is_drawn(term):
     assert linreg.lm(f"y ~ {term}", DATA).plot(DATA).has_data()
+
+
+def band(value):
+    return "low" if value < 4 else "high"
+
+
+@pytest.mark.parametrize(
+    "term", ["C(a.apply(band))", "a.map(band)", "a.apply(func=band)", "C(list(map(band, a)))"]
+)
+def test_the_callers_function_can_be_passed_as_an_argument(term):
+    model = pickle.loads(pickle.dumps(linreg.lm(f"y ~ {term}", DATA)))
+    expected = linreg.lm("y ~ v", DATA.assign(v=DATA.a.map(band)))
+    assert coefficients(model) == coefficients(expected)
+    assert model.predict({"a": 2}) == expected.predict({"v": "low"})
+
+
+@pytest.mark.parametrize(
+    ("right", "cure"),
+    [
+        ("I(a > cut)", "variable cut: write the number into the formula"),
+        ("a.shift(lag)", "variable lag: write the number into the formula"),
+        ("g.map(scores)", "variable scores: write its value into the formula"),
+        ("log(outside)", "variable outside: make it a column"),
+        ("outside", "variable outside: make it a column"),
+    ],
+)
+def test_the_callers_variable_is_refused_with_the_cure(right, cure):
+    def fit(cut, lag, scores, outside):
+        return linreg.lm(f"y ~ {right}", DATA)
+
+    with pytest.raises(linreg.DataError, match=cure):
+        fit(cut=4, lag=1, scores={"p": 1}, outside=DATA.b)
 
 
 def rational(value):

@@ -15,11 +15,12 @@ from linreg.model.formulas import pooling
 from linreg.model.formulas.coding import Labels, Numbers, as_cells
 from linreg.model.formulas.date_choice import needs_real_dates
 from linreg.model.formulas.expressions import Computed, Program
-from linreg.model.formulas.frames import Frame, refuse_unknown
+from linreg.model.formulas.frames import Frame
 from linreg.model.formulas.functions import Categories, Functions
 from linreg.model.formulas.layout import Matrix, Piece, Product, exact_powers, name_of, products_of
 from linreg.model.formulas.rowwise import Mask
-from linreg.model.formulas.syntax import Factor, Term, broken, names_in, parse
+from linreg.model.formulas.syntax import Factor, Term, broken, parse
+from linreg.model.formulas.unknown_names import noting_variables, require_known_names
 from linreg.model.terms import ROUNDING, Design, Predictor, Terms, pooling_error
 
 _GIVE_LEVELS = "give the part all its levels, as a category or by C(g, levels=[...])"
@@ -32,15 +33,16 @@ def from_formula(
     if (offered := frame_names(data)) is None:
         raise DataError(f"a formula needs a data frame or a dict, not a {type(data).__name__}")
     left, right = parse(text, tuple(map(str, offered)))
-    functions = Functions.in_scope(scope, text)
     written = _factors_in([*left, *right])
+    functions = Functions.in_scope(scope, text, [name for f in written for name in f.other_names])
     for factor in written:
-        _require_known_names(factor, functions, offered)
+        require_known_names(factor, functions, offered, scope)
     frame = Frame(data, (name for factor in written for name in factor.columns))
     powers = _powers_in(right, frame, functions)
     factors = _factors_in([*left, *(term for term in right if term not in powers)])
     factors += [products[0].pieces[0].factor for products in powers.values()]
-    values = _Values(text, [Program(factor, functions, {}) for factor in factors], frame)
+    with noting_variables(factors, scope):
+        values = _Values(text, [Program(factor, functions, {}) for factor in factors], frame)
     used = values.complete_rows(weights)
     levels = {
         factor: cells.levels(factor.name, used, keeps_unused=is_part and values.is_category(factor))
@@ -291,13 +293,6 @@ def _as_table(data: Any) -> Any:
         key: cells if np.iterable(cells) and not isinstance(cells, str) else [cells]
         for key, cells in data.items()
     }
-
-
-def _require_known_names(factor: Factor, functions: Functions, offered: Sequence[Any]) -> None:
-    for name in factor.other_names:
-        if name not in functions:
-            dotted = (longer for longer in names_in(factor.name) if longer.startswith(f"{name}."))
-            raise refuse_unknown(next(dotted, name), offered)
 
 
 def _factors_in(terms: Iterable[Term]) -> list[Factor]:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from linreg.data.columns import Column
 from linreg.data.converting import as_column, collected, frame_names, require_same_rows
-from linreg.data.names import find_name, listed
+from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.model.formulas.dates import as_dates, zone_of
+from linreg.model.formulas.unknown_names import unknown_column
 from linreg.model.terms import rounding_of
 
 
@@ -93,13 +94,6 @@ class Frame:
         return values
 
 
-def refuse_unknown(name: str, offered: Sequence[Any]) -> DataError:
-    """Return the error for a name that no column has exactly, or raise a better one."""
-    spellings = [str(key) for key in offered]
-    meant = spellings[find_name(name, spellings)]
-    return DataError(f"no column is named {name!r}. Did you mean {meant!r}?")
-
-
 def unknown_levels(name: str, levels: Sequence[Any]) -> DataError:
     """Return the error for new rows that hold levels which the fitted rows did not."""
     return DataError(f"{name} holds a level that the model doesn't know: {listed(levels, 8)}")
@@ -111,7 +105,7 @@ def _key_of(name: str, offered: Sequence[Any]) -> Any:
     for key in offered:
         if str(key) == name:
             return key
-    raise refuse_unknown(name, offered)
+    raise unknown_column(name, offered)
 
 
 def _as_categories(holder: Any, name: str) -> Any:

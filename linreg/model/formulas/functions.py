@@ -77,9 +77,10 @@ class Functions:
         self._callers = callers
 
     @classmethod
-    def in_scope(cls, scope: Mapping[str, Any], formula: str) -> "Functions":
+    def in_scope(cls, scope: Mapping[str, Any], formula: str, read: Iterable[str]) -> "Functions":
         """Take the caller's functions and modules. A misspelt column must not find a variable."""
         named = {name: scope[name] for name in re.findall(r"(\w+) *[.(]", formula) if name in scope}
+        named |= {name: scope[name] for name in read if callable(scope.get(name))}
         return cls(
             {
                 name: value
