@@ -99,6 +99,8 @@ TIMES = DATE + pd.to_timedelta(RNG.integers(0, 86_400, 80), unit="s")
         ("date.astype(int)", True),
         ("years(date)", True),
         ("np.digitize(date, [18500])", True),
+        ("np.interp(date, [18300, 18800], [0, 1])", True),
+        ("I(x * date.isin([18262]) + date)", True),
         ("I([day / 7 for day in date])", True),
         ("C(pd.to_datetime(date, unit='D').dt.month)", True),
         ("I(date - date.mean())", False),

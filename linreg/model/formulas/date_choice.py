@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from linreg.errors import DataError
 from linreg.model.formulas import rowwise
 from linreg.model.formulas.coding import Labels, Numbers, as_cells
-from linreg.model.formulas.dates import is_temporal
+from linreg.model.formulas.dates import as_days, is_temporal
 from linreg.model.formulas.expressions import Program
 from linreg.model.formulas.frames import Frame
 
@@ -53,16 +54,26 @@ def _outcome(program: Program, columns: Mapping[str, Any], count: int) -> Outcom
 
 def _reads_ticks(program: Program, columns: Mapping[str, Any], count: int) -> bool:
     """Tell whether the result depends on the dates' unit, as that of `date.astype(int)` does."""
-    coarse = _in_unit(columns, "ms")
-    fine = _in_unit(coarse, "us")
-    return not _agree(_outcome(program, coarse, count), _outcome(program, fine, count))
+    dates = {name: column for name, column in columns.items() if is_temporal(column)}
 
+    def outcome(changed: Mapping[str, Any]) -> Outcome:
+        return _outcome(program, {**columns, **changed}, count)
 
-def _in_unit(columns: Mapping[str, Any], unit: str) -> dict[str, Any]:
-    return {
-        name: column.dt.as_unit(unit) if is_temporal(column) else column
-        for name, column in columns.items()
+    def depends_on_unit(changed: Mapping[str, Any]) -> bool:
+        coarse = {name: column.dt.as_unit("ms") for name, column in changed.items()}
+        fine = {name: column.dt.as_unit("us") for name, column in coarse.items()}
+        on_coarse = outcome(coarse)
+        return not isinstance(on_coarse, Exception) and not _agree(on_coarse, outcome(fine))
+
+    if depends_on_unit(dates):
+        return True
+    # In any unit, real ticks lie past the knots of np.interp(date, [18000, 19000], [0, 1]).
+    # So try dates whose ticks are the day counts.
+    days = {name: np.floor(as_days(column)) for name, column in dates.items()}
+    as_ticks = {
+        name: pd.Series(column.to_numpy().astype("M8[ms]")) for name, column in days.items()
     }
+    return _agree(outcome(days), outcome(as_ticks)) and depends_on_unit(as_ticks)
 
 
 def _agree(first: Outcome, second: Outcome) -> bool:

@@ -19,7 +19,7 @@ from formulaic.transforms.contrasts import Contrasts
 from linreg.errors import DataError
 from linreg.model.formulas import rowwise
 from linreg.model.formulas.calls import Call, keeping_gaps, spread_by_gaps
-from linreg.model.formulas.dates import as_days, column_in_days, in_days_beside_numbers
+from linreg.model.formulas.dates import as_days, column_in_days, in_days_beside_numbers, is_temporal
 from linreg.model.formulas.functions import (
     LABELLERS,
     ROW_BY_ROW,
@@ -143,6 +143,8 @@ class _Evaluation:
             return find(column)(*arguments, **keywords)
 
         self.may_pool = True
+        if path == "isin" and arguments and is_temporal(owner):  # which compares, as == does
+            owner = in_days_beside_numbers((owner, np.array(list(arguments[0]))))[0]
         call = Call(function, (owner, *arguments), keywords, self._count, is_method=True)
         if path in ("where", "mask"):  # which are there to make gaps
             return keeping_gaps(call)
