@@ -18,11 +18,13 @@ from linreg.model.formulas.rowwise import Mask
 from linreg.model.terms import MOST_TERMS
 
 Codes = NDArray[np.signedinteger[Any]]  # of levels, with -1 where missing
+Levels = tuple[Any, ...]
 
+# What pandas infers for objects that are numbers.
 _NUMERIC = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
 
 
-class Numbers(NamedTuple):
+class NumberCells(NamedTuple):
     """A factor's columns, by the name that each has in a term."""
 
     columns: Mapping[str, Floats]
@@ -30,10 +32,11 @@ class Numbers(NamedTuple):
 
     @property
     def missing(self) -> Mask:
+        """The rows in which any column lacks a value."""
         return rowwise.missing(dict(self.columns))
 
 
-class Labels(NamedTuple):
+class LabelCells(NamedTuple):
     """A factor's cells, as indices into its distinct values."""
 
     codes: Codes
@@ -42,13 +45,15 @@ class Labels(NamedTuple):
 
     @property
     def missing(self) -> Mask:
+        """The rows that lack a label."""
         return self.codes < 0
 
     @property
     def spans_intercept(self) -> bool:
+        """Whether the columns of all the levels add up to the intercept's."""
         return self.options.spans_intercept
 
-    def levels(self, name: str, used: Mask, *, keeps_unused: bool) -> tuple[Any, ...]:
+    def levels(self, name: str, used: Mask, *, keeps_unused: bool) -> Levels:
         """Return the levels that were declared, or else those of the rows that are used."""
         if self.options.levels is not None:
             return self.options.levels
@@ -63,7 +68,7 @@ class Labels(NamedTuple):
             return tuple(map(int, levels))
         return tuple(levels)
 
-    def recoded(self, name: str, levels: tuple[Any, ...], used: Mask) -> Codes:
+    def recoded(self, name: str, levels: Levels, used: Mask) -> Codes:
         """Return the cells as indices into `levels`, which each row that is used must be among."""
         places = {level: place for place, level in enumerate(levels)}
         distinct = self.distinct.tolist()
@@ -71,22 +76,24 @@ class Labels(NamedTuple):
         if (codes[:-1] == range(len(distinct))).all():
             return self.codes
         if len(unknown := np.flatnonzero((codes[:-1] < 0) & self._occurring(used))):
-            raise unknown_levels(name, [distinct[at] for at in unknown])
+            raise unknown_levels(name, [distinct[index] for index in unknown])
         return codes[self.codes]
 
     def _occurring(self, used: Mask) -> Mask:
+        """Return which of the distinct values occur in the rows that are used."""
         occurs = np.zeros(len(self.distinct) + 1, bool)  # the last is for code -1
         occurs[self.codes if used.all() else self.codes[used]] = True
         return occurs[:-1]
 
 
-def as_cells(name: str, value: Any, count: int) -> Numbers | Labels:
+Cells = NumberCells | LabelCells
+
+
+def as_cells(name: str, value: Any, count: int) -> Cells:
     """Sort what a factor's code gave into numbers or labels, with a cell for each row."""
     options = value if isinstance(value, Categories) else None
     if options:
         value = options.values
-    if isinstance(value, list):
-        value = pd.Series(value)
     if not rowwise.has_rows(value, count):
         if (rows := np.shape(value)[:1]) and rows != (count,):
             raise DataError(f"{name} makes {rows[0]} rows out of {count}")
@@ -99,14 +106,14 @@ def as_cells(name: str, value: Any, count: int) -> Numbers | Labels:
     if isinstance(value, dict) or value.ndim > 1:
         if is_marked:
             raise DataError(f"{name} must be one column, to be a factor")
-        return Numbers(_columns_of(name, value, notes), bool(notes and notes.spans_intercept))
+        return NumberCells(_columns_of(name, value, notes), bool(notes and notes.spans_intercept))
     if is_marked or rowwise.is_categorical(value) or _holds_labels(value):
-        return _labels(value, (options or Categories(None))._replace(values=None))
-    return Numbers({name: _real(name, value)})
+        return _as_labels(value, (options or Categories(None))._replace(values=None))
+    return NumberCells({name: _as_real_numbers(name, value)})
 
 
 def contrasts_of(
-    name: str, levels: tuple[Any, ...], contrasts: Any, *, is_reduced: bool
+    name: str, levels: Levels, contrasts: Any, *, is_reduced: bool
 ) -> dict[str, Floats]:
     """Return each column's value at each level, and then NaN for code -1."""
     if contrasts is None:
@@ -116,27 +123,32 @@ def contrasts_of(
             table, names = table[1:], names[1:]
     else:
         encoded = encode_contrasts(
-            pd.Series(levels, dtype=object), contrasts, levels=list(levels),
-            reduced_rank=is_reduced, output="numpy",
-        )  # fmt: skip
+            pd.Series(levels, dtype=object),
+            contrasts,
+            levels=list(levels),
+            reduced_rank=is_reduced,
+            output="numpy",
+        )
         notes, table = encoded.__formulaic_metadata__, rowwise.as_floats(encoded).T
         names = [notes.get_format().format(name=name, field=field) for field in notes.column_names]
     return dict(zip(names, np.c_[table, np.full(len(table), np.nan)], strict=True))
 
 
-def _labels(value: Any, options: Categories) -> Labels:
+def _as_labels(value: Any, options: Categories) -> LabelCells:
     if rowwise.is_categorical(value):
         categories = pd.Categorical(value)
-        return Labels(categories.codes, categories.categories, options)
+        return LabelCells(categories.codes, categories.categories, options)
     codes, distinct = pd.factorize(value, sort=True)
-    return Labels(codes, pd.Index(distinct), options)
+    return LabelCells(codes, pd.Index(distinct), options)
 
 
 def _holds_labels(column: Any) -> bool:
+    """Tell whether a column holds text, or other objects that are no numbers."""
     return column.dtype.kind in "OUST" and pd.api.types.infer_dtype(column) not in _NUMERIC
 
 
 def _columns_of(name: str, value: Any, notes: Any) -> dict[str, Floats]:
+    """Return the columns of a matrix or a dict, named as formulaic's `notes` on it say."""
     if isinstance(value, np.ndarray):
         if value.ndim > 2:
             raise DataError(f"{name} has {value.ndim} dimensions")
@@ -144,11 +156,12 @@ def _columns_of(name: str, value: Any, notes: Any) -> dict[str, Floats]:
         value = dict(zip(fields, value.T, strict=True))
     layout = notes.format if notes else "{name}[{field}]"
     return {
-        layout.format(name=name, field=field): _real(name, cells) for field, cells in value.items()
+        layout.format(name=name, field=field): _as_real_numbers(name, cells)
+        for field, cells in value.items()
     }
 
 
-def _real(name: str, column: Any) -> Floats:
+def _as_real_numbers(name: str, column: Any) -> Floats:
     if column.dtype.kind not in "biufO" or _holds_labels(column):
         raise DataError(f"{name} holds {column.dtype} values, not real numbers")
     return rowwise.as_floats(column)  # type: ignore[no-any-return]

@@ -13,7 +13,7 @@ import pandas as pd
 
 from linreg.errors import DataError
 from linreg.model.formulas import rowwise
-from linreg.model.formulas.coding import Labels, Numbers, as_cells
+from linreg.model.formulas.coding import Cells, LabelCells, NumberCells, as_cells
 from linreg.model.formulas.dates import as_days, is_temporal
 from linreg.model.formulas.expressions import Program
 from linreg.model.formulas.frames import Frame
@@ -21,7 +21,7 @@ from linreg.model.formulas.frames import Frame
 # Two results differ only by rounding within this share of a column's range, plus that of its size.
 _SHARE_OF_RANGE, _SHARE_OF_SIZE = 1e-6, 1e-12
 
-Outcome = Numbers | Labels | Exception
+_CellsOrError = Cells | Exception
 
 
 def needs_real_dates(program: Program, frame: Frame) -> bool:
@@ -41,7 +41,7 @@ def needs_real_dates(program: Program, frame: Frame) -> bool:
     return not _reads_ticks(program, dates, frame.count)
 
 
-def _outcome(program: Program, columns: Mapping[str, Any], count: int) -> Outcome:
+def _outcome(program: Program, columns: Mapping[str, Any], count: int) -> _CellsOrError:
     """Return the factor's cells, or its error, and leave what its transforms have learnt alone."""
     trial = program._replace(states=copy.deepcopy(program.states))
     try:
@@ -56,7 +56,7 @@ def _reads_ticks(program: Program, columns: Mapping[str, Any], count: int) -> bo
     """Tell whether the result depends on the dates' unit, as that of `date.astype(int)` does."""
     dates = {name: column for name, column in columns.items() if is_temporal(column)}
 
-    def outcome(changed: Mapping[str, Any]) -> Outcome:
+    def outcome(changed: Mapping[str, Any]) -> _CellsOrError:
         return _outcome(program, {**columns, **changed}, count)
 
     def depends_on_unit(changed: Mapping[str, Any]) -> bool:
@@ -76,11 +76,11 @@ def _reads_ticks(program: Program, columns: Mapping[str, Any], count: int) -> bo
     return _agree(outcome(days), outcome(as_ticks)) and depends_on_unit(as_ticks)
 
 
-def _agree(first: Outcome, second: Outcome) -> bool:
+def _agree(first: _CellsOrError, second: _CellsOrError) -> bool:
     """Tell whether two outcomes are the same cells, up to rounding."""
-    if isinstance(first, Labels) and isinstance(second, Labels):
+    if isinstance(first, LabelCells) and isinstance(second, LabelCells):
         return first.distinct.equals(second.distinct) and np.array_equal(first.codes, second.codes)
-    if isinstance(first, Numbers) and isinstance(second, Numbers):
+    if isinstance(first, NumberCells) and isinstance(second, NumberCells):
         return first.columns.keys() == second.columns.keys() and all(
             _are_close(values, second.columns[name]) for name, values in first.columns.items()
         )
@@ -88,6 +88,7 @@ def _agree(first: Outcome, second: Outcome) -> bool:
 
 
 def _are_close(first: Any, second: Any) -> bool:
+    """Tell whether two columns of numbers differ only by rounding."""
     if not rowwise.differing(first, second).any():
         return True
     finite = first[np.isfinite(first)]

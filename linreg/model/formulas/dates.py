@@ -1,6 +1,7 @@
 """Convert between the two forms that dates take in a formula: pandas' dates, and day counts."""
 
 import datetime
+import math
 import numbers
 from typing import Any
 
@@ -11,7 +12,7 @@ from linreg.data.columns import TICKS_A_DAY, Column
 from linreg.data.converting import as_column
 from linreg.errors import DataError
 
-_SINGLE_VALUES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+_SINGLE_VALUES: Any = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 _ARRAYS = (np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 # How far from 1970 each unit reaches in 64 bits.
 _MOST_DAYS = {"us": 10**8, "ns": 10**5}
@@ -29,7 +30,9 @@ def as_days(value: Any) -> Any:
     if not is_temporal(value):
         return value
     if isinstance(value, _SINGLE_VALUES):
-        return float(as_days(pd.Series([value]) if _is_duration(value) else _one_date(value))[0])
+        is_duration = isinstance(value, datetime.timedelta | np.timedelta64)
+        single = pd.Timedelta(value) if is_duration else pd.Timestamp(value)
+        return math.nan if single is pd.NaT else float(as_days(pd.Series([single])).iloc[0])
     if value.dtype.kind == "m":
         days = np.asarray(value) / np.timedelta64(1, "D")
     elif value.ndim > 1:
@@ -86,15 +89,8 @@ def zone_of(source: Any) -> Any:
     return getattr(kind, "tz", None) or getattr(kind, "time_zone", None)
 
 
-def _is_duration(value: Any) -> bool:
-    return isinstance(value, datetime.timedelta | np.timedelta64)
-
-
-def _one_date(date: Any) -> Any:
-    return pd.Series([pd.Timestamp(date)])
-
-
 def _is_number(value: Any) -> bool:
+    """Tell whether a value is a plain number or boolean, or an array of them."""
     if isinstance(value, _ARRAYS):
         return value.dtype.kind in "biuf"
     return isinstance(value, numbers.Real | np.bool_) and not is_temporal(value)

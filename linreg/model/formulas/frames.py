@@ -1,4 +1,4 @@
-"""Users' columns as a formula's code takes them: float64 or categories, with every row."""
+"""Take the columns that a formula uses from the user's data, as float64 or as categories."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,56 +12,58 @@ from linreg.data.converting import as_column, collected, frame_names, require_sa
 from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.model.formulas.dates import as_dates, zone_of
+from linreg.model.formulas.syntax import Factor
 from linreg.model.formulas.unknown_names import unknown_column
 from linreg.model.terms import rounding_of
 
 
 class Frame:
-    """The columns that a formula uses."""
+    """The columns that some factors read, with every row.
 
-    def __init__(self, data: Any, names: Iterable[str]) -> None:
+    Each is in `numbers` or in `categories`. Dates are numbers, and are also in `dates`.
+    """
+
+    def __init__(self, data: Any, factors: Iterable[Factor]) -> None:
         offered = frame_names(data) or []
-        keys = {name: _key_of(name, offered) for name in dict.fromkeys(names)}
+        keys = {name: _key_of(name, offered) for factor in factors for name in factor.columns}
         data = collected(data, list(keys.values()) or offered[:1])
-        holders = {name: data[key] for name, key in keys.items()}
+        sources = {name: data[key] for name, key in keys.items()}
         self.numbers: dict[str, Column] = {}
         self.categories: dict[str, Any] = {}
-        lengths = []
-        for name, holder in holders.items():
-            if (categories := _as_categories(holder, name)) is not None:
+        columns = []
+        for name, source in sources.items():
+            if (categories := _as_categories(source, name)) is not None:
                 self.categories[name] = categories
-                lengths.append(Column(name, categories.codes))
+                columns.append(Column(name, categories.codes))
             else:
-                self.numbers[name] = as_column(holder, name)._replace(name=name)
-                lengths.append(self.numbers[name])
-        require_same_rows(lengths, list(holders.values()))
-        self.count = len(lengths[0].values if lengths else data[offered[0]] if offered else ())
-        self.roundings = {name: rounding_of(holders[name]) for name in self.numbers}
-        # The columns that stand for dates, each with its time zone.
+                self.numbers[name] = as_column(source, name)._replace(name=name)
+                columns.append(self.numbers[name])
+        self._sources = list(sources.values())
+        require_same_rows(columns, self._sources)
+        self.count = len(columns[0].values) if columns else _row_count(data, offered)
+        self.roundings = {name: rounding_of(sources[name]) for name in self.numbers}
         self.dates = {
-            name: zone_of(holders[name]) for name, column in self.numbers.items() if column.is_dates
+            name: zone_of(sources[name]) for name, column in self.numbers.items() if column.is_dates
         }
-        self._holders = list(holders.values())
 
     @property
     def is_renumbered(self) -> bool:
         """Whether a column came with an index other than 0, 1, 2, …, which is what code gets."""
-        indexed = (holder for holder in self._holders if isinstance(holder, pd.Series))
-        return any(not holder.index.equals(pd.RangeIndex(self.count)) for holder in indexed)
+        indexed = (source for source in self._sources if isinstance(source, pd.Series))
+        return any(not source.index.equals(pd.RangeIndex(self.count)) for source in indexed)
 
     def series(self, names: Sequence[str], *, real_dates: bool = False) -> dict[str, Any]:
-        """Return these columns as pandas', through which the caller's data can't be changed."""
-        return {
-            name: as_dates(self.numbers[name], self.dates[name])
-            if real_dates and name in self.dates
-            else pd.Series(self._guarded(name), name=name, copy=False)
-            for name in names
-        }
+        """Return these columns as pandas', through which the caller's data can't be changed.
+
+        Dates come as day counts, unless `real_dates` are asked for.
+        """
+        return {name: self._series(name, real_dates=real_dates) for name in names}
 
     def take_as_text_if_empty(self, name: str) -> None:
         """Make categories of a column with no value, which nothing could show to be text."""
         if np.isnan(self.numbers[name].values).all():
             self.categories[name] = pd.Categorical(self.numbers.pop(name).values.astype(object))
+            self.dates.pop(name, None)
 
     def adopt_categories(self, fitted: Mapping[str, pd.CategoricalDtype]) -> None:
         """Give columns the levels and order that they were fitted with, which code may read."""
@@ -75,6 +77,10 @@ class Frame:
             levels = kind.categories.append(new) if len(new) else kind.categories
             self.categories[name] = column.set_categories(levels, ordered=kind.ordered)
 
+    def adopt_dates(self, fitted: Mapping[str, Any]) -> None:
+        """Give dates the time zone that they were fitted in. Numbers in their place count days."""
+        self.dates = {name: zone for name, zone in fitted.items() if name in self.numbers}
+
     def digest(self, names: Sequence[str]) -> bytes:
         """Return a fingerprint of these columns, by which to know them again."""
         digest = hashlib.sha256()
@@ -86,12 +92,14 @@ class Frame:
                 digest.update(codes.tobytes() + repr(levels.tolist()).encode())
         return digest.digest()
 
-    def _guarded(self, name: str) -> Any:
+    def _series(self, name: str, *, real_dates: bool) -> Any:
         if name in self.categories:
-            return self.categories[name].copy()
+            return pd.Series(self.categories[name].copy(), name=name, copy=False)
+        if real_dates and name in self.dates:
+            return as_dates(self.numbers[name], self.dates[name])
         values = self.numbers[name].values.view()  # floats, since integers overflow silently
         values.flags.writeable = False
-        return values
+        return pd.Series(values, name=name, copy=False)
 
 
 def unknown_levels(name: str, levels: Sequence[Any]) -> DataError:
@@ -99,7 +107,14 @@ def unknown_levels(name: str, levels: Sequence[Any]) -> DataError:
     return DataError(f"{name} holds a level that the model doesn't know: {listed(levels, 8)}")
 
 
+def changed_kind(name: str, *, held_numbers: bool) -> DataError:
+    """Return the error for new rows that hold categories in place of numbers, or the reverse."""
+    kind = "numbers" if held_numbers else "categories"
+    return DataError(f"{name} held {kind} when the model was fitted")
+
+
 def _key_of(name: str, offered: Sequence[Any]) -> Any:
+    """Return the data's key for the column that a formula spells so. It need not be text."""
     if name in offered:
         return name
     for key in offered:
@@ -108,41 +123,50 @@ def _key_of(name: str, offered: Sequence[Any]) -> Any:
     raise unknown_column(name, offered)
 
 
-def _as_categories(holder: Any, name: str) -> Any:
+def _row_count(data: Any, offered: Sequence[Any]) -> int:
+    if not offered:
+        return 0
+    first = data[offered[0]]
+    return len(first.values if isinstance(first, Column) else first)
+
+
+def _as_categories(source: Any, name: str) -> Any:
     """Return a column of text or categories as pandas' categories, and None for any other."""
-    kind = getattr(holder, "dtype", None) or getattr(holder, "type", None)
+    kind: Any = getattr(source, "dtype", None) or getattr(source, "type", None)
+    if isinstance(source, Column) or _is_type_of_numbers_or_dates(kind):
+        return None
     if isinstance(kind, pd.CategoricalDtype):
-        return pd.Categorical(holder)
+        return pd.Categorical(source)
     if hasattr(kind, "index_type"):  # Arrow's dictionary
-        return pd.Categorical(holder.to_pandas())
+        return pd.Categorical(source.to_pandas())
     if type(kind).__name__ == "Enum":  # polars'
-        return pd.Categorical(holder.to_list(), holder.dtype.categories.to_list())
-    if type(kind).__name__ == "String" and holder.count():  # polars', slow to become objects
-        levels = sorted(holder.drop_nulls().unique())
-        codes = holder.replace_strict(levels, range(len(levels)), default=-1, return_dtype=int)
+        return pd.Categorical(source.to_list(), kind.categories.to_list())
+    if type(kind).__name__ == "String" and source.count():  # polars', slow to become objects
+        levels = sorted(source.drop_nulls().unique())
+        codes = source.replace_strict(levels, range(len(levels)), default=-1, return_dtype=int)
         return pd.Categorical.from_codes(codes.to_numpy(), pd.Index(levels, dtype="O"))
-    if getattr(kind, "kind", "") in tuple("fiubM"):
-        return None
-    if hasattr(kind, "is_numeric") and (kind.is_numeric() or kind.is_temporal()):  # type: ignore[union-attr]
-        return None
-    is_text = isinstance(kind, pd.StringDtype)  # which is slow to become objects
-    cells = (
-        getattr(holder, "array", holder)
-        if is_text
-        else np.asarray(holder, object if kind is None else None)
-    )
+    if isinstance(kind, pd.StringDtype):  # which is slow to become objects too
+        return _text_as_categories(getattr(source, "array", source), name)
+    return _text_as_categories(np.asarray(source, object if kind is None else None), name)
+
+
+def _is_type_of_numbers_or_dates(kind: Any) -> bool:
+    if hasattr(kind, "is_numeric"):  # polars'
+        return bool(kind.is_numeric() or kind.is_temporal())
+    return getattr(kind, "kind", "O") in "fiubM"
+
+
+def _text_as_categories(cells: Any, name: str) -> Any:
+    """Return an array's text as categories with sorted levels, or None if it holds no text."""
     if cells.dtype.kind not in "OUT" or cells.ndim != 1:
         return None
     codes, distinct = pd.factorize(cells)
     levels = distinct.tolist()
-    are_text = [isinstance(level, str) for level in levels]
-    if not any(are_text):
+    texts = [level for level in levels if isinstance(level, str)]
+    if not texts:
         return None
-    if not all(are_text):
-        raise DataError(
-            f"{name} holds both text, such as {levels[are_text.index(True)]!r:.40}, and other "
-            "values"
-        )
+    if len(texts) < len(levels):
+        raise DataError(f"{name} holds both text, such as {texts[0]!r:.40}, and other values")
     order = sorted(range(len(levels)), key=levels.__getitem__)
     ranks = np.append(np.argsort(order), -1)  # -1 is the code for missing
     return pd.Categorical.from_codes(

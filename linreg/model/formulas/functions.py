@@ -14,16 +14,24 @@ from linreg.errors import DataError
 from linreg.model.formulas import rowwise
 from linreg.model.formulas.dates import as_days
 from linreg.model.formulas.polynomials import poly
+from linreg.model.formulas.syntax import Factor
 
-_CURES = {  # for R's names
-    "ifelse": "np.where", "ns": "cr", "cut": "pd.cut", "c": "a list in [ ]", "pmax": "np.maximum",
-    "pmin": "np.minimum", "relevel": "C(g, Treatment('level'))", "offset": "I(y - z) ~ terms",
-}  # fmt: skip
-_LEARNERS = [TRANSFORMS[name] for name in ("center", "scale", "standardize", "cc", "cr")]
+# What to write in place of R's functions.
+_CURES = {
+    "ifelse": "np.where",
+    "ns": "cr",
+    "cut": "pd.cut",
+    "c": "a list in [ ]",
+    "pmax": "np.maximum",
+    "pmin": "np.minimum",
+    "relevel": "C(g, Treatment('level'))",
+    "offset": "I(y - z) ~ terms",
+}
+_NAME_BEFORE_DOT_OR_CALL = re.compile(r"(\w+) *[.(]")
 
 
 class Categories(NamedTuple):
-    """Values that are to be a factor's levels."""
+    """Values that are marked as a factor's levels, with the options of `C`."""
 
     values: Any
     contrasts: Any = None
@@ -32,9 +40,12 @@ class Categories(NamedTuple):
 
 
 def as_categories(
-    data: Any, contrasts: Any = None, *, levels: Iterable[Any] | None = None,
+    data: Any,
+    contrasts: Any = None,
+    *,
+    levels: Iterable[Any] | None = None,
     spans_intercept: bool = True,
-) -> Categories:  # fmt: skip
+) -> Categories:
     """Mark values as levels. This is a formula's `C`, and takes the arguments of formulaic's."""
     values = data.values if isinstance(data, Categories) else data
     return Categories(values, contrasts, None if levels is None else tuple(levels), spans_intercept)
@@ -43,6 +54,7 @@ def as_categories(
 def _hashed(
     data: Any, levels: int, contrasts: Any = None, *, spans_intercept: bool = False
 ) -> Categories:
+    """Hash values into so many levels, as formulaic's `hashed` does, but keep their gaps."""
     codes = rowwise.unwrapped(TRANSFORMS["hashed"](as_days(data), levels))
     values = rowwise.blanked(codes, rowwise.missing(data))
     return Categories(values, contrasts, tuple(range(levels)), spans_intercept)
@@ -62,10 +74,12 @@ _PROVIDED: Mapping[str, Any] = {
     "exp10": _exp10,
     "poly": poly,
 }
+# These learn from sums over the rows, which round.
+_SUMMING = [TRANSFORMS[name] for name in ("center", "scale", "standardize", "cc", "cr")]
 # These only label their argument, so they keep its gaps and need no copy of it.
 LABELLERS = (as_categories, _hashed, TRANSFORMS["I"])
-# Each row of their result comes from that row alone, which saves the experiment.
-ROW_BY_ROW = (abs, round, np.where, np.round, np.clip, _exp10, poly, TRANSFORMS["bs"], *_LEARNERS)
+# Each row of their result comes from that row alone, which saves the experiments of `pooling`.
+ROW_BY_ROW = (abs, round, np.where, np.round, np.clip, _exp10, poly, TRANSFORMS["bs"], *_SUMMING)
 # These skip a gap by design. No experiment could show it, as the result is that of an infinity.
 SKIPPING_GAPS = (np.fmax, np.fmin, np.nanmax, np.nanmin)
 
@@ -77,18 +91,26 @@ class Functions:
         self._callers = callers
 
     @classmethod
-    def in_scope(cls, scope: Mapping[str, Any], formula: str, read: Iterable[str]) -> "Functions":
-        """Take the caller's functions and modules. A misspelt column must not find a variable."""
-        named = {name: scope[name] for name in re.findall(r"(\w+) *[.(]", formula) if name in scope}
-        named |= {name: scope[name] for name in read if callable(scope.get(name))}
+    def in_scope(
+        cls, scope: Mapping[str, Any], formula: str, factors: Iterable[Factor]
+    ) -> "Functions":
+        """Take from the caller's scope the functions and modules that a formula uses."""
+        # Variables are left out, so that a misspelt column can't find one.
+        callers = {
+            name: scope[name]
+            for name in _NAME_BEFORE_DOT_OR_CALL.findall(formula)
+            if is_function_or_module(scope.get(name))
+        }
+        passed = (name for factor in factors for name in factor.other_names)
+        callers |= {name: scope[name] for name in passed if callable(scope.get(name))}
+        # A caller who has imported formulaic's `C` or `poly` still gets ours.
         return cls(
-            {
-                name: value
-                for name, value in named.items()
-                if (callable(value) or inspect.ismodule(value))
-                and value is not TRANSFORMS.get(name)
-            }
+            {name: value for name, value in callers.items() if value is not TRANSFORMS.get(name)}
         )
+
+    def is_provided(self, name: str) -> bool:
+        """Tell whether a name keeps its usual meaning, because the caller has no such function."""
+        return name not in self._callers
 
     def __contains__(self, name: str) -> bool:
         return name in self._callers or name in _PROVIDED
@@ -96,40 +118,55 @@ class Functions:
     def __getitem__(self, name: str) -> Any:
         if name in self:
             return self._callers[name] if name in self._callers else _PROVIDED[name]
-        cure = _CURES.get(name) or (f"np.{name}" if name in vars(np) else None)
-        hint = f"write {cure}" if cure else "it can call NumPy's as np.name, and its caller's own"
+        if name in _CURES:
+            hint = f"write {_CURES[name]}"
+        elif name in vars(np):
+            hint = f"write np.{name}"
+        else:
+            hint = "it can call NumPy's as np.name, and its caller's own"
         raise DataError(f"a formula has no function {name!r}; {hint}")
 
-    def is_provided(self, name: str) -> bool:
-        return name not in self._callers
-
     def __reduce__(self) -> tuple[Any, ...]:
-        held = self._callers
-        modules = {name: value.__name__ for name, value in held.items() if inspect.ismodule(value)}
-        return _imported, ({name: held[name] for name in held.keys() - modules.keys()}, modules)
+        # A module can't be pickled, so it goes by its name.
+        functions, modules = {}, {}
+        for name, value in self._callers.items():
+            if inspect.ismodule(value):
+                modules[name] = value.__name__
+            else:
+                functions[name] = value
+        return _unpickle_functions, (functions, modules)
 
 
-def _imported(functions: dict[str, Any], modules: dict[str, str]) -> Functions:
+def _unpickle_functions(functions: dict[str, Any], modules: dict[str, str]) -> Functions:
     return Functions(functions | {name: import_module(path) for name, path in modules.items()})
 
 
-def remembering(transform: Callable[..., Any], state: dict[str, Any]) -> Callable[..., Any]:
+def is_function_or_module(value: Any) -> bool:
+    """Tell whether a formula may use this value from its caller's scope."""
+    return callable(value) or inspect.ismodule(value)
+
+
+def is_among(function: Any, functions: Iterable[Any]) -> bool:
+    """Tell whether a function is one of these, without calling an `==` that it may define."""
+    return any(function is known for known in functions)
+
+
+def with_state(transform: Callable[..., Any], state: dict[str, Any]) -> Callable[..., Any]:
     """Return a transform such as `center`, which learns into `state` on its first call."""
 
     def apply(data: Any, *arguments: Any, **keywords: Any) -> Any:
-        if transform in ROW_BY_ROW:  # ours and formulaic's, which take only numbers
+        if is_among(transform, ROW_BY_ROW):  # ours and formulaic's, which take only numbers
             data = as_days(data)
-        if transform in _LEARNERS and not state:
+        if is_among(transform, _SUMMING) and not state:
             # Its sums round, so only sorted values give the same bits in any row order.
-            transform(
-                rowwise.for_arrays(_sorted_values, data), *arguments, _state=state, **keywords
-            )
+            in_order = rowwise.for_arrays(_sorted_without_gaps, data)
+            transform(in_order, *arguments, _state=state, **keywords)
         return transform(data, *arguments, _state=state, **keywords)
 
     return apply
 
 
-def _sorted_values(array: Any) -> Any:
+def _sorted_without_gaps(array: Any) -> Any:
     values = rowwise.as_floats(array)
     is_missing = rowwise.missing(values)
     return np.sort(values[~is_missing] if is_missing.any() else values, axis=0)

@@ -1,11 +1,11 @@
-"""Which columns a formula's terms have, and how to make those for a block of rows."""
+"""List the columns that a formula's terms give the model, and make them for a block of rows."""
 
 import ast
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import formulaic
 import numpy as np
@@ -13,163 +13,196 @@ import pandas as pd
 
 from linreg.data.columns import Column, Floats
 from linreg.errors import DataError
-from linreg.model.formulas.coding import Codes, Labels, Numbers, contrasts_of
-from linreg.model.formulas.syntax import Factor, Term, column_in
+from linreg.model.formulas.coding import Cells, Codes, Levels, NumberCells, contrasts_of
+from linreg.model.formulas.syntax import Factor, Term, column_in, factors_in
 from linreg.model.terms import MOST_DEGREE, RowChoice, require_few_terms, row_blocks
 
 
-class Piece(NamedTuple):
+class FactorColumn(NamedTuple):
     """One of a factor's columns."""
 
     factor: Factor
     name: str
-    by_level: Floats | None = None  # for labels
+    by_level: Floats | None = None  # for labels: its value at each level, and then NaN
 
 
-class Product(NamedTuple):
-    """A column of the model: some pieces multiplied, or one of the data's columns raised."""
+Product = tuple[FactorColumn, ...]  # multiplied row by row, they make one predictor
+
+
+class ModelColumn(NamedTuple):
+    """A column of the model: a product, or an exact power of one of the data's columns."""
 
     name: str
-    pieces: tuple[Piece, ...]
+    product: Product
     exponent: int = 1
 
 
-class Matrix(NamedTuple):
+class _CodedFactor(NamedTuple):
+    """A factor as one term uses it."""
+
+    factor: Factor
+    is_reduced: bool  # whether it leaves out its base level, which earlier terms span
+
+
+_Interaction = list[_CodedFactor]  # each choice of a column from every factor is a product
+
+
+class FormulaPredictors(NamedTuple):
     """A formula's predictors. They are made a block at a time, as a factor may have hundreds."""
 
-    predictors: Sequence[tuple[Piece, ...]]
-    exact: Mapping[str, Column]  # the data's own columns
-    numbers: Mapping[Factor, Numbers]
+    products: Sequence[Product]
+    data_columns: Mapping[str, Column]
+    numbers: Mapping[Factor, NumberCells]
     codes: Mapping[Factor, Codes]
     length: int
 
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
-        made = [pieces for pieces in self.predictors if self.own_column(pieces) is None]
-        for rows in row_blocks(self.length, len(made), list(self.codes.values())):
+        """Yield some rows with their columns, until each row has come once."""
+        width = sum(self.own_column(product) is None for product in self.products)
+        for rows in row_blocks(self.length, width, list(self.codes.values())):
             codes = {factor: cells[rows].astype(np.intp) for factor, cells in self.codes.items()}
-            yield rows, [self._column(pieces, rows, codes) for pieces in self.predictors]
+            yield rows, [self._multiply(product, rows, codes) for product in self.products]
 
-    def own_column(self, pieces: tuple[Piece, ...]) -> Column | None:
-        """Return the data's column, with all its digits, if the predictor is just that."""
-        factor = pieces[0].factor
-        is_own = len(pieces) == 1 and factor.code is None and factor in self.numbers
-        return self.exact[factor.name] if is_own else None
+    def own_column(self, product: Product) -> Column | None:
+        """Return the data's column, with all its digits, if the product is just that."""
+        factor = product[0].factor
+        is_own = len(product) == 1 and factor.code is None and factor in self.numbers
+        return self.data_columns[factor.name] if is_own else None
 
-    def _column(
-        self, pieces: tuple[Piece, ...], rows: RowChoice, codes: Mapping[Factor, Codes]
-    ) -> Column:
-        if own := self.own_column(pieces):
+    def sole_column(self) -> Column:
+        """Return all the rows of the only predictor, which is one column of numbers."""
+        (product,) = self.products
+        return self._multiply(product, slice(None), {})
+
+    def _multiply(self, product: Product, rows: RowChoice, codes: Mapping[Factor, Codes]) -> Column:
+        """Return these rows of a product. `codes` has the levels of the same rows."""
+        if own := self.own_column(product):
             return own.rows(rows)
         values = (
             self.numbers[factor].columns[name][rows] if table is None else table[codes[factor]]
-            for factor, name, table in pieces
+            for factor, name, table in product
         )
         with np.errstate(all="ignore"):
-            return Column(name_of(pieces), reduce(np.multiply, values))
+            return Column(name_of(product), reduce(np.multiply, values))
 
 
-def name_of(pieces: Sequence[Piece]) -> str:
-    return ":".join(piece.name for piece in pieces)
+def name_of(product: Product) -> str:
+    """Return a product's name, such as `x:g[T.b]`."""
+    return ":".join(column.name for column in product)
+
+
+def factors_of(products: Iterable[Product]) -> list[Factor]:
+    """Return each factor that these products use, once and in order."""
+    return list(dict.fromkeys(column.factor for product in products for column in product))
 
 
 @lru_cache(maxsize=256)
-def exact_powers(term: Term) -> tuple[Product, ...]:
-    """Return the columns of `I(x**2)` or `poly(x, 2, raw=True)`, which need no rounding."""
-    if len(term.factors) != 1 or len(term.factors[0].columns) != 1 or not term.factors[0].code:
+def exact_powers(term: Term) -> tuple[ModelColumn, ...]:
+    """Return the columns of `I(x**2)` or `poly(x, 2, raw=True)`, and none for any other term."""
+    if len(term.factors) != 1:
         return ()
     (factor,) = term.factors
+    if len(factor.columns) != 1 or not factor.code:
+        return ()
     (column,) = factor.columns
-    pieces = (Piece(Factor(column, (column,)), column),)
-    node = ast.parse(str(factor.code), mode="eval").body
+    node = ast.parse(factor.code, mode="eval").body
     match node:
         case ast.Call(ast.Name(id="I"), [inner], []):
             node = inner
     match node:
         case ast.BinOp(base, ast.Pow(), ast.Constant(int(degree))):
-            powers = {factor.name: degree}
+            exponents = {factor.name: degree}
         case ast.Call(
             ast.Name(id="poly"),
             [base, ast.Constant(int(degree))],
             [ast.keyword("raw", ast.Constant(True))],
         ) if degree <= MOST_DEGREE:
-            powers = {f"{factor.name}[{at}]": at + 1 for at in range(degree)}
+            exponents = {f"{factor.name}[{index}]": index + 1 for index in range(degree)}
         case _:
             return ()
     if column_in(base) != column or not 1 <= degree <= MOST_DEGREE:
         return ()
-    return tuple(Product(name, pieces, exponent) for name, exponent in powers.items())
+    product = (FactorColumn(Factor.of_column(column), column),)
+    return tuple(ModelColumn(name, product, exponent) for name, exponent in exponents.items())
 
 
-def products_of(
-    terms: Sequence[Term], powers: Mapping[Term, Sequence[Product]],
-    cells: Mapping[Factor, Numbers | Labels], levels: Mapping[Factor, tuple[Any, ...]], cure: str,
-) -> list[Product]:  # fmt: skip
+def model_columns(
+    terms: Sequence[Term],
+    powers: Mapping[Term, Sequence[ModelColumn]],
+    cells: Mapping[Factor, Cells],
+    levels: Mapping[Factor, Levels],
+    *,
+    is_part: bool,
+) -> list[ModelColumn]:
     """Return the columns of all terms but the intercept. `powers` has those of some already."""
     require_few_terms(len(terms))
-    spanning = frozenset(factor for factor, held in cells.items() if held.spans_intercept)
-    groups: list[Sequence[Product] | tuple[Sequence[Piece], ...]] = []
-    count = 0
-    for term, parts in zip(terms, _full_rank_parts(tuple(terms), spanning), strict=True):
+    spanning = frozenset(factor for factor in cells if cells[factor].spans_intercept)
+    # For each interaction of a term, the columns that each of its factors offers.
+    choices: dict[Term, list[list[list[FactorColumn]]]] = {term: [] for term in terms}
+    for term, interactions in _full_rank_interactions(tuple(terms), spanning).items():
         if term in powers:
-            groups.append(list(powers[term]))
             continue
-        for part in filter(None, parts):
-            _refuse_single_levels(part, levels, cure)
-            choices = tuple(
-                _pieces(factor, cells[factor], levels.get(factor, ()), is_reduced)
-                for factor, is_reduced in part
-            )
-            count += math.prod(map(len, choices))
-            groups.append(choices)
-    require_few_terms(count)
-    products: list[Product] = []
-    for group in groups:
-        products += _crossed(group) if isinstance(group, tuple) else group
-    return products
+        for interaction in filter(None, interactions):
+            _refuse_single_levels(interaction, levels, is_part=is_part)
+            choices[term].append([_columns_of(coded, cells, levels) for coded in interaction])
+    # They are counted before they are crossed, which could take all the memory.
+    all_choices = itertools.chain.from_iterable(choices.values())
+    require_few_terms(sum(math.prod(map(len, offered)) for offered in all_choices))
+    columns: list[ModelColumn] = []
+    for term in terms:
+        columns += powers.get(term, ())
+        for offered in choices[term]:
+            columns += _crossed(offered)
+    return columns
 
 
 def _refuse_single_levels(
-    part: Sequence[tuple[Factor, bool]], levels: Mapping[Factor, tuple[Any, ...]], cure: str
+    interaction: _Interaction, levels: Mapping[Factor, Levels], *, is_part: bool
 ) -> None:
-    """Refuse a factor of one level, unless this product of factors stands for the intercept."""
-    if all(factor in levels and not is_reduced for factor, is_reduced in part):
+    """Refuse a factor of one level, unless the interaction stands for the intercept."""
+    if all(coded.factor in levels and not coded.is_reduced for coded in interaction):
         return
-    for factor, _ in part:
+    cure = "leave it out"
+    if is_part:
+        cure = "give the part all its levels, as a category or by C(g, levels=[...])"
+    for factor, _ in interaction:
         if len(levels.get(factor, ())) == 1:
-            raise DataError(
-                f"{factor.name!r} is {levels[factor][0]!r:.60} in every complete row; {cure}"
-            )
+            (level,) = levels[factor]
+            raise DataError(f"{factor.name!r} is {level!r:.60} in every complete row; {cure}")
 
 
-def _crossed(choices: Sequence[Any]) -> list[Product]:
-    """Return each choice of a piece from every factor. The first factor's varies fastest."""
-    crossed = (pieces[::-1] for pieces in itertools.product(*reversed(choices)))
-    return [Product(name_of(pieces), pieces) for pieces in crossed]
+def _columns_of(
+    coded: _CodedFactor, cells: Mapping[Factor, Cells], levels: Mapping[Factor, Levels]
+) -> list[FactorColumn]:
+    """Return the columns that a factor brings to an interaction."""
+    factor, is_reduced = coded
+    own_cells = cells[factor]
+    if isinstance(own_cells, NumberCells):
+        names = list(own_cells.columns)
+        return [FactorColumn(factor, name) for name in (names[1:] if is_reduced else names)]
+    require_few_terms(len(levels[factor]) - 1)
+    contrasts = own_cells.options.contrasts
+    tables = contrasts_of(factor.name, levels[factor], contrasts, is_reduced=is_reduced)
+    return [FactorColumn(factor, name, table) for name, table in tables.items()]
 
 
-def _pieces(
-    factor: Factor, cells: Numbers | Labels, levels: tuple[Any, ...], is_reduced: bool
-) -> list[Piece]:
-    if isinstance(cells, Numbers):
-        names = list(cells.columns)
-        return [Piece(factor, name) for name in (names[1:] if is_reduced else names)]
-    require_few_terms(len(levels) - 1)
-    tables = contrasts_of(factor.name, levels, cells.options.contrasts, is_reduced=is_reduced)
-    return [Piece(factor, name, table) for name, table in tables.items()]
+def _crossed(offered: Sequence[Sequence[FactorColumn]]) -> list[ModelColumn]:
+    """Return each choice of a column from every factor. The first factor's varies fastest."""
+    products = (chosen[::-1] for chosen in itertools.product(*reversed(offered)))
+    return [ModelColumn(name_of(product), product) for product in products]
 
 
 @lru_cache(maxsize=64)
-def _full_rank_parts(
+def _full_rank_interactions(
     terms: tuple[Term, ...], spanning: frozenset[Factor]
-) -> list[list[list[tuple[Factor, bool]]]]:
-    """Split each term into products of factors, each with whether it leaves out its base level.
+) -> dict[Term, list[_Interaction]]:
+    """Split each term into interactions that repeat nothing of the earlier terms.
 
     formulaic knows how to, and needs for it only which factors span the intercept.
     """
     if not spanning:
-        return [[[(factor, False) for factor in term.factors]] for term in terms]
-    factors = dict.fromkeys(factor for term in terms for factor in term.factors)
-    aliases = {factor: f"f{number}" for number, factor in enumerate(factors)}
+        return {term: [[_CodedFactor(factor, False) for factor in term.factors]] for term in terms}
+    aliases = {factor: f"f{number}" for number, factor in enumerate(factors_in(terms))}
     by_alias = {alias: factor for factor, alias in aliases.items()}
     stand_ins = {
         alias: pd.Categorical(["a", "b"]) if factor in spanning else [0.0, 1.0]
@@ -177,11 +210,11 @@ def _full_rank_parts(
     }
     spelled = [":".join(aliases[factor] for factor in term.factors) or "1" for term in terms]
     formula = formulaic.Formula(spelled, _ordering="none")
-    structure = formula.get_model_matrix(pd.DataFrame(stand_ins)).model_spec.structure
-    return [
-        [
-            [(by_alias[scoped.factor.expr], scoped.reduced) for scoped in part.factors]
-            for part in term.scoped_terms
+    structures = formula.get_model_matrix(pd.DataFrame(stand_ins)).model_spec.structure
+    return {
+        term: [
+            [_CodedFactor(by_alias[scoped.factor.expr], scoped.reduced) for scoped in part.factors]
+            for part in structure.scoped_terms
         ]
-        for term in structure
-    ]
+        for term, structure in zip(terms, structures, strict=True)
+    }

@@ -12,8 +12,8 @@ from linreg.model.formulas import rowwise
 from linreg.model.terms import require_few_terms
 
 
-class _Step(NamedTuple):
-    """The next monic polynomial is (x - shift) * current - ratio * previous."""
+class _RecurrenceStep(NamedTuple):
+    """One step: the next monic polynomial is (x - shift) * current - ratio * previous."""
 
     shift: float
     ratio: float
@@ -35,12 +35,12 @@ def poly(x: Any, degree: int = 1, raw: bool = False, _state: Any = None) -> Any:
     columns = np.empty((degree, len(x)))
     previous, current = np.zeros(1), np.ones(1)
     for column, (shift, ratio, norm) in zip(columns, _state["steps"], strict=True):
-        previous, current = current, _next(x, shift, ratio, current, previous)
+        previous, current = current, _next_polynomial(x, shift, ratio, current, previous)
         np.divide(current, norm, out=column)
     return FactorValues(columns.T, column_names=tuple(map(str, range(1, degree + 1))))
 
 
-def _recurrence(x: Floats, degree: int) -> list[_Step]:
+def _recurrence(x: Floats, degree: int) -> list[_RecurrenceStep]:
     """Return the steps that make polynomials orthogonal on these values, which are sorted."""
     if len(x) and (distinct := np.count_nonzero(x[1:] != x[:-1]) + 1) <= degree:
         raise DataError(
@@ -51,15 +51,18 @@ def _recurrence(x: Floats, degree: int) -> list[_Step]:
     squares, total, ratio = np.ones(1), np.float64(len(x)), 0.0
     for _ in range(degree):
         shift = float((x * squares).sum() / total)
-        previous, current = current, _next(x, shift, ratio, current, previous)
+        previous, current = current, _next_polynomial(x, shift, ratio, current, previous)
         squares = current * current
         earlier_total, total = total, squares.sum()
-        steps.append(_Step(shift, ratio, float(np.sqrt(total))))
+        steps.append(_RecurrenceStep(shift, ratio, float(np.sqrt(total))))
         ratio = float(total / earlier_total)
     return steps
 
 
-def _next(x: Floats, shift: float, ratio: float, current: Floats, previous: Floats) -> Floats:
+def _next_polynomial(
+    x: Floats, shift: float, ratio: float, current: Floats, previous: Floats
+) -> Floats:
+    """Return the values of the next monic polynomial, from those of the last two."""
     values = x - shift
     values *= current
     values -= ratio * previous

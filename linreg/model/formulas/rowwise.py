@@ -26,11 +26,18 @@ def has_rows(value: Any, count: int) -> bool:
     return isinstance(value, _ARRAYS) and value.shape[:1] == (count,)
 
 
+def kind_of(value: Any) -> str:
+    """Return NumPy's letter for the type of an array's cells, or "O" if it has no one type."""
+    return getattr(getattr(value, "dtype", None), "kind", "O")
+
+
 def is_boolean(value: Any) -> bool:
-    return isinstance(value, _ARRAYS) and getattr(getattr(value, "dtype", None), "kind", "") == "b"
+    """Tell whether a value is an array of booleans, with or without gaps."""
+    return isinstance(value, _ARRAYS) and kind_of(value) == "b"
 
 
 def is_categorical(value: Any) -> bool:
+    """Tell whether a value holds pandas' categories."""
     return isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
 
 
@@ -113,11 +120,13 @@ def for_arrays(change: Callable[[Any], Any], value: Any) -> Any:
 
 
 def unwrapped(value: Any) -> Any:
+    """Return a value without formulaic's notes."""
     return value.__wrapped__ if isinstance(value, FactorValues) else value
 
 
 def _comparable(array: Any) -> Any:
-    if getattr(getattr(array, "dtype", None), "kind", "O") in "biufmM":
+    """Return an array as NumPy's, of float64 or of objects, so that == compares its cells."""
+    if kind_of(array) in "biufmM":
         return as_floats(array)
     cells = np.asarray(array, object)
     return np.where(pd.isna(cells), None, cells)  # type: ignore[call-overload]  # pandas' NA has no ==

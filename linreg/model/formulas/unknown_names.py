@@ -1,6 +1,5 @@
 """Refuse a name that a formula can't find, and say what to write in its place."""
 
-import inspect
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ import numpy as np
 
 from linreg.data.names import find_name, loosely
 from linreg.errors import DataError
-from linreg.model.formulas.functions import Functions
+from linreg.model.formulas.functions import Functions, is_function_or_module
 from linreg.model.formulas.syntax import Factor, names_in
 
 # Python's spelling of R's and Julia's constants.
@@ -74,10 +73,11 @@ def noting_variables(factors: Iterable[Factor], scope: Mapping[str, Any]) -> Ite
 
 
 def _is_variable(name: str, scope: Mapping[str, Any]) -> bool:
-    return name in scope and not callable(scope[name]) and not inspect.ismodule(scope[name])
+    return name in scope and not is_function_or_module(scope[name])
 
 
 def _variable_cure(name: str, value: Any) -> str:
+    """Return the sentence that says how to bring a variable's value into a formula."""
     if isinstance(value, numbers.Number):
         cure = f"write the number into the formula, as an f-string does with {{{name}}}"
     elif isinstance(value, np.ndarray) or hasattr(value, "to_numpy"):
