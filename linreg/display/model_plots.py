@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 
 from linreg.data.columns import Column
 from linreg.data.converting import as_column, collected, frame_names
-from linreg.data.exact_series import for_formula
 from linreg.display import plots
 from linreg.display.model_summary import headline
 from linreg.errors import DataError
@@ -27,7 +26,7 @@ def draw(model: Estimates, data: Any, y: Any, ax: Axes | None, level: float) -> 
         x_name = x.name
 
         def predict(grid: Column, interval: Interval, level: float) -> Any:
-            return model.predict({x_name: for_formula(grid)}, interval, level)
+            return model.predict({x_name: grid}, interval, level)
 
         new_row = " at weight 1" if model.state.weighting == "weights" else ""
         curve = plots.Curve(x, response, residuals.values, predict, title, "fitted model", new_row)

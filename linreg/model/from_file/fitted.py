@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linreg.data.columns import Column
-from linreg.data.exact_series import for_formula
 from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.io import Table
@@ -153,10 +152,7 @@ def _arguments(
 ) -> tuple[dict[str, Any], Any]:
     """A formula's data and None, or X and y."""
     if request.formula is not None:
-        return {
-            name: for_formula(held) if isinstance(held, Column) else held
-            for name, held in cells.items()
-        }, None
+        return dict(cells), None
     predictors = {name: cells[name] for name in choice.predictors}
     (response,) = choice.response
     return with_indicators(predictors, levels, intercept=request.intercept), cells.get(response)
