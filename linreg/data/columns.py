@@ -20,13 +20,18 @@ FINEST_TICKS_A_DAY = TICKS_A_DAY["as"]
 
 
 class Exact(NamedTuple):
-    """Each value is exactly the sum of its parts, over `divisor`. The first has NaN if missing."""
+    """A column's values with every digit: each is the sum of its parts, over `divisor`.
+
+    The first part has NaN where a value is missing.
+    """
 
     parts: tuple[Floats, ...]
     divisor: int = 1
 
 
 class Column(NamedTuple):
+    """A named column of numbers or dates."""
+
     name: str
     values: Floats  # NaN where missing
     is_dates: bool = False  # then the values are days since EPOCH
@@ -34,19 +39,23 @@ class Column(NamedTuple):
 
     @property
     def exact(self) -> Exact:
+        """The values with every digit, whether or not float64 rounds any."""
         return self.unrounded or Exact((self.values,))
 
     def at(self, row: int) -> Fraction:
+        """Return the exact value in a row, which must not be missing."""
         parts, divisor = self.exact
         return sum((Fraction(part[row]) for part in parts), Fraction()) / divisor
 
     def nearest_zero(self) -> Fraction:
-        """An origin that rounds no value much further, and keeps close ones apart."""
+        """Return the finite value that is nearest 0, or 0 if there is none."""
+        # As an origin, it rounds no value much further, and keeps close ones apart.
         sizes = np.where(np.isfinite(self.values), np.abs(self.values), np.inf)
         return self.at(int(sizes.argmin())) if sizes.min(initial=np.inf) < np.inf else Fraction()
 
     def minus(self, origin: Fraction) -> Floats:
-        """Subtracted before rounding, so that close values keep their differences."""
+        """Return the values less `origin`, subtracted before they are rounded."""
+        # So close values keep their differences.
         (first, *rest), divisor = self.exact
         nearest, *remainders = _float_parts(origin * divisor, max(2, 1 + len(rest)))
         offsets = first - nearest
@@ -55,24 +64,26 @@ class Column(NamedTuple):
         return offsets / divisor if divisor > 1 else offsets
 
     def rows(self, which: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Column":
+        """Return a column of these rows alone."""
         exact = self.unrounded
         kept = exact and Exact(tuple(part[which] for part in exact.parts), exact.divisor)
         return self._replace(values=self.values[which], unrounded=kept)
 
     def without(self, missing: NDArray[np.bool_]) -> "Column":
-        """With these rows marked as missing."""
+        """Return the column with these rows marked as missing."""
         (first, *rest), divisor = self.exact
         exact = self.unrounded and Exact((np.where(missing, np.nan, first), *rest), divisor)
         return self._replace(values=np.where(missing, np.nan, self.values), unrounded=exact)
 
 
 def of_integers(name: str, integers: NDArray[Any]) -> Column:
-    parts = _integer_parts(integers)
-    return Column(name, parts[0], unrounded=Exact(parts) if len(parts) > 1 else None)
+    """Return the column of an array of integers, with every digit."""
+    return _of_parts(name, _integer_parts(integers))
 
 
 def of_timestamps(name: str, moments: NDArray[np.datetime64]) -> Column:
-    unit = np.datetime_data(moments.dtype)[0]
+    """Return the column of an array of NumPy's dates, exact to their last tick."""
+    unit, _ = np.datetime_data(moments.dtype)
     unit = unit if unit in TICKS_A_DAY else "D"  # weeks, months and years start on a day
     ticks, missing = moments.astype(f"M8[{unit}]", copy=False).view(np.int64), np.isnat(moments)
     parts = _integer_parts(np.where(missing, 0, ticks) if missing.any() else ticks)
@@ -81,12 +92,16 @@ def of_timestamps(name: str, moments: NDArray[np.datetime64]) -> Column:
 
 
 def of_objects(name: str, cells: Sequence[Any], *, is_dates: bool = False) -> Column:
-    """From real numbers or NaN; for dates, from the finest ticks. Integers stay exact."""
+    """Return the column of some real numbers, with NaN for missing. Integers stay exact.
+
+    If it `is_dates`, the cells count the finest ticks since `EPOCH`.
+    """
     divisor = 1
     if is_dates:
         common = math.gcd(FINEST_TICKS_A_DAY, *(cell for cell in cells if cell == cell))
         cells, divisor = [cell // common for cell in cells], FINEST_TICKS_A_DAY // common
     parts = [np.array(cells, np.float64)]
+    # What float64 rounded off each long integer goes into further parts, until nothing is left.
     rests = {
         row: int(cells[row]) - int(parts[0][row])
         for row in np.flatnonzero(np.abs(parts[0]) >= LARGEST_EXACT_INTEGER).tolist()
@@ -98,40 +113,54 @@ def of_objects(name: str, cells: Sequence[Any], *, is_dates: bool = False) -> Co
         rests = {row: rest - int(float(rest)) for row, rest in rests.items()}
     if is_dates:
         return _of_ticks(name, tuple(parts), divisor)
-    return Column(name, parts[0], unrounded=Exact(tuple(parts)) if len(parts) > 1 else None)
+    return _of_parts(name, tuple(parts))
 
 
 def beside(origin: Fraction, offsets: Floats) -> Column:
-    """The values `origin` + `offsets`, which float64 might not tell apart."""
+    """Return the column of `origin` + `offsets`, which float64 alone might not tell apart."""
     nearest, rest = _float_parts(origin, 2)
     parts = (np.full(len(offsets), nearest), offsets + rest)
     return Column("", parts[0] + parts[1], unrounded=Exact(parts))
 
 
 def concatenated(pieces: Sequence[Column]) -> Column:
-    """At least one piece. Those of dates must have one unit, unless they hold none."""
+    """Join one or more columns end to end, under the first one's name.
+
+    Pieces of dates must have one unit, except those in which every date is missing.
+    """
     values = np.concatenate([piece.values for piece in pieces])
     if not any(piece.unrounded for piece in pieces):
         return pieces[0]._replace(values=values)
     divisors = {piece.exact.divisor for piece in pieces if not np.isnan(piece.values).all()}
     (divisor,) = divisors or {1}
-    layers = [piece.exact.parts for piece in pieces]
     parts = tuple(
-        np.concatenate(
-            [each[index] if index < len(each) else np.zeros(len(each[0])) for each in layers]
-        )
-        for index in range(max(map(len, layers)))
+        np.concatenate([_part_or_zeros(piece, index) for piece in pieces])
+        for index in range(max(len(piece.exact.parts) for piece in pieces))
     )
     return pieces[0]._replace(values=values, unrounded=Exact(parts, divisor))
 
 
+def _part_or_zeros(column: Column, index: int) -> Floats:
+    parts = column.exact.parts
+    return parts[index] if index < len(parts) else np.zeros(len(column.values))
+
+
+def _of_parts(name: str, parts: tuple[Floats, ...]) -> Column:
+    """Return the column of the numbers that these parts add up to."""
+    return Column(name, parts[0], unrounded=Exact(parts) if len(parts) > 1 else None)
+
+
 def _of_ticks(name: str, parts: tuple[Floats, ...], ticks_a_day: int) -> Column:
+    """Return the column of the dates whose ticks these parts add up to."""
     if ticks_a_day == 1 and len(parts) == 1:
-        return Column(name, parts[0], True)
-    return Column(name, parts[0] / float(ticks_a_day), True, Exact(parts, ticks_a_day))
+        return Column(name, parts[0], is_dates=True)
+    return Column(
+        name, parts[0] / float(ticks_a_day), is_dates=True, unrounded=Exact(parts, ticks_a_day)
+    )
 
 
 def _integer_parts(integers: NDArray[Any]) -> tuple[Floats, ...]:
+    """Return the nearest floats, and then what they round off, if anything."""
     nearest = integers.astype(np.float64)
     if integers.itemsize < 8 or not len(nearest):
         return (nearest,)
@@ -144,6 +173,7 @@ def _integer_parts(integers: NDArray[Any]) -> tuple[Floats, ...]:
 
 
 def _float_parts(value: Fraction, count: int) -> list[float]:
+    """Return `count` floats, each the nearest to what those before it leave of the value."""
     parts = []
     for _ in range(count):
         parts.append(float(value))

@@ -17,10 +17,14 @@ from linreg.data.names import find_name
 from linreg.errors import DataError
 
 _EPOCH = datetime.datetime(1970, 1, 1)
+_FINEST_TICKS_A_MICROSECOND = columns.FINEST_TICKS_A_DAY // columns.TICKS_A_DAY["us"]
 
 
 def as_column(values: Any, role: str) -> Column:
-    """Convert one column. Contiguous float64 input is not copied."""
+    """Convert one column of numbers or dates. Contiguous float64 input is not copied.
+
+    `role` names it in errors, and is its name unless it has one of its own.
+    """
     if isinstance(values, Column):
         return values
     name = getattr(values, "name", None)
@@ -64,7 +68,10 @@ def as_pair(x: Any, y: Any, data: Any = None) -> tuple[Column, Column]:
 
 
 def require_same_rows(columns: Sequence[Column], holders: Sequence[Any]) -> None:
-    """`holders` are what the columns came from."""
+    """Refuse columns of unequal lengths, or whose `holders` have different pandas indexes.
+
+    The holders are the user's objects that the columns came from.
+    """
     for other in columns[1:]:
         if (rows := len(columns[0].values)) != len(other.values):
             raise DataError(
@@ -73,7 +80,7 @@ def require_same_rows(columns: Sequence[Column], holders: Sequence[Any]) -> None
             )
     pandas = sys.modules.get("pandas")
     kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
-    indexes = [each.index for each in holders if isinstance(each, kinds)]
+    indexes = [holder.index for holder in holders if isinstance(holder, kinds)]
     if indexes and not all(indexes[0].equals(other) for other in indexes[1:]):
         raise DataError(
             "the columns have different indexes, so their rows would be paired wrongly. Pass them "
@@ -82,11 +89,12 @@ def require_same_rows(columns: Sequence[Column], holders: Sequence[Any]) -> None
 
 
 def column_named(data: Any, name: Any) -> Any:
+    """Return a table's column, found by its name as a user may type it."""
     return data[_key_of(data, name)]
 
 
 def complete_rows(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """Drop each row with a missing x or y."""
+    """Return x and y without the rows in which either is missing, and refuse an infinity."""
     keep = np.isfinite(x) & np.isfinite(y)
     if keep.all():
         return x, y
@@ -96,12 +104,14 @@ def complete_rows(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 
 def refuse_infinity(values: Floats, name: str) -> None:
+    """Raise `DataError` if a value is infinite, naming the column and the index."""
     infinite = np.isinf(values)
     if infinite.any():
         raise DataError(f"{name} holds an infinity at index {infinite.argmax()}")
 
 
 def require_line(n: int, n_dropped: int, *, constant_x: bool) -> None:
+    """Raise `DataError` unless these rows determine a line."""
     if n < 2:
         dropped = f" after dropping {n_dropped} with a missing value" if n_dropped else ""
         raise DataError(f"a line needs at least 2 rows, but got {n}{dropped}")
@@ -110,7 +120,7 @@ def require_line(n: int, n_dropped: int, *, constant_x: bool) -> None:
 
 
 def frame_names(data: Any) -> list[Any] | None:
-    """The column names of a pandas, polars or Arrow table or a dict; None for anything else."""
+    """Return the column names of a pandas, polars or Arrow table or a dict, and else None."""
     if isinstance(data, Mapping):
         return list(data)
     if _is_lazy(data):
@@ -122,7 +132,8 @@ def frame_names(data: Any) -> list[Any] | None:
 
 
 def collected(data: Any, names: list[Any] | None = None) -> Any:
-    """A polars LazyFrame is run once, since two runs may order its rows differently."""
+    """Run a polars LazyFrame, for these columns or for all, and return other data as it is."""
+    # It must be run only once, since two runs may order its rows differently.
     if not _is_lazy(data):
         return data
     return (data if names is None else data.select(list(dict.fromkeys(names)))).collect()
@@ -133,15 +144,17 @@ def _is_lazy(data: Any) -> bool:
 
 
 def _key_of(data: Any, name: Any) -> Any:
+    """Return the table's own key for the column that a user named."""
     names = frame_names(data)
     if names is None:
         raise DataError(f"data must be a data frame or a dict, not a {type(data).__name__}")
     if not isinstance(name, str | int):
         raise DataError(f"with data=, x and y are column names, not a {type(name).__name__}")
-    return names[find_name(str(name), [str(each) for each in names])]
+    return names[find_name(str(name), [str(key) for key in names])]
 
 
 def _as_array(values: Any, role: str) -> NDArray[Any]:
+    """Return a user's column as a NumPy array, of objects if any other type would change a cell."""
     pandas = sys.modules.get("pandas")
     if pandas and type(values) is pandas.Series and isinstance(values.dtype, np.dtype):
         return np.asarray(values.to_numpy())  # a Series is slow to say what attributes it lacks
@@ -178,8 +191,11 @@ def _as_objects(values: Any) -> NDArray[np.object_]:
 
 
 def _from_objects(cells: list[Any], name: str, role: str) -> Column:
+    """Return the column of some Python objects, which must be all numbers or all dates."""
     pandas = sys.modules.get("pandas")
-    missing = {id(None), id(np.ma.masked), *([id(pandas.NA), id(pandas.NaT)] if pandas else [])}
+    missing = {id(None), id(np.ma.masked)}
+    if pandas:
+        missing |= {id(pandas.NA), id(pandas.NaT)}
     present = {
         index: cell
         for index, cell in enumerate(cells)
@@ -201,6 +217,7 @@ def _from_objects(cells: list[Any], name: str, role: str) -> Column:
 
 
 def _finest_ticks(moment: Any) -> int:
+    """Return the finest ticks from 1970 to a date. One without a time zone counts as UTC."""
     if hasattr(moment, "to_datetime64"):  # pandas' Timestamp, which may hold nanoseconds
         moment = moment.to_datetime64()
     if isinstance(moment, np.datetime64):
@@ -208,4 +225,4 @@ def _finest_ticks(moment: Any) -> int:
     if not isinstance(moment, datetime.datetime):
         moment = datetime.datetime.combine(moment, datetime.time())
     since = moment.replace(tzinfo=None) - _EPOCH - (moment.utcoffset() or datetime.timedelta())
-    return int(since // datetime.timedelta(microseconds=1)) * 10**12
+    return int(since // datetime.timedelta(microseconds=1)) * _FINEST_TICKS_A_MICROSECOND

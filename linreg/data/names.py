@@ -8,12 +8,16 @@ from linreg.errors import DataError
 
 
 def loosely(name: str) -> str:
-    """A column name without its letter case, spacing, Unicode form and mark of a comment."""
+    """Return a name without its letter case, spacing, Unicode form and mark of a comment."""
     folded = unicodedata.normalize("NFKC", name).casefold().replace("_", " ")
     return " ".join((folded.lstrip("#% ") or folded).split())
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int:
+    """Return the index of the one name that is `wanted`, exactly or else loosely.
+
+    Raise `DataError` if there are several, or none; then the message suggests a close one.
+    """
     if names.count(wanted) == 1:
         return names.index(wanted)
     loose_names = [loosely(name) for name in names]
@@ -38,5 +42,6 @@ def position_named(wanted: str, names: Sequence[str]) -> int | None:
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:
+    """Return the first `most` names in quotes, with a count of any others."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more

@@ -1,13 +1,12 @@
 """Round a ratio, or its root, once: of exact numbers, or of balls that hold them."""
 
-import math
 import os
 import threading
 from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from linreg.exact.rounding import ratio, root
+from linreg.exact.rounding import divided_by_zero, ratio, root
 
 Number = Any  # an exact fmpq, or an arb: a ball that holds the exact value
 _LOCKS: dict[int, Any] = {}  # by process, since a fork may copy a lock that is held
@@ -18,7 +17,10 @@ class UndecidedError(Exception):
 
 
 class precision:  # a class, since `contextmanager` is slower
-    """flint has one precision for all threads, so they take turns."""
+    """A context in which balls have so many bits.
+
+    flint has one precision for all threads, so they take turns.
+    """
 
     def __init__(self, bits: int = 256) -> None:
         self._bits = bits
@@ -34,23 +36,32 @@ class precision:  # a class, since `contextmanager` is slower
 
 
 def nearest(top: Number, bottom: Number = 1, *, is_root: bool = False) -> float:
-    """Rounding is monotonic, so where both ends of a ball round alike, so does all between."""
+    """Return the double nearest top / bottom, or nearest its root.
+
+    Raise `UndecidedError` if a ball is too wide to tell.
+    """
     if type(bottom) is not arb and bottom == 0:
         if not (top > 0 or top < 0 or top == 0):
             raise UndecidedError
-        return math.inf if top > 0 else -math.inf if top < 0 else math.nan
+        return divided_by_zero(top)
     value = (fmpq(top) if type(top) is int else top) / bottom
     if type(value) is not arb:
-        return (root if is_root else ratio)(int(value.p), int(value.q))
+        rounding = root if is_root else ratio
+        return rounding(int(value.p), int(value.q))
     if is_root:
         value = value.nonnegative_part().sqrt()
+    # Rounding is monotonic, so where both ends of a ball round alike, so does all between.
     if float(value.lower()) != (upper := float(value.upper())):
         raise UndecidedError
     return upper
 
 
 def nearest_root(top: Number, bottom: Number = 1, sign: Number = 1) -> float:
-    """Of a ratio that is not negative. A ball for `sign` may hold 0 only if the result is 0."""
+    """Return the double nearest √(top / bottom), with the sign of `sign`.
+
+    The ratio must not be negative. Raise `UndecidedError` if a ball is too wide to tell, as one
+    for `sign` is if it holds 0 and the result is not 0.
+    """
     size = nearest(top, bottom, is_root=True)
     if not size > 0 or sign > 0:
         return size

@@ -13,7 +13,11 @@ Result = TypeVar("Result")
 
 
 def compiled(signature: Any = None, *, reorder: bool = False) -> Callable[[Function], Function]:
-    # Only sums that are exact may be reordered: it would undo the slicing.
+    """Return a decorator that compiles a kernel, to run without the GIL.
+
+    A kernel with a `signature` is compiled at once, and cached on disk. `reorder` lets its sums
+    vectorise. Use it only where any order is right, as it would undo the slicing of a value.
+    """
     options = {"nogil": True, "fastmath": {"contract", "reassoc"} if reorder else False}
 
     def decorate(function: Function) -> Function:
@@ -26,13 +30,17 @@ def compiled(signature: Any = None, *, reorder: bool = False) -> Callable[[Funct
 
 
 def most_threads() -> int:
+    """Return how many threads may sum at once, which NUMBA_NUM_THREADS sets."""
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
 def in_shares(
     work: Callable[[slice], Result], rows: int, rows_worth_a_thread: int, most_rows: int
 ) -> list[Result]:
-    """What `work` gives on each share of the rows. The calling thread takes its part."""
+    """Split the rows into shares of about `most_rows` at most, and return `work` of each.
+
+    The shares run on several threads, the calling one included, if each gets enough rows.
+    """
     threads = max(1, min(most_threads(), rows // rows_worth_a_thread))
     count = threads * -(-rows // (threads * most_rows))
     if count <= 1:
@@ -44,5 +52,6 @@ def in_shares(
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool a process, since threads don't survive a fork. Starting one costs 0.5 ms."""
+    """Return the pool of threads for the process with this id."""
+    # Threads don't survive a fork, and starting a pool costs 0.5 ms.
     return ThreadPoolExecutor(max(1, most_threads() - 1), "linreg")

@@ -1,18 +1,29 @@
 """Round a ratio of integers, or its root, once."""
 
 import math
+from typing import Any
 
 
 def ratio(top: int, bottom: int) -> float:
-    """Python rounds the quotient of two integers correctly. Add IEEE's infinities and NaN."""
+    """Return the double nearest top / bottom, where `bottom` is not negative.
+
+    It is an infinity or NaN where IEEE arithmetic would give one.
+    """
     try:
-        return top / bottom
+        return top / bottom  # which Python rounds correctly
     except (OverflowError, ZeroDivisionError):
-        return math.inf if top > 0 else -math.inf if top < 0 else math.nan
+        return divided_by_zero(top)
+
+
+def divided_by_zero(top: Any) -> float:
+    """Return what IEEE arithmetic gives for top / 0: an infinity, or NaN."""
+    if top > 0:
+        return math.inf
+    return -math.inf if top < 0 else math.nan
 
 
 def root(top: int, bottom: int, sign: int = 1) -> float:
-    """The correctly rounded √(top / bottom)."""
+    """Return the double nearest √(top / bottom), negated if `sign` is negative."""
     if bottom == 0:
         return ratio(top * sign, 0)
     # Take at least 56 bits and set the last if anything was cut off: rounding that to 53 bits

@@ -26,19 +26,19 @@ SHIFTER = 1.5 * 2.0**52  # in grids
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _fused(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a · b + c, rounded once."""
+    """Return a · b + c, rounded once."""
     signature = numba.float64(numba.float64, numba.float64, numba.float64)
     return signature, lambda context, builder, signature, values: builder.fma(*values)
 
 
 @compiled()
 def split(a: float, b: float, shifter: float) -> tuple[float, float]:
-    """The head and the tail of a · b."""
+    """Return the head and the tail of a · b. `shifter` is `SHIFTER` times the grid."""
     head = _fused(a, b, shifter) - shifter
     return head, _fused(a, b, -head)
 
 
 @compiled()
 def counted(head: float, tail: float, per_grid: float) -> tuple[np.int64, np.int64]:
-    """A block's sum of heads in grids, and of tails in units."""
+    """Return a block's sum of heads in grids, and its sum of tails in units."""
     return np.int64(head * per_grid), np.int64(np.rint(tail * per_grid * 2.0**TAIL_BITS))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import comb
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -18,18 +19,21 @@ _CELLS_AT_A_TIME = 2**16
 
 
 class Predicting:
-    """In float64 about the predictors' means, and in balls for the rows where that may cancel."""
+    """A fitted model, made ready to be evaluated at new rows.
+
+    It works in float64 about the predictors' `means`, with a bound on the error, and in balls for
+    the rows where that bound is too large.
+    """
 
     def __init__(self, equations: Equations, terms: Terms, means: Mapping[int, float]) -> None:
         self._equations, self._terms = equations, terms
-        self._centres = [Fraction(means.get(at, 0)) for at in range(len(terms.predictors))]
+        self._centres = [Fraction(means.get(index, 0)) for index in range(len(terms.predictors))]
         shift = shift_matrix(terms, self._centres)
         for bits, solution in equations.in_balls():
             with precision(bits):
                 change = arb_mat(shift)
-                coefficients = change.transpose() * arb_mat(
-                    [[value] for value in solution.coefficients]
-                )
+                column = arb_mat([[value] for value in solution.coefficients])
+                coefficients = change.transpose() * column
                 inverse = change.transpose() * solution.inverse * change
                 if _are_sharp(inverse[k, k] for k in range(inverse.nrows())):
                     self._coefficients, self._slack = _with_slack(coefficients)
@@ -39,18 +43,19 @@ class Predicting:
     def at(
         self, columns: Sequence[Column], rows: int, *, with_leverage: bool
     ) -> tuple[Floats, Floats]:
+        """Return the value at each row, and the leverages, which are empty unless asked for."""
         value, leverage = np.empty(rows), np.empty(rows if with_leverage else 0)
         step = max(1, _CELLS_AT_A_TIME // len(self._terms.names))
         for start in range(0, rows, step):
             chosen = slice(start, min(rows, start + step))
             part = [column.rows(chosen) for column in columns]
-            value[chosen], own = self._at(part, chosen.stop - start, with_leverage)
-            leverage[chosen] = own
+            value[chosen], leverage[chosen] = self._at_few(part, chosen.stop - start, with_leverage)
         return value, leverage
 
-    def _at(
+    def _at_few(
         self, columns: Sequence[Column], rows: int, with_leverage: bool
     ) -> tuple[Floats, Floats]:
+        """Return what `at` does, for rows so few that all their terms fit the cache."""
         with np.errstate(all="ignore"):
             offsets = [
                 column.minus(centre) for column, centre in zip(columns, self._centres, strict=True)
@@ -66,40 +71,39 @@ class Predicting:
                 is_sure &= (self._inverse_slack @ sizes * sizes).sum(axis=0) < _ERROR * leverage
         is_sure |= np.isnan(z).any(axis=0)
         if len(doubtful := np.flatnonzero(~is_sure)):
-            value[doubtful], exact = self._in_balls(
+            value[doubtful], leverages = self._in_balls(
                 [column.rows(doubtful) for column in columns], len(doubtful), with_leverage
             )
-            leverage[doubtful[: len(exact)]] = exact
+            if with_leverage:
+                leverage[doubtful] = leverages
         return value, leverage
 
     def _in_balls(
         self, columns: Sequence[Column], count: int, with_leverage: bool
     ) -> tuple[list[float], list[float]]:
+        """Return the values, and any leverages asked for, from balls that are sharp enough."""
         # Most of a large factor's columns are zero in these rows, and balls are slow.
-        live = {at for at, column in enumerate(columns) if column.values.any()}
+        nonzero = {index for index, column in enumerate(columns) if column.values.any()}
         ones = [1] if self._terms.has_intercept else []
         numbered = enumerate(self._terms.powers, len(ones))
-        powers = {place: power for place, power in numbered if power.column in live}
+        powers = {place: power for place, power in numbered if power.column in nonzero}
         places = [*range(len(ones)), *powers]
         if not places:
-            return [0.0] * count, [0.0] * count if with_leverage else []
+            return [0.0] * count, [0.0] * count
         for bits, solution in self._equations.in_balls():
             with precision(bits):
-                cells = {at: _as_balls(columns[at]) for at in live}
+                cells = {index: _as_balls(columns[index]) for index in nonzero}
                 rows = [
                     ones + [cells[column][row] ** k for column, k in powers.values()]
                     for row in range(count)
                 ]
                 z = arb_mat(rows)
-                values = (z * arb_mat([[solution.coefficients[at]] for at in places])).entries()
-                spread = []
+                values = (z * arb_mat([[solution.coefficients[i]] for i in places])).entries()
+                leverages = []
                 if with_leverage:
                     inverse = arb_mat([[solution.inverse[i, j] for j in places] for i in places])
-                    spread = (z * inverse).tolist()
-                leverages = [
-                    sum(a * b for a, b in zip(*pair, strict=True))
-                    for pair in zip(spread, rows, strict=False)
-                ]
+                    pairs = zip((z * inverse).tolist(), rows, strict=True)
+                    leverages = [sum(map(mul, weighted, row)) for weighted, row in pairs]
                 if _are_sharp([*values, *leverages]):
                     break
         return list(map(float, values)), list(map(float, leverages))
@@ -134,7 +138,7 @@ def shift_matrix(terms: Terms, centres: Sequence[Fraction]) -> Any:
 
 
 def _with_slack(balls: Any) -> tuple[Floats, Floats]:
-    """The nearest floats, and a bound on the error that each brings to a sum of products."""
+    """Return the nearest floats, and a bound on the error that each brings to a sum of products."""
     middles = np.array([list(map(float, row)) for row in balls.tolist()])
     radii = np.array([[float(ball.rad()) for ball in row] for row in balls.tolist()])
     # A sum's own rounding, and that of the differences and their powers.
@@ -142,11 +146,13 @@ def _with_slack(balls: Any) -> tuple[Floats, Floats]:
 
 
 def _as_balls(column: Column) -> list[Any]:
+    """Return a column's unrounded values as balls."""
     parts, divisor = column.exact
     cells = zip(*(part.tolist() for part in parts), strict=True)
     return [sum(map(arb, summands)) / divisor for summands in cells]
 
 
 def _are_sharp(balls: Any) -> bool:
-    """A zero is never sharp, but its ball shrinks below float64's range."""
+    """Tell whether each ball has 50 right bits, or is too small for float64."""
+    # A zero never has a right bit, but its ball shrinks below float64's range.
     return all(ball.rel_accuracy_bits() > 50 or float(ball.abs_upper()) == 0 for ball in balls)

@@ -17,29 +17,36 @@ _BITS = (128, 512, 2560)  # the last shows a zero by underflow
 _PRIMES = (2**61 - 1, 2**62 - 57)
 
 
-class SingularError(Exception):
+class CollinearError(Exception):
+    """The equations have no single solution. `terms` has the indices of some that are collinear."""
+
     def __init__(self, terms: list[int]) -> None:
         self.terms = terms
 
 
 class Solution(NamedTuple):
+    """The inverse of A, the coefficients and the residuals' sum of squares, exact or in balls."""
+
     inverse: Any
     coefficients: list[Number]
     ssr: Number
 
 
 class Equations:
-    """A β = b, where `yy` is the response's sum of squares."""
+    """The normal equations A β = b, where `yy` is the response's sum of squares."""
 
     def __init__(self, a: Rationals, b: Rationals, yy: Number) -> None:
         self.a, self._b, self._yy = a, b, yy
-        self._in_balls: dict[int, Solution] = {}
+        self._by_bits: dict[int, Solution] = {}
 
     def decide(self, work: Callable[[Solution], Result]) -> Result:
-        """What `work` gives on the first solution that is close enough for it."""
+        """Return what `work` gives on the first solution that is close enough for it.
+
+        `work` asks for a closer one by raising `UndecidedError`. The last is exact.
+        """
         for bits in _BITS:
             with precision(bits), suppress(UndecidedError):
-                solution = self._at(bits)
+                solution = self._solve_at(bits)
                 if bits > _BITS[0]:
                     # No ball shows that a fit is perfect, and the exact inverse is far slower.
                     solution = self._exact_coefficients._replace(inverse=solution.inverse)
@@ -52,13 +59,14 @@ class Equations:
         return self._yy + (coefficients.transpose() * (self.a * coefficients - 2 * self._b))[0, 0]
 
     def in_balls(self) -> Iterator[tuple[int, Solution]]:
-        """Ever closer, each with the precision to work at."""
+        """Yield ever closer solutions without end, each after the precision to work with it at."""
         for bits in (_BITS[0] * 4**step for step in count()):
             with suppress(UndecidedError):
-                yield bits, self._at(bits)
+                yield bits, self._solve_at(bits)
 
-    def _at(self, bits: int) -> Solution:
-        if bits not in self._in_balls:
+    def _solve_at(self, bits: int) -> Solution:
+        """Return the solution in balls of so many bits, or raise `UndecidedError`."""
+        if bits not in self._by_bits:
             try:
                 with precision(bits):
                     inverse = arb_mat(self.a).inv()
@@ -66,11 +74,12 @@ class Equations:
                 self._require_full_rank()
                 raise UndecidedError from None
             with precision(3 * bits):
-                self._in_balls[bits] = self._refined(inverse)
-        return self._in_balls[bits]
+                self._by_bits[bits] = self._refined(inverse)
+        return self._by_bits[bits]
 
     def _refined(self, inverse: Any) -> Solution:
-        """β = g + C(b - Ag) for any guess g, and with a close one C's error hardly counts."""
+        """Return the solution that follows from the inverse C, after one step of refinement."""
+        # β = g + C(b - Ag) for any guess g, and with a close one C's error hardly counts.
         b = arb_mat(self._b)
         guess = (inverse * b).mid()
         misfit = b - arb_mat(self.a) * guess
@@ -84,18 +93,19 @@ class Equations:
 
     @cached_property
     def _exact_coefficients(self) -> Solution:
+        """The exact solution, without its inverse."""
         coefficients = self.a.solve(self._b, algorithm="dixon")
-        return Solution(
-            None, coefficients.entries(), self._yy - (self._b.transpose() * coefficients)[0, 0]
-        )
+        ssr = self._yy - (self._b.transpose() * coefficients)[0, 0]
+        return Solution(inverse=None, coefficients=coefficients.entries(), ssr=ssr)
 
     def _require_full_rank(self) -> None:
         if self._dependent_terms:
-            raise SingularError(self._dependent_terms)
+            raise CollinearError(self._dependent_terms)
 
     @cached_property
     def _dependent_terms(self) -> list[int]:
-        """Modulo a prime, which is quick. Full rank there proves full rank."""
+        """The indices of some collinear terms, or none if A has full rank."""
+        # It works modulo a prime, which is quick. Full rank there proves full rank.
         integers: fmpz_mat = self.a.numer_denom()[0]
         for prime in _PRIMES:
             basis, nullity = nmod_mat(integers, prime).nullspace()
@@ -105,5 +115,6 @@ class Equations:
 
 
 def part_of(matrix: Rationals, rows: range, columns: range) -> Rationals:
+    """Return these rows and columns of a matrix."""
     cells = [matrix[row, column] for row in rows for column in columns]
     return fmpq_mat(len(rows), len(columns), cells)

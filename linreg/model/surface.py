@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from flint import fmpq, fmpq_mat
@@ -21,12 +22,13 @@ class Surface:
         self._terms, self._sums, self._equations = terms, sums, equations
 
     def response_spread(self) -> Spread:
+        """Return the response's mean and variance."""
         return self._spread(self._sums.nrows() - 1)
 
     def movable_predictors(self) -> Mapping[str, Spread]:
-        """Return the predictors that could be counted from another origin."""
+        """Return the mean and variance of each predictor whose origin can move."""
         places = centrable(self._terms).items()
-        return {self._terms.predictors[at].name: self._spread(term) for at, term in places}
+        return {self._terms.predictors[index].name: self._spread(term) for index, term in places}
 
     def coefficients_from(self, origins: Mapping[str, Fraction]) -> Sequence[float]:
         """Return the coefficients for predictors less their origins."""
@@ -35,16 +37,20 @@ class Surface:
         rows = self._shift(origins, 1).transpose().tolist()
 
         def shifted(solution: Solution) -> list[float]:
-            values = solution.coefficients
-            return [nearest(sum(v * k for v, k in zip(values, row, strict=True))) for row in rows]
+            return [nearest(sum(map(mul, solution.coefficients, row))) for row in rows]
 
         return self._equations.decide(shifted)
 
     def is_within(
-        self, mean_square: Fraction, coefficients: Sequence[Fraction],
+        self,
+        mean_square: Fraction,
+        coefficients: Sequence[Fraction],
         origins: Mapping[str, Fraction],
-    ) -> bool:  # fmt: skip
-        """Tell whether these coefficients come so close to the fitted values."""
+    ) -> bool:
+        """Tell whether these coefficients give the fitted values to within this mean square.
+
+        They are for the predictors less their `origins`.
+        """
         given = fmpq_mat([[_rational(value)] for value in coefficients])
         if origins:
             given = self._shift(origins, -1).transpose() * given
@@ -59,10 +65,12 @@ class Surface:
         return self._equations.decide(compare)
 
     def _shift(self, origins: Mapping[str, Fraction], sign: int) -> Rationals:
+        """Return `shift_matrix` for the origins times a sign."""
         names = (predictor.name for predictor in self._terms.predictors)
         return shift_matrix(self._terms, [sign * origins.get(name, Fraction()) for name in names])
 
     def _spread(self, place: int) -> Spread:
+        """Return the weighted mean and variance of the column at this place in the sums."""
         total, squares = (self._sums[row, place] / self._sums[0, 0] for row in (0, place))
         mean, mean_square = (Fraction(int(value.p), int(value.q)) for value in (total, squares))
         return Spread(mean, mean_square - mean**2)

@@ -1,4 +1,4 @@
-"""What a model is fitted to: named terms, and how to make them from a matrix."""
+"""What a model is fitted to: its named terms, and how to make them from X and y."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ RowChoice = slice | NDArray[np.intp]
 
 
 class Predictor(NamedTuple):
+    """The name and kind of a column that some of a model's terms are powers of."""
+
     name: str
     is_dates: bool = False
     rounding: float = ROUNDING  # relative, of its own cells
@@ -34,7 +36,8 @@ class Predictors(Protocol):
     """The columns that a model's terms are powers of."""
 
     @property
-    def length(self) -> int: ...
+    def length(self) -> int:
+        """The number of rows."""
 
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
         """Yield some rows with their columns, until each row has come once."""
@@ -47,20 +50,24 @@ class HeldPredictors(NamedTuple):
     length: int
 
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
+        """Yield all the rows as one block."""
         yield slice(None), self.columns
 
 
 class Recipe(Protocol):
-    """Makes a model's predictors from new data."""
+    """A way to make a fitted model's columns from new data."""
 
     def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
-        """A row that lacks its `response` need not be made."""
+        """Return the predictors for new data. A row that lacks its `response` need not be valid."""
 
-    def response(self, data: Any) -> Column: ...
+    def response(self, data: Any) -> Column:
+        """Return the response for new data."""
 
 
 @dataclass(frozen=True)
 class Terms:
+    """The names of a model's terms, and which power of which predictor each is."""
+
     response: str
     predictors: tuple[Predictor, ...]
     has_intercept: bool
@@ -78,20 +85,25 @@ class Terms:
             raise DataError(f"two terms are named {twice!r}; rename a column")
 
     def require_row_by_row(self) -> None:
+        """Raise `DataError` if a term's cells depend on other rows."""
         if self.pooling:
             raise pooling_error(self.pooling)
 
     @property
     def meaning(self) -> tuple[Any, ...]:
-        """What parts of the rows must share. One may hold float32, and another float64."""
+        """What parts of the rows must share, for their sums to be added."""
+        # Their rounding is no part of it: one may hold float32, and another float64.
         return self.names, [predictor.is_dates for predictor in self.predictors], self.learnt
 
     @property
     def names(self) -> list[str]:
+        """The name of each term, the intercept's first."""
         return [INTERCEPT, *self.power_names] if self.has_intercept else list(self.power_names)
 
 
 class Design(NamedTuple):
+    """A model's terms with their columns, ready to be summed."""
+
     terms: Terms
     recipe: Recipe
     predictors: Predictors
@@ -99,6 +111,7 @@ class Design(NamedTuple):
 
 
 def pooling_error(name: str) -> DataError:
+    """Return the error for making a term that depends on other rows from new ones."""
     return DataError(
         f"{name} depends on other rows, so it would mean something else for these. Make it a "
         "column first, or use center() or scale()"
@@ -106,11 +119,13 @@ def pooling_error(name: str) -> DataError:
 
 
 def require_few_terms(count: int) -> None:
+    """Raise `DataError` if a model can't have so many terms."""
     if count > MOST_TERMS:
         raise DataError(f"the model would have {count:,} terms, and the limit is {MOST_TERMS}")
 
 
 def power_name(name: str, exponent: int) -> str:
+    """Return the name of a predictor's power, such as `x^2`."""
     return name if exponent == 1 else f"{name}^{exponent}"
 
 
@@ -131,29 +146,31 @@ def row_blocks(length: int, width: int, factors: Sequence[NDArray[Any]]) -> list
     return [order[start : start + step] for start in starts]
 
 
-def rounding_of(holder: Any) -> float:
-    kind = str(getattr(holder, "dtype", None) or getattr(holder, "type", "")).lower()
+def rounding_of(source: Any) -> float:
+    """Return the relative rounding of the cells in a user's column, going by its type."""
+    kind = str(getattr(source, "dtype", None) or getattr(source, "type", "")).lower()
     return {"float32": 2.0**-24, "float": 2.0**-24, "float16": 2.0**-11}.get(kind, ROUNDING)
 
 
 def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
+    """Return the design for `lm(X, y)`, with each column's powers up to `degree`."""
     if y is None:
         raise DataError("lm takes a formula and its data, or X and y")
-    holders = _holders(x)
-    require_few_terms(len(holders))
-    predictors = [as_column(holder, name)._replace(name=name) for name, holder in holders]
+    sources = _named_columns(x)
+    require_few_terms(len(sources))
+    predictors = [as_column(source, name)._replace(name=name) for name, source in sources]
     response = as_response(y, "y")
-    require_same_rows([*predictors, response], [*(holder for _, holder in holders[:1]), y])
+    require_same_rows([*predictors, response], [*(source for _, source in sources[:1]), y])
     described = tuple(
-        Predictor(column.name, column.is_dates, 0 if column.unrounded else rounding_of(holder))
-        for column, (_, holder) in zip(predictors, holders, strict=True)
+        Predictor(column.name, column.is_dates, 0 if column.unrounded else rounding_of(source))
+        for column, (_, source) in zip(predictors, sources, strict=True)
     )
     _require_degree(degree)
-    powers = tuple(Power(at, k + 1) for at in range(len(predictors)) for k in range(degree))
-    names = tuple(power_name(predictors[at].name, k) for at, k in powers)
+    powers = tuple(Power(index, k + 1) for index in range(len(predictors)) for k in range(degree))
+    names = tuple(power_name(predictors[index].name, k) for index, k in powers)
     return Design(
         Terms(response.name, described, bool(intercept), powers, names),
-        _MatrixRecipe(tuple(name for name, _ in holders), frame_names(x) is not None),
+        _MatrixRecipe(tuple(name for name, _ in sources), has_names=frame_names(x) is not None),
         HeldPredictors(predictors, len(response.values)),
         response,
     )
@@ -166,6 +183,7 @@ def _require_degree(degree: Any) -> None:
 
 
 def as_response(values: Any, role: str) -> Column:
+    """Convert a column that can't be dates, such as y. It may be a matrix of one column."""
     if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
         values = values[:, 0]
     if (column := as_column(values, role)).is_dates:
@@ -174,7 +192,7 @@ def as_response(values: Any, role: str) -> Column:
 
 
 def as_weights(values: Any, role: str, response: Column, holder: Any) -> Floats:
-    """`holder` is where the response came from."""
+    """Convert and check weights or counts, as `role` says. `holder` gave the response."""
     column = as_response(values, role)
     require_same_rows([response, column], [holder, values])
     if (is_negative := column.values < 0).any():
@@ -188,36 +206,44 @@ def as_weights(values: Any, role: str, response: Column, holder: Any) -> Floats:
 
 @dataclass(frozen=True)
 class _MatrixRecipe:
+    """The recipe of a model that was fitted to X and y."""
+
     names: tuple[str, ...]
-    has_names: bool
+    has_names: bool  # whether the user gave them, rather than x1, x2, …
 
     def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
-        if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:  # one row
-            is_labelled = self.has_names and hasattr(data, "items")
-            is_labelled = is_labelled and any(str(key) in self.names for key, _ in data.items())
-            data = {key: [cell] for key, cell in data.items()} if is_labelled else [list(data)]
-        holders = _holders(data)
-        if frame_names(data) is not None and (
-            self.has_names or set(self.names) <= dict(holders).keys()
-        ):
-            by_name = dict(holders)
-            if absent := [name for name in self.names if name not in by_name]:
-                raise DataError(f"the new data lacks {listed(absent)}")
-            holders = [(name, by_name[name]) for name in self.names]
-        if len(holders) != len(self.names):
+        """Return a new X's columns: by name if it has the fitted ones, and else by position."""
+        if frame_names(data) is None and np.ndim(data) == 1 and len(self.names) > 1:
+            data = self._one_row_as_table(data)
+        sources = _named_columns(data)
+        by_name = dict(sources)
+        absent = [name for name in self.names if name not in by_name]
+        if frame_names(data) is not None and not absent:
+            sources = [(name, by_name[name]) for name in self.names]
+        elif frame_names(data) is not None and self.has_names:
+            raise DataError(f"the new data lacks {listed(absent)}")
+        if len(sources) != len(self.names):
             raise DataError(
-                f"the model has {len(self.names)} predictors, but the new data has {len(holders)}"
+                f"the model has {len(self.names)} predictors, but the new data has {len(sources)}"
             )
-        columns = [as_column(holder, name) for name, holder in holders]
+        columns = [as_column(source, name) for name, source in sources]
         require_same_rows(columns, [])
         return HeldPredictors(columns, len(columns[0].values if columns else data))
 
     def response(self, data: Any) -> Column:
+        """Refuse, since X alone holds no response."""
         raise DataError("the model was fitted to X and y, so pass both")
 
+    def _one_row_as_table(self, row: Any) -> Any:
+        """Return a table of one row: by its labels if they name a predictor, else by position."""
+        has_labels = self.has_names and hasattr(row, "items")
+        if has_labels and any(str(key) in self.names for key, _ in row.items()):
+            return {key: [cell] for key, cell in row.items()}
+        return [list(row)]
 
-def _holders(x: Any) -> Sequence[tuple[str, Any]]:
-    """Each column of a table, a matrix or a list of rows; or the one column."""
+
+def _named_columns(x: Any) -> Sequence[tuple[str, Any]]:
+    """Return each column of a table, a matrix or a list of rows, or the one column, by name."""
     if (names := frame_names(x)) is not None:
         require_few_terms(len(names))
         table = collected(x, names)
@@ -240,5 +266,6 @@ def _holders(x: Any) -> Sequence[tuple[str, Any]]:
 
 
 def _uncopied(cells: Any) -> Any:
-    """The kernel takes a matrix's columns a few rows at a time, which is quicker than a copy."""
+    """Wrap a matrix's column of float64 so that converting won't copy it."""
+    # The kernel takes such columns a few rows at a time, which is quicker than a copy.
     return Column("", cells) if type(cells) is np.ndarray and cells.dtype == np.float64 else cells

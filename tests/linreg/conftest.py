@@ -1,3 +1,5 @@
+"""Fixtures that send a small file down the reader's paths for a large one."""
+
 import pytest
 
 from linreg.io import source, text
@@ -14,5 +16,6 @@ def small_blocks(monkeypatch):
 
 @pytest.fixture(params=["by cell", "in blocks"])
 def either_way(request):
+    """Run a test twice: with its file read cell by cell, and in blocks."""
     if request.param == "in blocks":
         request.getfixturevalue("small_blocks")

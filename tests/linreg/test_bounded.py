@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 from flint import arb, ctx
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import linreg
@@ -29,10 +29,8 @@ def datasets(draw):
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
     x = draw(st.sampled_from([rng.normal, rng.exponential, rng.standard_cauchy]))(size=ROWS)
     y = draw(st.sampled_from([0, 3])) * x + rng.normal(size=ROWS) * draw(st.sampled_from([1, 0.01]))
-    x, y = (
-        (each + draw(st.sampled_from([0, 5, 1e3, -1e9]))) * draw(st.sampled_from([1, 1e-60, 1e90]))
-        for each in (x, y)
-    )
+    offsets, scales = st.sampled_from([0, 5, 1e3, -1e9]), st.sampled_from([1, 1e-60, 1e90])
+    x, y = ((column + draw(offsets)) * draw(scales) for column in (x, y))
     if draw(st.booleans()):
         x, y = x - x.mean(), y - y.mean()
     for odd in draw(st.lists(st.sampled_from([np.nan, 1e300, 1e-300, 0.0]), max_size=2)):
@@ -40,16 +38,29 @@ def datasets(draw):
     return np.sort(x) if draw(st.booleans()) else x, y
 
 
+def sample_is_awkward(x, y):
+    """Tell whether the kernel's sample has a gap or a huge value, or lies almost on a line."""
+    x, y = x[:: ROWS // 64], y[:: ROWS // 64]
+    if not (np.abs(x) < 1e300).all():
+        return True
+    return 1 - np.corrcoef(x, y)[0, 1] ** 2 < 2.0**-21
+
+
 @settings(max_examples=150)
 @given(datasets())
 def test_the_bounds_hold_the_exact_sums_and_the_bits_are_the_same(dataset):
     assert linreg.fit(*dataset) == exactly(*dataset)
     close = estimate(*dataset)
+    assert close is not None or sample_is_awkward(*dataset)
+    assume(close is not None)  # so that every example that counts has its bounds checked
     exact = column_sums(*as_pair(*dataset)).centred()
+    assert (close.n, close.n_dropped) == (exact.n, exact.n_dropped)
     with ctx.workprec(10_000):
-        for name in ("x", "y", "xx", "yy", "xy") if close else ():
-            value = arb((getattr(exact, name), -exact.scale * len(name)))
+        for name, degree in {"x": 1, "y": 1, "xx": 2, "yy": 2, "xy": 2}.items():
+            value = arb((getattr(exact, name), -exact.scale * degree))
             assert getattr(close, name).contains(value)
+    # An endless bound would hold anything.
+    assert min(close.xx.rel_accuracy_bits(), close.yy.rel_accuracy_bits()) > 53
 
 
 @pytest.mark.parametrize("offset", [0, 50, 1e9])
@@ -64,7 +75,11 @@ def test_ordinary_data_needs_no_exact_sums(monkeypatch, offset):
 @pytest.mark.parametrize("is_mirrored", [False, True])
 def test_columns_that_sum_to_about_zero(monkeypatch, tiny, is_mirrored):
     x, noise = np.random.default_rng(0).normal(size=(2, ROWS))
-    x, y = (np.r_[each, -each] if is_mirrored else each - each.mean() for each in (x, x + noise))
+    y = x + noise
+    if is_mirrored:
+        x, y = np.r_[x, -x], np.r_[y, -y]
+    else:
+        x, y = x - x.mean(), y - y.mean()
     x = np.r_[x, tiny, -tiny * (1 - 2.0**-53)]
     y = np.r_[y, 0, 0]
     expected = exactly(x, y)
@@ -80,7 +95,7 @@ def test_a_sum_beside_a_rounding_boundary_rounds_the_right_way(nudge, last_bit):
     below = x[4:].sum() + x[0] + last_bit
     rounds_up = nudge > 0 or (nudge == 0 and last_bit)
     assert estimate(x, y)
-    assert linreg.fit(x, y).x_sum == below + bool(rounds_up) * 2.0**-32
+    assert linreg.fit(x, y).x_sum == (below + 2.0**-32 if rounds_up else below)
     assert linreg.fit(x, y) == exactly(x, y)
 
 

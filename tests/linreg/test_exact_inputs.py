@@ -18,7 +18,7 @@ START = 1_700_000_000_000_000_000
 
 
 def exact_line(x, y):
-    x, y = ([Fraction(each) for each in values] for values in (x, y))
+    x, y = ([Fraction(cell) for cell in values] for values in (x, y))
     x_mean, y_mean = sum(x) / len(x), sum(y) / len(y)
     sxx = sum((a - x_mean) ** 2 for a in x)
     slope = sum((a - x_mean) * b for a, b in zip(x, y, strict=True)) / sxx
@@ -34,7 +34,7 @@ def line(fit):
     "holder",
     [
         list,
-        lambda v: np.ma.array([each or 0 for each in v], mask=[each is None for each in v]),
+        lambda v: np.ma.array([cell or 0 for cell in v], mask=[cell is None for cell in v]),
         lambda v: pd.Series(v, dtype="Int64"),
         lambda v: pd.Series(v, dtype="int64[pyarrow]"),
         lambda v: pd.Series(pd.Categorical(pd.array(v, "Int64"))),
@@ -67,7 +67,7 @@ def test_long_integers_keep_every_digit_beside_a_missing_one(holder):
 def test_timestamps_are_exact_to_the_nanosecond(holder, step):
     ticks = START + 1 + step * np.arange(5)
     fit = linreg.fit(holder(ticks.view("M8[ns]")), Y)
-    assert line(fit) == exact_line([Fraction(int(each), 86_400 * 10**9) for each in ticks], Y)
+    assert line(fit) == exact_line([Fraction(int(cell), 86_400 * 10**9) for cell in ticks], Y)
     np.testing.assert_allclose(
         fit.predict(holder(ticks.view("M8[ns]"))), [1.4, 2.2, 3, 3.8, 4.6], rtol=1e-11
     )

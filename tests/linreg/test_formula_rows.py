@@ -1,5 +1,7 @@
 """Which rows a formula uses: gaps, lags, undefined values, and terms that depend on other rows."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,15 +42,33 @@ def zero_for_gaps(values):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     "formula",
-    ["y ~ x.shift(1)", "y ~ x + y.shift(1)", "y ~ x + s.fillna(0)", "y.diff() ~ x.diff(2)",
-     "y ~ np.log(x.shift(-1)) * g", "y ~ x.rolling(3).mean()", "y ~ x.groupby(unit).shift(1)",
-     "y ~ lagged(x) + imputed(s)", "y ~ zero_for_gaps(x) + np.nan_to_num(s)", "y ~ x.ffill()",
-     "y ~ s.fillna(0) + s.isna()", "y ~ C(g.fillna('none'))", "y ~ x.interpolate()",
-     "y ~ np.where(x.isna(), s, x)", "y ~ C(x.fillna(0) > 4)", "y ~ I(x - x.mean())",
-     "y ~ x.replace(x.max(), np.nan)", "y ~ np.log((x - 3).where(x > 3))", "y ~ C(k.fillna(3) % 2)",
-     "y ~ np.fmax(x, s)", "y ~ np.nanmin([x, s.fillna(5)], axis=0)", "y ~ x.fillna(s)",
-     "y.fillna(0) ~ x.pct_change(fill_method=None)", "y ~ x.rolling(3, min_periods=1).mean()"],
-)  # fmt: skip
+    [
+        "y ~ x.shift(1)",
+        "y ~ x + y.shift(1)",
+        "y ~ x + s.fillna(0)",
+        "y.diff() ~ x.diff(2)",
+        "y ~ np.log(x.shift(-1)) * g",
+        "y ~ x.rolling(3).mean()",
+        "y ~ x.groupby(unit).shift(1)",
+        "y ~ lagged(x) + imputed(s)",
+        "y ~ zero_for_gaps(x) + np.nan_to_num(s)",
+        "y ~ x.ffill()",
+        "y ~ s.fillna(0) + s.isna()",
+        "y ~ C(g.fillna('none'))",
+        "y ~ x.interpolate()",
+        "y ~ np.where(x.isna(), s, x)",
+        "y ~ C(x.fillna(0) > 4)",
+        "y ~ I(x - x.mean())",
+        "y ~ x.replace(x.max(), np.nan)",
+        "y ~ np.log((x - 3).where(x > 3))",
+        "y ~ C(k.fillna(3) % 2)",
+        "y ~ np.fmax(x, s)",
+        "y ~ np.nanmin([x, s.fillna(5)], axis=0)",
+        "y ~ x.fillna(s)",
+        "y.fillna(0) ~ x.pct_change(fill_method=None)",
+        "y ~ x.rolling(3, min_periods=1).mean()",
+    ],
+)
 def test_terms_are_computed_on_all_rows_as_statsmodels_does(formula, seed):
     data = gappy(seed)
     model, theirs = linreg.lm(formula, data), smf.ols(formula, data).fit()
@@ -77,17 +97,40 @@ def standard(values):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     "term",
-    ["I(x > 4)", "C(x > 4)", "I(g == 'p')", "np.where(x > 4, x, 0)", "x.where(x > 4, 0)",
-     "np.digitize(x, [3, 6])", "x.between(3, 6)", "g.isin(['p'])", "x.astype(int)", "is_high(x)",
-     "is_three(k)", "band(x)", "x.map(lambda v: 1 if v > 4 else 0)", "g.str.startswith('p')",
-     "np.select([x > 6, x > 3], [2, 1])", "I((x > 4).astype(int))", "I(~(x > 4))", "standard(x)",
-     "I(x > np.median(x))", "I(x / (x @ x))", "C(x.astype(str).str[0])", "np.greater(x, 4)",
-     "I(g.cat.codes)",
-     "scale(x)", "poly(x, 2)", "bs(x, df=4)", "bs(x, df=2, degree=0)", "hashed(k, levels=2) + 0"],
-)  # fmt: skip
+    [
+        "I(x > 4)",
+        "C(x > 4)",
+        "I(g == 'p')",
+        "np.where(x > 4, x, 0)",
+        "x.where(x > 4, 0)",
+        "np.digitize(x, [3, 6])",
+        "x.between(3, 6)",
+        "g.isin(['p'])",
+        "x.astype(int)",
+        "is_high(x)",
+        "is_three(k)",
+        "band(x)",
+        "x.map(lambda v: 1 if v > 4 else 0)",
+        "g.str.startswith('p')",
+        "np.select([x > 6, x > 3], [2, 1])",
+        "I((x > 4).astype(int))",
+        "I(~(x > 4))",
+        "standard(x)",
+        "I(x > np.median(x))",
+        "I(x / (x @ x))",
+        "C(x.astype(str).str[0])",
+        "np.greater(x, 4)",
+        "I(g.cat.codes)",
+        "scale(x)",
+        "poly(x, 2)",
+        "bs(x, df=4)",
+        "bs(x, df=2, degree=0)",
+        "hashed(k, levels=2) + 0",
+    ],
+)
 def test_a_missing_value_is_never_taken_for_an_ordinary_one(term, seed):
     data = gappy(seed).assign(y=np.arange(60) ** 1.5 % 7)
-    column = "k" if "(k" in term else "g" if term.startswith(("g.", "I(g")) else "x"
+    (column,) = set(re.findall(r"\b[gkx]\b", term))
     model, expected = (
         linreg.lm(f"y ~ {term}", rows) for rows in (data, data[data[column].notna()])
     )
@@ -128,9 +171,19 @@ def growth(values):
 
 @pytest.mark.parametrize(
     "term",
-    ["log(x)", "I(x**0.5)", "x.pow(0.5)", "root(x)", "log(x.shift(1))", "log(x).shift(1)",
-     "C(log(x) > 1)", "center(sqrt(x))", "I((x + 2) / (x + 2))", "lag(x):log(x)"],
-)  # fmt: skip
+    [
+        "log(x)",
+        "I(x**0.5)",
+        "x.pow(0.5)",
+        "root(x)",
+        "log(x.shift(1))",
+        "log(x).shift(1)",
+        "C(log(x) > 1)",
+        "center(sqrt(x))",
+        "I((x + 2) / (x + 2))",
+        "lag(x):log(x)",
+    ],
+)
 def test_an_undefined_value_is_refused_among_gaps_and_lags(term):
     data = {"x": [1, 2, None, 4, -2, 3, 5, 9, 7], "y": [3, 1, 4, 1, 5, 9, 2, 6, None]}
     with pytest.raises(linreg.DataError, match="undefined in 1 of the rows"):
@@ -171,8 +224,17 @@ def test_a_filled_gap_is_predicted_and_any_other_is_not():
     for term, value in (("x.fillna(0)", {"x": 0}), ("g.fillna('p')", {"g": "p"})):
         model = linreg.lm(f"y ~ {term}", data)
         assert model.predict(new) == model.predict(value)
-    for term in ("x", "g", "C(x > 4)", "is_high(x)", "poly(x, 2)", "I(g == 'p')", "x.astype(int)",
-                 "x.between(3, 6)", "g.isin(['p'])"):  # fmt: skip
+    for term in (
+        "x",
+        "g",
+        "C(x > 4)",
+        "is_high(x)",
+        "poly(x, 2)",
+        "I(g == 'p')",
+        "x.astype(int)",
+        "x.between(3, 6)",
+        "g.isin(['p'])",
+    ):
         assert np.isnan(linreg.lm(f"y ~ {term}", data).predict(new)).tolist() == [True]
 
 
@@ -198,10 +260,19 @@ def test_an_imputed_code_is_never_predicted_from_other_rows(term, seed, is_in_th
 
 @pytest.mark.parametrize(
     "term",
-    ["I(x / (x @ x))", "lag(x)", "x.rank()", "x.clip(upper=x.quantile(0.9))",
-     "np.add.accumulate(x)", "np.convolve(x, [1, 1, 1], 'same')",
-     "x.groupby(unit).transform('mean')", "I(x - x.values[0])", "I(x / x.size)", "imputed(x)"],
-)  # fmt: skip
+    [
+        "I(x / (x @ x))",
+        "lag(x)",
+        "x.rank()",
+        "x.clip(upper=x.quantile(0.9))",
+        "np.add.accumulate(x)",
+        "np.convolve(x, [1, 1, 1], 'same')",
+        "x.groupby(unit).transform('mean')",
+        "I(x - x.values[0])",
+        "I(x / x.size)",
+        "imputed(x)",
+    ],
+)
 def test_a_term_that_pools_rows_is_made_again_only_from_the_same_rows(term):
     data = gappy(0).assign(x=lambda rows: rows.x.fillna({0: 2}))
     model = linreg.lm(f"y ~ {term}", data)
@@ -236,9 +307,14 @@ def graded(seed):
 
 @pytest.mark.parametrize(
     "term",
-    ["I(grade > 'low')", "I(grade.cat.codes)", "I(g.cat.codes)", "C(grade <= 'mid')",
-     "pd.get_dummies(g, drop_first=True)"],
-)  # fmt: skip
+    [
+        "I(grade > 'low')",
+        "I(grade.cat.codes)",
+        "I(g.cat.codes)",
+        "C(grade <= 'mid')",
+        "pd.get_dummies(g, drop_first=True)",
+    ],
+)
 def test_one_new_row_has_the_order_and_codes_of_the_fitted_levels(term):
     data = graded(0)
     model = linreg.lm(f"y ~ {term}", data)
@@ -276,10 +352,24 @@ def test_a_column_from_outside_is_never_matched_to_the_wrong_rows():
 
 
 STEPS = [
-    "{}.shift(1)", "{}.shift(-2)", "{}.diff().abs()", "{}.fillna(2)", "{}.fillna(s)", "{}.ffill()",
-    "np.log1p({})", "np.sqrt({})", "({} + s)", "({} * k)", "({} ** 2)", "{}.clip(1, 7)",
-    "{}.rolling(2).mean()", "{}.groupby(unit).shift(1)", "{}.cumsum()", "lagged({})", "imputed({})",
-]  # fmt: skip
+    "{}.shift(1)",
+    "{}.shift(-2)",
+    "{}.diff().abs()",
+    "{}.fillna(2)",
+    "{}.fillna(s)",
+    "{}.ffill()",
+    "np.log1p({})",
+    "np.sqrt({})",
+    "({} + s)",
+    "({} * k)",
+    "({} ** 2)",
+    "{}.clip(1, 7)",
+    "{}.rolling(2).mean()",
+    "{}.groupby(unit).shift(1)",
+    "{}.cumsum()",
+    "lagged({})",
+    "imputed({})",
+]
 
 
 @pytest.mark.parametrize("seed", range(80))

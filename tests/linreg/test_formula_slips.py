@@ -13,9 +13,17 @@ DATA = dict(zip("abwy", np.random.default_rng(0).uniform(1, 9, (4, 20)), strict=
 
 @pytest.mark.parametrize(
     "formula",
-    ["y ~ a + a^2", "y ~ a**2", "y ~ log(a)^2", "y ~ `a`^3", "y - w ~ a", "y + 1 ~ a", "y ~ 2:a",
-     "y ~ b + a:0.5"],
-)  # fmt: skip
+    [
+        "y ~ a + a^2",
+        "y ~ a**2",
+        "y ~ log(a)^2",
+        "y ~ `a`^3",
+        "y - w ~ a",
+        "y + 1 ~ a",
+        "y ~ 2:a",
+        "y ~ b + a:0.5",
+    ],
+)
 def test_arithmetic_outside_i_is_refused(formula):
     with pytest.raises(linreg.DataError, match=r"I\("):
         linreg.lm(formula, DATA)

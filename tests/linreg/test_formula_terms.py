@@ -207,10 +207,16 @@ def test_a_raw_polynomial_has_the_bits_of_degree():
 
 @pytest.mark.parametrize(
     "formula",
-    ["y ~ center(a)", "scale(y) ~ scale(a) * standardize(b)", "y ~ poly(a, 3) + center(log(b))",
-     "y ~ bs(a, df=5)", "y ~ cr(a, df=4, constraints='center')", "y ~ scale(poly(a, 2))",
-     "y ~ cc(a, df=4, constraints='center')"],
-)  # fmt: skip
+    [
+        "y ~ center(a)",
+        "scale(y) ~ scale(a) * standardize(b)",
+        "y ~ poly(a, 3) + center(log(b))",
+        "y ~ bs(a, df=5)",
+        "y ~ cr(a, df=4, constraints='center')",
+        "y ~ scale(poly(a, 2))",
+        "y ~ cc(a, df=4, constraints='center')",
+    ],
+)
 def test_a_transform_that_learns_gives_the_same_bits_in_any_row_order(formula):
     data = table(1, 1001)
     data.loc[::17, "a"] = None
@@ -250,9 +256,14 @@ def test_a_function_that_edits_its_argument_leaves_the_callers_data(frame, term)
 
 @pytest.mark.parametrize(
     "right",
-    ["C(np.round(x, 5))", "x.astype(str)", "C(x // 0.01):C(y // 0.1)", "hashed(x, levels=5000)",
-     "poly(x, 100000)"],
-)  # fmt: skip
+    [
+        "C(np.round(x, 5))",
+        "x.astype(str)",
+        "C(x // 0.01):C(y // 0.1)",
+        "hashed(x, levels=5000)",
+        "poly(x, 100000)",
+    ],
+)
 def test_too_many_terms_are_refused_before_they_take_memory(right):
     x, y = np.random.default_rng(0).uniform(size=(2, 20_000))
     tracemalloc.start()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import linreg
 from linreg.data.columns import Column
 from linreg.data.converting import as_column
+from linreg.exact import compiling
 from linreg.exact.gram import matrix, products, sliced
 from linreg.exact.splitting import BLOCK_ROWS
 
@@ -18,7 +19,7 @@ from samples import awkward_column
 
 def plain_rows(arrays):
     return matrix.Rows(
-        [Column("x", each) for each in arrays], list(map(matrix.Power, range(len(arrays))))
+        [Column("x", array) for array in arrays], list(map(matrix.Power, range(len(arrays))))
     )
 
 
@@ -80,12 +81,22 @@ def test_a_coefficient_beside_a_rounding_boundary_rounds_the_right_way(nudge):
     noise = np.random.default_rng(0).normal(size=2**15 - 2)
     y = np.r_[noise, -noise, 2.0**16, 2.0**-37, nudge, 0]  # its mean is 1, half an ulp and a little
     x = np.r_[noise**3, -(noise**3), 0, 0, 0, 0]  # its mean is 0, so the intercept is y's mean
-    assert linreg.lm(x, y).coef["Intercept"] == 1 + (nudge > 0) * 2.0**-52
+    assert linreg.lm(x, y).coef["Intercept"] == (1 + 2.0**-52 if nudge > 0 else 1)
+
+
+def test_threads_and_shares_change_no_bit(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300_000, 3))
+    y = x.sum(axis=1) + rng.permutation(x[:, 0])
+    whole = linreg.lm(x, y)
+    monkeypatch.setattr(compiling, "most_threads", lambda: 1)
+    monkeypatch.setattr(sliced, "_MOST_ROWS_A_SHARE", 2**16)
+    assert linreg.lm(x, y).as_dict() == whole.as_dict()
 
 
 def test_floats_take_one_wide_digit_and_dummies_a_narrow_one():
     rng = np.random.default_rng(0)
-    floats = sliced._plan(plain_rows(rng.normal(size=(5, 1000))), False)
-    dummies = sliced._plan(plain_rows(rng.integers(0, 2, (5, 1000)) * 1.0), False)
+    floats = sliced._plan(*plain_rows(rng.normal(size=(5, 1000))), is_first_round=True)
+    dummies = sliced._plan(*plain_rows(rng.integers(0, 2, (5, 1000)) * 1.0), is_first_round=True)
     assert (floats.bits, dummies.bits) == (products.WIDE_BITS, products.NARROW_BITS)
     assert set(floats.counts + dummies.counts) == {1}

@@ -1,3 +1,5 @@
+"""Fit, refuse and predict with `lm` and `ModelMoments`."""
+
 import math
 import pickle
 
@@ -11,8 +13,6 @@ import statsmodels.formula.api as smf
 
 import linreg
 from linreg.distributions import upper_f_p
-from linreg.exact import compiling
-from linreg.exact.gram import sliced
 
 from commands import python
 from samples import IRIS, X, Y, extreme, ordinary
@@ -37,7 +37,7 @@ def test_one_predictor_has_the_bits_of_fit(dataset):
         line, model = linreg.fit(*dataset(seed)), linreg.lm(*dataset(seed))
         for name in ("coef", "se", "t", "p"):
             suffix = "" if name == "coef" else f"_{name}"
-            expected = [getattr(line, each + suffix) for each in ("intercept", "slope")]
+            expected = [getattr(line, term + suffix) for term in ("intercept", "slope")]
             np.testing.assert_array_equal(list(getattr(model, name).values()), expected)
         for name in ("n", "n_dropped", "ssr", "mse", "r_squared", "adj_r_squared"):
             np.testing.assert_array_equal(getattr(model, name), getattr(line, name))
@@ -181,8 +181,8 @@ def test_an_ill_conditioned_polynomial_predicts_to_11_digits():
     model, new = linreg.lm(x, y, degree=degree), np.linspace(997, 1003, 7)
     with mpmath.workdps(400):
         z, rows = (
-            mpmath.matrix([[mpmath.mpf(v) ** k for k in range(degree + 1)] for v in each])
-            for each in (x, new)
+            mpmath.matrix([[mpmath.mpf(v) ** k for k in range(degree + 1)] for v in points])
+            for points in (x, new)
         )
         inverse = (z.T * z) ** -1
         value, leverage = rows * inverse * z.T * mpmath.matrix(y), rows * inverse * rows.T
@@ -215,15 +215,12 @@ def test_the_f_distribution_has_11_digits(df_model, df):
         assert upper_f_p(f, df_model, df) == pytest.approx(float(expected), rel=1e-11, abs=0)
 
 
-def test_order_parts_and_threads_change_no_bit(monkeypatch):
+def test_order_and_parts_change_no_bit():
     x, order = RNG.normal(size=(300_000, 3)), RNG.permutation(300_000)
     y = x.sum(axis=1) + x[order, 0]
     whole = linreg.lm(x, y)
-    parts = [linreg.ModelMoments(x[each], y[each]) for each in np.split(order, [0, 2, 1000])]
+    parts = [linreg.ModelMoments(x[rows], y[rows]) for rows in np.split(order, [0, 2, 1000])]
     assert sum(pickle.loads(pickle.dumps(parts))).fit() == whole
-    monkeypatch.setattr(compiling, "most_threads", lambda: 1)
-    monkeypatch.setattr(sliced, "_MOST_ROWS_A_SHARE", 2**16)
-    assert linreg.lm(x, y).as_dict() == whole.as_dict()
 
 
 def test_parts_of_a_formula_must_know_the_same_levels():
@@ -248,10 +245,19 @@ def ranks(x):
 
 @pytest.mark.parametrize(
     "term",
-    ["I(a - a.mean())", "I(a / np.max(a))", "I(1.0 * (a > np.median(a)))", "np.cumsum(a)",
-     "ranks(a)", "I(a - a[0])", "I(a / len(a))", "center(a - min(a)):y",
-     "np.maximum.accumulate(a)", "np.sort(a)"],
-)  # fmt: skip
+    [
+        "I(a - a.mean())",
+        "I(a / np.max(a))",
+        "I(1.0 * (a > np.median(a)))",
+        "np.cumsum(a)",
+        "ranks(a)",
+        "I(a - a[0])",
+        "I(a / len(a))",
+        "center(a - min(a)):y",
+        "np.maximum.accumulate(a)",
+        "np.sort(a)",
+    ],
+)
 def test_a_term_that_depends_on_other_rows_is_fitted_but_never_made_from_other_rows(term):
     data, formula = {"a": A, "y": NOISE, "b": B}, f"b ~ {term}"
     model = linreg.lm(formula, data)

@@ -20,8 +20,9 @@ _CACHE_LINE_BYTES = 64
 _LIFT = 900
 
 
-def located(array: Floats, rows: int) -> tuple[int, int]:
-    """Its address and stride, since numba takes no list of arrays quickly. Keep it alive."""
+def address_and_stride(array: Floats, rows: int) -> tuple[int, int]:
+    """Return where an array lies in memory. The caller must keep the array alive."""
+    # numba takes no list of arrays quickly.
     if array.shape != (rows,) or array.dtype != np.float64:
         raise ValueError(f"the kernel reads {rows} float64, not {array.shape} of {array.dtype}")
     return array.__array_interface__["data"][0], array.strides[0]
@@ -29,6 +30,8 @@ def located(array: Floats, rows: int) -> tuple[int, int]:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _float_at(typing: Any, address: Any) -> Any:
+    """Read the float64 at an address, which need not be aligned."""
+
     def load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer = context.get_value_type(numba.float64).as_pointer()
         return builder.load(builder.inttoptr(values[0], pointer), align=1)
@@ -38,7 +41,10 @@ def _float_at(typing: Any, address: Any) -> Any:
 
 @compiled()
 def _cut(rest: Floats, top: int, bits: int, digits: Floats, misfit: Floats) -> None:
-    """Mark in `misfit` each value of `rest` that is missing, too large or too fine."""
+    """Cut a block of values into `digits`, using up `rest`.
+
+    Each value that is missing, too large or too fine is marked in `misfit`.
+    """
     lift = min(_LIFT, 1020 + top - bits)  # keeps the smallest values from underflowing
     base, factor = math.ldexp(1.0, bits), math.ldexp(1.0, lift + bits - top)
     up, down = math.ldexp(1.0, lift), math.ldexp(1.0, -lift)
@@ -57,7 +63,10 @@ def _cut(rest: Floats, top: int, bits: int, digits: Floats, misfit: Floats) -> N
 
 @compiled()
 def _multiply(first: Floats, second: Floats, product: Floats) -> None:
-    """Long multiplication. The product has the digits of both, and its top is the sum of theirs."""
+    """Multiply two numbers' narrow digits into `product`, by long multiplication.
+
+    The product has as many digits as both together, and its top is the sum of theirs.
+    """
     base = 2.0**NARROW_BITS
     product[:] = 0.0
     for i in range(len(first)):
@@ -73,6 +82,7 @@ def _multiply(first: Floats, second: Floats, product: Floats) -> None:
 
 @compiled()
 def _aligned_rows(count: int) -> Floats:
+    """Return `count` blocks of zeros, each starting on a cache line."""
     cells = np.zeros((count + 1) * BLOCK_ROWS)
     first = -np.int64(cells.ctypes.data) % _CACHE_LINE_BYTES // 8
     return cells[first : first + count * BLOCK_ROWS].reshape(count, BLOCK_ROWS)
@@ -83,18 +93,34 @@ _VECTOR, _TABLE = numba.int64[::1], numba.int64[:, ::1]
 
 @compiled(
     numba.void(
-        *(_TABLE, numba.int64, _VECTOR, _VECTOR, _TABLE, numba.types.UniTuple(numba.int64, 2)),
-        *(_VECTOR, numba.int64[:, :, ::1], numba.boolean[::1]),
+        _TABLE,  # arrays
+        numba.int64,  # bits
+        _VECTOR,  # tops
+        _VECTOR,  # starts
+        _TABLE,  # factors
+        numba.types.UniTuple(numba.int64, 2),  # sides
+        _VECTOR,  # ends
+        numba.int64[:, :, ::1],  # totals
+        numba.boolean[::1],  # left_out
     )
 )
 def add_rows(
-    arrays: Integers, bits: int, tops: Integers, starts: Integers, factors: Integers,
-    sides: tuple[int, int], ends: Integers, totals: Integers, left_out: NDArray[np.bool_],
-) -> None:  # fmt: skip
-    """Numbers are the `located` arrays, and then the products of the pairs in `factors`.
+    arrays: Integers,
+    bits: int,
+    tops: Integers,
+    starts: Integers,
+    factors: Integers,
+    sides: tuple[int, int],
+    ends: Integers,
+    totals: Integers,
+    left_out: NDArray[np.bool_],
+) -> None:
+    """Cut each row's numbers into digits, and add the products of those digits to `totals`.
 
-    Number k has the digits `starts[k]` to `starts[k + 1]`. Each digit from `sides[0]` on is
-    multiplied with those from `sides[1]` on, up to its end. Rows that don't fit are `left_out`.
+    The numbers are the values of `arrays`, each given by its address and stride, and then the
+    products of the pairs in `factors`. Number k has the digits `starts[k]` to `starts[k + 1]`.
+    Each digit from `sides[0]` on is multiplied with those from `sides[1]` on, up to its place in
+    `ends`. Rows that don't fit the digits are marked in `left_out`.
     """
     digits, scratch = _aligned_rows(starts[-1] + SPARE_DIGITS), _aligned_rows(2)
     halves = _aligned_rows(len(digits)).view(np.uint32).reshape(2, len(digits), BLOCK_ROWS)

@@ -28,7 +28,8 @@ PLACES = {NARROW_BITS: (0,), WIDE_BITS: (0, _UNIT_BITS, _GRID_BITS)}  # of the l
 
 @compiled(reorder=True)
 def _dot_products(left: NDArray[Any], right: NDArray[Any], ends: Integers, out: Any) -> None:
-    """Of each left digit with the right ones before its end. A tile of 3 × 3 stays in registers."""
+    """Put in `out` the dot product of each left digit with the right ones before its end."""
+    # A tile of 3 × 3 sums stays in registers.
     kind = out.dtype.type
     for i in range(0, len(ends), 3):
         for j in range(0, ends[min(i + 2, len(ends) - 1)], 3):
@@ -46,6 +47,7 @@ def _dot_products(left: NDArray[Any], right: NDArray[Any], ends: Integers, out: 
 
 @compiled()
 def add_narrow(left: Floats, right: Floats, ends: Integers, totals: Integers) -> None:
+    """Add to `totals` a block's sums of products of narrow digits."""
     sums = np.empty((len(ends) + SPARE_DIGITS, ends[-1] + SPARE_DIGITS))
     _dot_products(left, right, ends, sums)
     for i in range(len(ends)):
@@ -55,6 +57,7 @@ def add_narrow(left: Floats, right: Floats, ends: Integers, totals: Integers) ->
 
 @compiled(reorder=True)
 def _split_products(digits: Floats, ends: Integers, heads: Floats, tails: Floats) -> None:
+    """Sum the heads and the tails of the products of wide digits, in tiles of 2 × 2."""
     shifter = SHIFTER * 2.0**_GRID_BITS
     for i in range(0, len(ends), 2):
         for j in range(0, ends[min(i + 1, len(ends) - 1)], 2):
@@ -71,13 +74,14 @@ def _split_products(digits: Floats, ends: Integers, heads: Floats, tails: Floats
 
 @compiled()
 def _last_bits(whole: float) -> np.uint32:
-    """Modulo 2^32, for one below 2^51."""
+    """Return a whole number below 2^51 modulo 2^32."""
     return np.uint32(np.float64(whole + SHIFTER).view(np.uint64))
 
 
 @compiled()
 def add_wide(digits: Floats, ends: Integers, halves: NDArray[np.uint32], totals: Integers) -> None:
-    """Modulo 2^64, (l + 2^32·h)(l' + 2^32·h') needs l·h' and h·l' only modulo 2^32."""
+    """Add to the three layers of `totals` a block's sums of products of wide digits."""
+    # Modulo 2^64, (l + 2^32·h)(l' + 2^32·h') needs l·h' and h·l' only modulo 2^32.
     lows, highs, count = halves[0], halves[1], len(ends)
     for i in range(count):
         for row in range(BLOCK_ROWS):

@@ -1,4 +1,7 @@
-"""Exact sums of x, y, x², y² and xy. Both ways of summing give the same integers."""
+"""Exact sums of x, y, x², y² and xy.
+
+`uncompiled` sums few rows and `compiled` many, and both give the same integers.
+"""
 
 import sys
 from itertools import combinations, product
@@ -16,6 +19,10 @@ _LOADED_KERNEL_WINS_FROM_ROWS = 20
 
 
 def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:
+    """Sum the complete rows of two arrays, and refuse an infinity.
+
+    numba is loaded only for `compile_from_rows` or more.
+    """
     is_loaded = "linreg.exact.line_sums.compiled" in sys.modules
     if len(x) < (_LOADED_KERNEL_WINS_FROM_ROWS if is_loaded else compile_from_rows):
         return uncompiled.sum_rows(x, y)
@@ -25,7 +32,10 @@ def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS)
 
 
 def column_sums(x: Column, y: Column, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:
-    """Of the unrounded values. Dates count in the finest ticks, so that any units add up."""
+    """Return `exact_sums` of two columns' unrounded values.
+
+    Dates count in the finest ticks, so that sums from any units add up.
+    """
     xs, ys = x.exact.parts, y.exact.parts
     sums = exact_sums(xs[0], ys[0], compile_from_rows)
     if len(xs) + len(ys) > 2:
@@ -42,14 +52,17 @@ def _with_further_parts(
     """Multiply out (x₀ + x₁ + …)(y₀ + y₁ + …) and both squares. `total` has x₀ with y₀."""
     for (i, a), (j, b) in product(enumerate(xs), enumerate(ys)):
         if i or j:
-            part = exact_sums(a, b, compile_from_rows)
-            new_x, new_y = j == 0, i == 0  # each part's own sums count once
-            total += Sums(
-                0, 0, part.scale, part.x * new_x, part.y * new_y,
-                part.xx * new_x, part.yy * new_y, part.xy,
-            )  # fmt: skip
-    for parts, square in ((xs, "xx"), (ys, "yy")):
-        for a, b in combinations(parts, 2):
-            part = exact_sums(a, b, compile_from_rows)
-            total += Sums(scale=part.scale, **{square: 2 * part.xy})
+            pair = exact_sums(a, b, compile_from_rows)
+            total += Sums(scale=pair.scale, xy=pair.xy)
+            # A part's own sums count once: when it meets the other column's first part.
+            if j == 0:
+                total += Sums(scale=pair.scale, x=pair.x, xx=pair.xx)
+            if i == 0:
+                total += Sums(scale=pair.scale, y=pair.y, yy=pair.yy)
+    for a, b in combinations(xs, 2):
+        pair = exact_sums(a, b, compile_from_rows)
+        total += Sums(scale=pair.scale, xx=2 * pair.xy)
+    for a, b in combinations(ys, 2):
+        pair = exact_sums(a, b, compile_from_rows)
+        total += Sums(scale=pair.scale, yy=2 * pair.xy)
     return total

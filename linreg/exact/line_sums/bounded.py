@@ -45,7 +45,8 @@ def _less(value: float, centre: float) -> float:
 def _sum_block(
     x: Floats, y: Floats, centres: Floats, shifters: Floats, one: float
 ) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Multiplying by `one` moves work from the adders, which are the bottleneck."""
+    """Return the sums of the heads, and of the tails, of a block's x, y, x², y² and xy."""
+    # Multiplying by `one` moves work from the adders, which are the bottleneck.
     x_centre, y_centre = centres[0], centres[1]
     s0, s1, s2, s3, s4 = shifters[0], shifters[1], shifters[2], shifters[3], shifters[4]
     h0 = h1 = h2 = h3 = h4 = t0 = t1 = t2 = t3 = t4 = 0.0
@@ -68,6 +69,7 @@ def _sum_block(
 
 @compiled()
 def _are_whole(values: Floats, grid: float) -> bool:
+    """Tell whether each value is 0, or so large that it is a whole number of the tails' units."""
     least, has_small = grid * 2.0 ** (53 - TAIL_BITS), False
     for row in range(len(values)):
         has_small |= (abs(values[row]) < least) & (values[row] != 0)
@@ -76,13 +78,14 @@ def _are_whole(values: Floats, grid: float) -> bool:
 
 @compiled()
 def _may_sum_to_zero(values: Floats) -> bool:
+    """Tell whether a sample's mean is small beside its spread."""
     sample = values[:: max(1, len(values) // _SAMPLE_ROWS)]
     return not abs(sample.mean()) > sample.std() / 2
 
 
 @compiled()
 def _grid_for(sample: Floats) -> tuple[float, int]:
-    """A centre c, and an e such that a block's Σ(x - c)² should stay below 4^e."""
+    """Return a centre c, and an e such that a block's Σ(x - c)² should stay below 4^e."""
     centre = sample[len(sample) // 2]
     for _ in range(2):
         size = np.sqrt(np.mean((sample - centre) ** 2) * BLOCK_ROWS * 4)
@@ -97,7 +100,10 @@ def _grid_for(sample: Floats) -> tuple[float, int]:
 
 @compiled(numba.types.Tuple((numba.float64, numba.int64) * 2)(COLUMN, COLUMN))
 def grids_for(x: Floats, y: Floats) -> tuple[float, int, float, int]:
-    """`_grid_for` each column, from a sample of the complete rows."""
+    """Return the centre and exponent of x and then of y, from a sample of the complete rows.
+
+    An exponent is `NO_GRID` if the bounded sums would not pay.
+    """
     step = max(1, len(x) // _SAMPLE_ROWS)
     is_complete = np.isfinite(x[::step] + y[::step])
     xs, ys = x[::step][is_complete], y[::step][is_complete]
@@ -131,8 +137,8 @@ def add_bounded(
     """Add Σx, Σy, Σx², Σy² and Σxy to `totals`, or for an awkward block to `limbs`.
 
     A row of `totals` has the upper and lower halves of the heads in grids, and of the tails in
-    units, and then its error. Returns the rows that went there, and what `add_rows` returns for the
-    others.
+    units, and then its error. Return the number of rows that went there, and what `add_rows`
+    returns for the others.
     """
     shifters, per_grid = grids * SHIFTER, 1 / grids
     most = grids * (2.0**HEAD_BITS - BLOCK_ROWS)  # the tails may add half a grid each

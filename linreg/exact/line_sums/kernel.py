@@ -33,12 +33,13 @@ MAGNITUDE = 2**63 - 1
 
 @compiled()
 def _bits(value: float) -> int:
+    """Return the bits of a value's magnitude, as an integer."""
     return np.float64(value).view(np.int64) & MAGNITUDE  # type: ignore[return-value]
 
 
 @compiled()
 def _exponents(values: Floats) -> tuple[int, int]:
-    """The exponent that sets the grid, and one that no nonzero value is below."""
+    """Return the exponent that sets the grid, and one that no nonzero value is below."""
     largest, smallest = 0, ~np.uint64(0)
     for row in range(len(values)):
         bits = _bits(values[row])
@@ -49,20 +50,22 @@ def _exponents(values: Floats) -> tuple[int, int]:
 
 @compiled()
 def _grid_factor(top: int) -> float:
-    """The power of two that brings values with exponents up to `top` under 2^20."""
+    """Return the power of two that brings values with exponents up to `top` under 2^20."""
     return np.int64((2044 + SLICE_BITS - top) << 52).view(np.float64)
 
 
 @compiled()
 def _rounded(value: float, step: float) -> float:
-    """To a multiple of `step`, by additions alone: the multipliers are the bottleneck."""
+    """Round a value to a multiple of `step`."""
+    # It takes only additions, since the multipliers are the bottleneck.
     shifter = 1.5 * 2.0**52 * step
     return (value + shifter) - shifter
 
 
 @compiled()
 def _slices(value: float, factor: float) -> tuple[float, float, float, float, float, float]:
-    """The four slices; then the first two and the last two joined, which sum in fewer steps."""
+    """Return the four slices, and then the first two and the last two joined."""
+    # The joined ones sum in fewer steps.
     value *= factor
     first, upper = np.rint(value), _rounded(value, 1 / SLICE)
     lower = value - upper
@@ -72,7 +75,7 @@ def _slices(value: float, factor: float) -> tuple[float, float, float, float, fl
 
 @compiled()
 def _deposit(limbs: Limbs, which: int, position: int, total: float) -> None:
-    """Add total · 2^position."""
+    """Add total · 2^position to the sum in row `which` of the limbs."""
     if total == 0:
         return
     value, limb, shift = np.int64(total), np.uint32(position // LIMB_BITS), position % LIMB_BITS
@@ -137,17 +140,19 @@ def _add_block(
 
 @compiled()
 def _top(value: float) -> int:
+    """Return the exponent that sets the grid for this value alone."""
     return max(_bits(value) >> 52, LOWEST_TOP)
 
 
 @compiled()
 def _off_grid(value: float, top: int) -> bool:
+    """Tell whether a value may have bits below the grid that `top` sets."""
     return (value != 0) & (_bits(value) >> 52 < top - REACH)
 
 
 @compiled()
 def _add_awkward_block(x: Floats, y: Floats, scratch: Floats, limbs: Limbs) -> int:
-    """Add rows that may be missing or off the grids. Returns what `add_rows` does."""
+    """Add rows that may be missing or off the grids, and return what `add_rows` does."""
     xs, ys = scratch[0, : len(x)], scratch[1, : len(x)]
     dropped = infinite = 0
     for row in range(len(x)):

@@ -1,4 +1,4 @@
-"""The value that holds exact sums."""
+"""The values that hold a line's exact sums, plain or centred."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,7 +7,11 @@ Whole = Any  # an int, or a ball that holds one
 
 
 class Centred(NamedTuple):
-    """Σx and Σy in units of 2^-scale; and in their square, n times the sums about the means."""
+    """A line's sums about its means.
+
+    `x` and `y` are Σx and Σy, in units of 2^-scale. `xx`, `yy` and `xy` are n times the sums of
+    squares and products about the means, in the square of that unit.
+    """
 
     n: int
     n_dropped: int
@@ -20,6 +24,7 @@ class Centred(NamedTuple):
 
     @classmethod
     def of(cls, n: int, n_dropped: int, scale: int, *sums: Whole) -> "Centred":
+        """Centre Σx, Σy, Σx², Σy² and Σxy, which are given in that order."""
         x, y, xx, yy, xy = sums
         return cls(n, n_dropped, scale, x, y, n * xx - x * x, n * yy - y * y, n * xy - x * y)
 
@@ -52,21 +57,29 @@ class Sums:
         )
 
     def centred(self) -> Centred:
+        """Return these sums about their means."""
         totals = self.x, self.y, self.xx, self.yy, self.xy
         return Centred.of(self.n, self.n_dropped, self.scale, *totals)
 
     def scaled(self, x_by: int, y_by: int = 1) -> "Sums":
-        """The sums of x·x_by and y·y_by."""
+        """Return the sums of x·x_by and y·y_by."""
         return in_lowest_terms(
-            self.n, self.n_dropped, self.scale, self.x * x_by, self.y * y_by,
-            self.xx * x_by**2, self.yy * y_by**2, self.xy * x_by * y_by,
-        )  # fmt: skip
+            self.n,
+            self.n_dropped,
+            self.scale,
+            self.x * x_by,
+            self.y * y_by,
+            self.xx * x_by**2,
+            self.yy * y_by**2,
+            self.xy * x_by * y_by,
+        )
 
 
 def in_lowest_terms(
     n: int, n_dropped: int, scale: int, x: int, y: int, xx: int, yy: int, xy: int
 ) -> Sums:
-    """Use the smallest scale: equal sums then compare equal, and the integers stay short."""
+    """Return these sums at the smallest scale that keeps them whole."""
+    # Equal sums then compare equal, and the integers stay short.
     spare = min(
         _trailing_zeros(x | y | 1 << scale), _trailing_zeros(xx | yy | xy | 1 << 2 * scale) // 2
     )

@@ -22,6 +22,7 @@ _SHIFTS = range(0, 2 * _SLICES * _BITS, _BITS)
 
 
 def sum_rows(x: Floats, y: Floats) -> Sums:
+    """Return the exact sums of the complete rows, and refuse an infinity."""
     if len(x) < _SLICES_WIN_FROM_ROWS:
         return _by_integers(x, y)
     if len(x) <= _BLOCK_ROWS:
@@ -32,6 +33,7 @@ def sum_rows(x: Floats, y: Floats) -> Sums:
 
 
 def _by_integers(x: Floats, y: Floats) -> Sums:
+    """Sum any rows as Python's integers."""
     values = x.tolist() + y.tolist()
     if not math.isfinite(sum(values)):
         values = np.concatenate(complete_rows(x, y)).tolist()
@@ -48,6 +50,7 @@ def _by_integers(x: Floats, y: Floats) -> Sums:
 
 @np.errstate(under="ignore")
 def _by_slices(x: Floats, y: Floats) -> Sums:
+    """Sum at most one block by cutting its values into slices, which BLAS multiplies exactly."""
     cells = np.array((x, y))
     sizes = np.abs(cells).max(axis=1).tolist()
     if not all(map(math.isfinite, sizes)):
@@ -62,13 +65,25 @@ def _by_slices(x: Floats, y: Floats) -> Sums:
     if (is_cut_off := slices[:, -1] / factors != cells).any():
         is_fine = is_cut_off.any(axis=0)
         return sum_rows(*cells[:, ~is_fine]) + _by_integers(*cells[:, is_fine])
+    # So far, each slice also holds the ones before it.
     slices[:, 1:] -= slices[:, :-1] * 2.0**_BITS
     products = np.matmul(slices[:, None], slices.transpose(0, 2, 1)).astype(np.int64)
     xx, xy, _, yy = (products.reshape(4, -1) @ _BY_PLACE).tolist()
     xs, ys = slices.sum(axis=2).astype(np.int64)[:, ::-1].tolist()
     scale = max(0, x_scale, y_scale)
-    a, b = scale - x_scale, scale - y_scale
-    totals = zip((xs, ys, xx, yy, xy), (a, b, 2 * a, 2 * b, a + b), strict=True)
+    x_shift, y_shift = scale - x_scale, scale - y_scale
     return in_lowest_terms(
-        len(x), 0, scale, *(sum(map(lshift, places, _SHIFTS)) << shift for places, shift in totals)
+        n=len(x),
+        n_dropped=0,
+        scale=scale,
+        x=_join_places(xs) << x_shift,
+        y=_join_places(ys) << y_shift,
+        xx=_join_places(xx) << 2 * x_shift,
+        yy=_join_places(yy) << 2 * y_shift,
+        xy=_join_places(xy) << x_shift + y_shift,
     )
+
+
+def _join_places(totals: list[int]) -> int:
+    """Return the integer that has these totals at the places of the slices, the lowest first."""
+    return int(sum(map(lshift, totals, _SHIFTS)))

@@ -75,8 +75,7 @@ def as_dates(column: Column, zone: Any) -> Any:
     unit = "ns" if is_fine and farthest <= _MOST_DAYS["ns"] else "us"
     ticks = np.rint(nanoseconds / (TICKS_A_DAY["ns"] // TICKS_A_DAY[unit])).astype(np.int64)
     moments = (days.astype(np.int64) * TICKS_A_DAY[unit] + ticks).view(f"M8[{unit}]")
-    moments[is_missing] = np.datetime64("NaT", unit)
-    dates = pd.Series(moments, name=column.name, copy=False)
+    dates = pd.Series(moments, name=column.name, copy=False).mask(is_missing)
     return dates if zone is None else dates.dt.tz_localize("UTC").dt.tz_convert(zone)
 
 
