@@ -8,7 +8,7 @@ from flint import arb
 from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.exact.balls import precision
-from linreg.model.solve import Equations, CollinearError
+from linreg.model.solve import CollinearError, Equations
 from linreg.model.terms import INTERCEPT, Terms
 
 _ROUNDINGS = 4  # a cell that is a sum of several others was rounded several times
