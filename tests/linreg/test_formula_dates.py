@@ -97,6 +97,8 @@ TIMES = DATE + pd.to_timedelta(RNG.integers(0, 86_400, 80), unit="s")
         ("C(date // 365)", True),
         ("log(date)", True),
         ("date.astype(int)", True),
+        ("date.round()", True),
+        ("np.round(date.clip(0), -1)", True),
         ("years(date)", True),
         ("np.digitize(date, [18500])", True),
         ("np.interp(date, [18300, 18800], [0, 1])", True),

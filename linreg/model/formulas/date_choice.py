@@ -6,6 +6,7 @@ means only one: `pd.to_datetime` takes a day count for nanoseconds. So the code 
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,15 @@ from linreg.model.formulas.frames import Frame
 
 # Two results differ only by rounding within this share of a column's range, plus that of its size.
 _SHARE_OF_RANGE, _SHARE_OF_SIZE = 1e-6, 1e-12
+_FEW_ROWS = 100
 
 _CellsOrError = Cells | Exception
 
 
 def needs_real_dates(program: Program, frame: Frame) -> bool:
     """Tell whether a factor must get real dates. Where both forms will do, it gets day counts."""
+    if _is_plain_arithmetic(program, frame):
+        return False
     names = program.factor.columns
     try:
         dates = frame.series(names, real_dates=True)
@@ -41,9 +45,29 @@ def needs_real_dates(program: Program, frame: Frame) -> bool:
     return not _reads_ticks(program, dates, frame.count)
 
 
+def _is_plain_arithmetic(program: Program, frame: Frame) -> bool:
+    """Tell from a few rows whether the code takes only steps that we know, as `poly(date, 2)` does.
+
+    It must also hold no text and no outside value, either of which could be a date.
+    """
+    factor = program.factor
+    if "'" in str(factor.code) or '"' in str(factor.code) or set(factor.other_names) - {"np"}:
+        return False
+    count = min(frame.count, _FEW_ROWS)
+    columns = rowwise.taken(frame.series(factor.columns), slice(count))
+    with suppress(Exception):  # the full trial will tell why
+        return not _for_trial(program).run(columns, count).may_pool
+    return False
+
+
+def _for_trial(program: Program) -> Program:
+    """Return a copy of a program, so that its own transforms learn nothing from a trial."""
+    return program._replace(states=copy.deepcopy(program.states))
+
+
 def _outcome(program: Program, columns: Mapping[str, Any], count: int) -> _CellsOrError:
-    """Return the factor's cells, or its error, and leave what its transforms have learnt alone."""
-    trial = program._replace(states=copy.deepcopy(program.states))
+    """Return the factor's cells, or the error that its code raises."""
+    trial = _for_trial(program)
     try:
         return as_cells(program.factor.name, trial.run(columns, count).value, count)
     except MemoryError:

@@ -149,6 +149,8 @@ class _Steps:
         self._may_pool = True
         if path == "isin" and arguments and is_temporal(owner):  # which compares, as == does
             owner, _ = in_days_beside_numbers((owner, np.array(list(arguments[0]))))
+        elif path == "round":  # which pandas would let pass, and do nothing to dates
+            owner = as_days(owner)
         call = ColumnCall(function, (owner, *arguments), keywords, self._count, is_method=True)
         if path in ("where", "mask"):  # which are there to make gaps
             return gaps.run_keeping_gaps(call)
@@ -163,6 +165,8 @@ class _Steps:
         if is_among(function, SKIPPING_GAPS):
             self._may_pool = True
             return ColumnCall(function, arguments, keywords, self._count).run()
+        if is_among(function, (round, np.round)):
+            arguments = tuple(map(as_days, arguments))
         is_row_by_row = is_among(function, ROW_BY_ROW)
         if getattr(function, "__is_stateful_transform__", False):
             function = with_state(function, self._program.states.setdefault(place, {}))
