@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from linreg.data.columns import Column, Floats
 from linreg.data.converting import as_column, collected, frame_names
-from linreg.data.exact_series import for_formula
 from linreg.display import summary
 from linreg.display.equations import Curve, Equation, equation_for
 from linreg.display.protocol import Coefficient, CurvePlot, ResidualPlot, rows_to_plot
@@ -113,7 +112,7 @@ class ModelView:
             return ResidualPlot(fitted.values, residuals.values)
 
         def predict(grid: Column, interval: Interval, level: float) -> Prediction[Floats]:
-            return self.predict({predictor.name: for_formula(grid)}, interval, level)
+            return self.predict({predictor.name: grid}, interval, level)
 
         xs, response, residuals = rows_to_plot(predictor, response, residuals)
         return CurvePlot(xs, response, residuals.values, predict)

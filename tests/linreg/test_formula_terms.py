@@ -125,6 +125,9 @@ def test_a_dot_leaves_out_a_response_with_a_dotted_name():
         ("I(a > 2 & b)", "each in brackets"),
         ("pmax(a, 2)", "write np.maximum"),
         ("poly(k, 3)", "needs 4 different values, but got 3"),
+        ("poly(a, 2, raw=TRUE)", "for that constant write True"),
+        ("poly(a, 2, raw=false)", "for that constant write False"),
+        ("sin(2 * pi * a)", "for that constant write np.pi"),
         ("poly(a, b)", "one column and a whole degree"),
         ("I(a.index.values)", "reset_index"),
         ("a.index.to_numpy()", "reset_index"),
@@ -135,6 +138,43 @@ def test_a_dot_leaves_out_a_response_with_a_dotted_name():
 def test_what_cannot_work_names_the_cure(right, cure):
     with pytest.raises(linreg.DataError, match=cure):
         linreg.lm(f"y ~ {right}", DATA.assign(**{"Sepal.Length": DATA.b}))
+
+
+@pytest.mark.parametrize("term", ["log(a)", "poly(a, 2)", "bs(a, df=4)"])
+def test_the_curve_of_a_computed_term_is_drawn(term):
+    assert linreg.lm(f"y ~ {term}", DATA).plot(DATA).has_data()
+
+
+def band(value):
+    return "low" if value < 4 else "high"
+
+
+@pytest.mark.parametrize(
+    "term", ["C(a.apply(band))", "a.map(band)", "a.apply(func=band)", "C(list(map(band, a)))"]
+)
+def test_the_callers_function_can_be_passed_as_an_argument(term):
+    model = pickle.loads(pickle.dumps(linreg.lm(f"y ~ {term}", DATA)))
+    expected = linreg.lm("y ~ v", DATA.assign(v=DATA.a.map(band)))
+    assert coefficients(model) == coefficients(expected)
+    assert model.predict({"a": 2}) == expected.predict({"v": "low"})
+
+
+@pytest.mark.parametrize(
+    ("right", "cure"),
+    [
+        ("I(a > cut)", "variable cut: write the number into the formula"),
+        ("a.shift(lag)", "variable lag: write the number into the formula"),
+        ("g.map(scores)", "variable scores: write its value into the formula"),
+        ("log(outside)", "variable outside: make it a column"),
+        ("outside", "variable outside: make it a column"),
+    ],
+)
+def test_the_callers_variable_is_refused_with_the_cure(right, cure):
+    def fit(cut, lag, scores, outside):
+        return linreg.lm(f"y ~ {right}", DATA)
+
+    with pytest.raises(linreg.DataError, match=cure):
+        fit(cut=4, lag=1, scores={"p": 1}, outside=DATA.b)
 
 
 def rational(value):
@@ -167,10 +207,16 @@ def test_a_raw_polynomial_has_the_bits_of_degree():
 
 @pytest.mark.parametrize(
     "formula",
-    ["y ~ center(a)", "scale(y) ~ scale(a) * standardize(b)", "y ~ poly(a, 3) + center(log(b))",
-     "y ~ bs(a, df=5)", "y ~ cr(a, df=4, constraints='center')", "y ~ scale(poly(a, 2))",
-     "y ~ cc(a, df=4, constraints='center')"],
-)  # fmt: skip
+    [
+        "y ~ center(a)",
+        "scale(y) ~ scale(a) * standardize(b)",
+        "y ~ poly(a, 3) + center(log(b))",
+        "y ~ bs(a, df=5)",
+        "y ~ cr(a, df=4, constraints='center')",
+        "y ~ scale(poly(a, 2))",
+        "y ~ cc(a, df=4, constraints='center')",
+    ],
+)
 def test_a_transform_that_learns_gives_the_same_bits_in_any_row_order(formula):
     data = table(1, 1001)
     data.loc[::17, "a"] = None
@@ -210,9 +256,14 @@ def test_a_function_that_edits_its_argument_leaves_the_callers_data(frame, term)
 
 @pytest.mark.parametrize(
     "right",
-    ["C(np.round(x, 5))", "x.astype(str)", "C(x // 0.01):C(y // 0.1)", "hashed(x, levels=5000)",
-     "poly(x, 100000)"],
-)  # fmt: skip
+    [
+        "C(np.round(x, 5))",
+        "x.astype(str)",
+        "C(x // 0.01):C(y // 0.1)",
+        "hashed(x, levels=5000)",
+        "poly(x, 100000)",
+    ],
+)
 def test_too_many_terms_are_refused_before_they_take_memory(right):
     x, y = np.random.default_rng(0).uniform(size=(2, 20_000))
     tracemalloc.start()

@@ -12,9 +12,11 @@ import pandas as pd
 from formulaic.materializers.types import FactorValues
 from numpy.typing import NDArray
 
+from linreg.model.formulas.dates import as_days
+
 Mask = NDArray[np.bool_]
 
-_ARRAYS = (np.ndarray, pd.Series, pd.DataFrame, pd.api.extensions.ExtensionArray)
+_ARRAYS = (np.ndarray, pd.Series, pd.DataFrame, pd.Index, pd.api.extensions.ExtensionArray)
 
 
 def has_rows(value: Any, count: int) -> bool:
@@ -24,11 +26,18 @@ def has_rows(value: Any, count: int) -> bool:
     return isinstance(value, _ARRAYS) and value.shape[:1] == (count,)
 
 
+def kind_of(value: Any) -> str:
+    """Return NumPy's letter for the type of an array's cells, or "O" if it has no one type."""
+    return getattr(getattr(value, "dtype", None), "kind", "O")
+
+
 def is_boolean(value: Any) -> bool:
-    return isinstance(value, _ARRAYS) and getattr(getattr(value, "dtype", None), "kind", "") == "b"
+    """Tell whether a value is an array of booleans, with or without gaps."""
+    return isinstance(value, _ARRAYS) and kind_of(value) == "b"
 
 
 def is_categorical(value: Any) -> bool:
+    """Tell whether a value holds pandas' categories."""
     return isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
 
 
@@ -89,8 +98,8 @@ def differing(first: Any, second: Any, tolerance: float = 0) -> Mask:
 
 
 def as_floats(array: Any) -> Any:
-    """Return numbers or booleans as NumPy's float64, with NaN where one is missing."""
-    array = unwrapped(array)
+    """Return numbers, booleans or dates as NumPy's float64, with NaN where one is missing."""
+    array = as_days(unwrapped(array))
     if isinstance(array, np.ndarray):
         if array.dtype.kind != "O":
             return np.asarray(array, np.float64)
@@ -111,11 +120,13 @@ def for_arrays(change: Callable[[Any], Any], value: Any) -> Any:
 
 
 def unwrapped(value: Any) -> Any:
+    """Return a value without formulaic's notes."""
     return value.__wrapped__ if isinstance(value, FactorValues) else value
 
 
 def _comparable(array: Any) -> Any:
-    if getattr(getattr(array, "dtype", None), "kind", "O") in "biuf":
+    """Return an array as NumPy's, of float64 or of objects, so that == compares its cells."""
+    if kind_of(array) in "biufmM":
         return as_floats(array)
     cells = np.asarray(array, object)
     return np.where(pd.isna(cells), None, cells)  # type: ignore[call-overload]  # pandas' NA has no ==
