@@ -1,7 +1,15 @@
-"""GLM.jl's models against statsmodels' and ours, where the true cause is known."""
+"""GLM.jl's models against statsmodels' and ours, where the true cause is known.
 
-from dataclasses import replace
+GLM.jl is slow to load, so one project makes every check in `CHECKS`, and the tests read its report.
+"""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +19,19 @@ import statsmodels.formula.api as smf
 
 import linreg
 from parity import Differs, Tolerance
-from parity.engine.calls import Call
-from parity.engine.checks import Checker
-from parity.julia import hosts
-from parity.julia.installation import Setup
-from parity.julia.session import Julia
 
-pytestmark = [pytest.mark.usefixtures("packages"), pytest.mark.filterwarnings("ignore")]
+from commands import python
+
+HERE = Path(__file__).parent
+PROJECT = """
+import pytest
+from test_fitted import CHECKS
+
+@pytest.mark.parametrize("name", CHECKS)
+def test(julia_parity, name):
+    check = CHECKS[name]
+    julia_parity.check(f"models.jl:{check.function}", check.port, check.data(), fields=check.fields)
+"""
 LINE, ODDS, COUNTS = "y ~ x + z", "b ~ x + z", "c ~ x + z"
 BINOMIAL, POISSON = sm.families.Binomial(), sm.families.Poisson()
 GLMS = {
@@ -30,7 +44,7 @@ def table(rows=60, levels="abc"):
     random = np.random.default_rng(1)
     x, z, noise = random.normal(size=(3, rows))
     d = pd.DataFrame({"x": x, "z": z, "y": 1 + 2 * x - z + noise, "total": x + z})
-    d["g"], d["h"] = (random.choice(list(each), rows) for each in (levels, "uv"))
+    d["g"], d["h"] = (random.choice(list(labels), rows) for labels in (levels, "uv"))
     d["k"], d["t"] = random.integers(1, 4, rows), random.uniform(1, 3, rows)
     d["b"], d["positive"], d["flag"] = (x + 2 * noise > 0) * 1, (x > 0) * 1, z > 0
     d["c"], d["share"] = random.poisson(np.exp(1 + x / 2)), random.binomial(d.k, 0.4) / d.k
@@ -38,27 +52,17 @@ def table(rows=60, levels="abc"):
     return d
 
 
-@pytest.fixture(scope="module")
-def session():
-    with Julia(lambda: hosts.plain(Setup())) as julia:
-        yield julia
+class Check(NamedTuple):
+    function: str  # of gallery/models.jl
+    port: Callable
+    fields: dict | None = None
+    data: Callable = table
 
 
-@pytest.fixture
-def check(session, tmp_path):
-    """Records, and replays with no Julia."""
-
-    def run(function, port, data=None, **options):
-        live = Checker("record", session, Path(__file__).parent / "gallery", None, "", print)
-        call = Call.of(
-            f"models.jl:{function}", port, (table() if data is None else data,), **options
-        )
-        recorded = live.check(call, tmp_path / "recording.json")
-        replayed = replace(live, mode="replay", julia=None).check(call, tmp_path / "recording.json")
-        assert replayed.rulings == recorded.rulings
-        return replayed
-
-    return run
+class Difference(NamedTuple):
+    check: Check
+    verdicts: set[str]
+    cause: str
 
 
 def ols(formula, **options):
@@ -80,162 +84,290 @@ def parts(fit):
 
 
 RIGHT = {
-    "a dict of Series": ("tight_logistic", lambda d: parts(logit(ODDS)(d)), GLMS),
-    "factors": ("factors", ols("y ~ h + C(g) * x")),
-    "factors in linreg": ("factors", lambda d: linreg.lm("y ~ g * x + h", d)),
-    "transforms": ("transforms", ols("y ~ np.log(t) + I(x**2) + flag + C(k)")),
-    "transforms in linreg": (
-        "transforms", lambda d: linreg.lm("y ~ np.log(t) + I(x**2) + flag + C(k)", d),
+    "a dict of Series": Check("tight_logistic", lambda d: parts(logit(ODDS)(d)), GLMS),
+    "factors": Check("factors", ols("y ~ h + C(g) * x")),
+    "factors in linreg": Check("factors", lambda d: linreg.lm("y ~ g * x + h", d)),
+    "transforms": Check("transforms", ols("y ~ np.log(t) + I(x**2) + flag + C(k)")),
+    "transforms in linreg": Check(
+        "transforms", lambda d: linreg.lm("y ~ np.log(t) + I(x**2) + flag + C(k)", d)
     ),
-    "matrices": (
-        "matrix", lambda d: sm.OLS(d.y.values, sm.add_constant(d[["x", "z"]].values)).fit(),
+    "matrices": Check(
+        "matrix", lambda d: sm.OLS(d.y.values, sm.add_constant(d[["x", "z"]].values)).fit()
     ),
-    "a matrix in linreg": ("matrix", lambda d: linreg.lm(d[["x", "z"]].values, d.y)),
-    "a matrix and a formula": ("matrix", ols("y ~ z + x")),
-    "nested": (
-        "nested", lambda d: {"rows": len(d), "fits": (ols(LINE)(d), ols("y ~ x * g + h")(d))},
+    "a matrix in linreg": Check("matrix", lambda d: linreg.lm(d[["x", "z"]].values, d.y)),
+    "a matrix and a formula": Check("matrix", ols("y ~ z + x")),
+    "nested": Check(
+        "nested", lambda d: {"rows": len(d), "fits": (ols(LINE)(d), ols("y ~ x * g + h")(d))}
     ),
-    "missing rows": ("gappy", ols("y ~ x + gappy")),
-    "rows in another order": ("line", lambda d: ols(LINE)(d[::-1])),
-    "counts in linreg": ("counted", lambda d: linreg.lm(LINE, d, counts="k")),
-    "freq_weights": ("counted", glm(LINE, sm.families.Gaussian(), freq_weights="k")),
-    "one term": ("slope", ols("y ~ 0 + x")),
-    "a normal glm": ("normal", ols(LINE)),
-    "logit": ("tight_logistic", logit(ODDS), GLMS),
-    "poisson": ("poisson", lambda d: smf.poisson(COUNTS, d).fit(disp=False), GLMS),
-    "exposure": ("rates", glm(COUNTS, POISSON, exposure="t"), GLMS),
-    "exposure in Poisson": (
-        "rates", lambda d: smf.poisson(COUNTS, d, exposure=d.t).fit(disp=False), GLMS,
+    "missing rows": Check("gappy", ols("y ~ x + gappy")),
+    "rows in another order": Check("line", lambda d: ols(LINE)(d[::-1])),
+    "counts in linreg": Check("counted", lambda d: linreg.lm(LINE, d, counts="k")),
+    "freq_weights": Check("counted", glm(LINE, sm.families.Gaussian(), freq_weights="k")),
+    "one term": Check("slope", ols("y ~ 0 + x")),
+    "a normal glm": Check("normal", ols(LINE)),
+    "logit": Check("tight_logistic", logit(ODDS), GLMS),
+    "poisson": Check("poisson", lambda d: smf.poisson(COUNTS, d).fit(disp=False), GLMS),
+    "exposure": Check("rates", glm(COUNTS, POISSON, exposure="t"), GLMS),
+    "exposure in Poisson": Check(
+        "rates", lambda d: smf.poisson(COUNTS, d, exposure=d.t).fit(disp=False), GLMS
     ),
-    "shares": ("shares", glm("share ~ x + z", BINOMIAL, freq_weights="k"), GLMS),
-}  # fmt: skip
-
-
-@pytest.mark.parametrize("name", RIGHT)
-def test_a_right_port_passes_the_referee(check, name):
-    function, port, *fields = RIGHT[name]
-    checked = check(function, port, fields=dict(*fields))
-    assert checked.failure is None, checked.failure
-    assert not any("no referee" in each for each in checked.left_out)
-
+    "shares": Check("shares", glm("share ~ x + z", BINOMIAL, freq_weights="k"), GLMS),
+}
 
 NEITHER, PYTHON, JULIA = {"not rounding"}, {"Python is right"}, {"Julia is right"}
 KNOWN = {
-    "a dropped column": ("unix", lambda d: linreg.lm("y ~ unix", d), PYTHON, "dropcollinear=false"),
-    "collinear": ("collinear", ols("y ~ x + z + total"), {"ill-conditioned"}, "collinear columns"),
-    "other rows": ("line", lambda d: ols(LINE)(d.dropna()), NEITHER, "Julia fits 60, Python 57"),
-    "other rows in linreg": ("line", lambda d: linreg.lm(LINE, d[1:]), NEITHER, "other rows"),
-    "base level": ("factors", ols("y ~ x * C(g, Treatment('b')) + h"), NEITHER, "base level"),
-    "sum coding": ("factors", ols("y ~ x * g + C(h, Sum)"), NEITHER, "base level"),
-    "precisions": (
-        "counted", lambda d: smf.wls(LINE, d, weights=d.k).fit(), NEITHER, "counts against",
+    "a dropped column": Difference(
+        Check("unix", lambda d: linreg.lm("y ~ unix", d)), PYTHON, "dropcollinear=false"
     ),
-    "precisions in linreg": (
-        "counted", lambda d: linreg.lm(LINE, d, weights="k"), NEITHER, "counts against",
+    "collinear": Difference(
+        Check("collinear", ols("y ~ x + z + total")), {"ill-conditioned"}, "collinear columns"
     ),
-    "trials": (
-        "shares", glm("share ~ x + z", BINOMIAL, var_weights="k"), NEITHER, "counts against",
+    "other rows": Difference(
+        Check("line", lambda d: ols(LINE)(d.dropna())), NEITHER, "Julia fits 60, Python 57"
     ),
-    "successes and failures": (
-        "shares", glm("I(share * k) + I(k - share * k) ~ x + z", BINOMIAL),
-        NEITHER, "counts against",
+    "other rows in linreg": Difference(
+        Check("line", lambda d: linreg.lm(LINE, d[1:])), NEITHER, "other rows"
     ),
-    "no weights": ("counted", ols(LINE), NEITHER, "other weights"),
-    "Julia stops early": ("logistic", logit(ODDS), PYTHON, "stopping early, it seems: Julia"),
-    "Python stops early": (
-        "tight_logistic", logit(ODDS, maxiter=2), JULIA, "it seems: Python", GLMS,
+    "base level": Difference(
+        Check("factors", ols("y ~ x * C(g, Treatment('b')) + h")), NEITHER, "base level"
     ),
-    "GLM.jl's df": ("poisson", glm(COUNTS, POISSON), PYTHON, "one too high", {"se": GLMS["se"]}),
-    "separation": (
-        "separated", glm("positive ~ x", BINOMIAL), {"both are wrong", "unknown"}, "separation",
+    "sum coding": Difference(Check("factors", ols("y ~ x * g + C(h, Sum)")), NEITHER, "base level"),
+    "precisions": Difference(
+        Check("counted", lambda d: smf.wls(LINE, d, weights=d.k).fit()), NEITHER, "counts against"
     ),
-    "robust errors": ("line", ols(LINE, cov_type="HC3"), NEITHER, "cov_type='HC3'"),
-    "quasi-Poisson": (
-        "poisson", lambda d: smf.glm(COUNTS, d, family=POISSON).fit(scale="X2"), NEITHER, "scale=",
-        GLMS,
+    "precisions in linreg": Difference(
+        Check("counted", lambda d: linreg.lm(LINE, d, weights="k")), NEITHER, "counts against"
     ),
-    "another link": ("probit", logit(ODDS), NEITHER, "another family or link", GLMS),
-    "no offset": ("rates", glm(COUNTS, POISSON), NEITHER, "other offsets", GLMS),
-    "offset for exposure": ("rates", glm(COUNTS, POISSON, offset="t"), NEITHER, "offsets", GLMS),
-    "weights that Logit ignores": (
-        "shares", lambda d: smf.logit("share ~ x + z", d, freq_weights=d.k).fit(disp=False),
-        NEITHER, "other weights", GLMS,
+    "trials": Difference(
+        Check("shares", glm("share ~ x + z", BINOMIAL, var_weights="k")), NEITHER, "counts against"
     ),
-    "renamed levels": (
-        "halves",
-        lambda d: ols("y ~ x + h")(d.assign(h=pd.Categorical(d.h).rename_categories(["v", "u"]))),
-        NEITHER, "other labels",
+    "successes and failures": Difference(
+        Check("shares", glm("I(share * k) + I(k - share * k) ~ x + z", BINOMIAL)),
+        NEITHER,
+        "counts against",
     ),
-    "a wrong df beside GLM.jl's": (
-        "tight_logistic", lambda d: parts(logit(ODDS)(d)) | {"df_resid": 60}, {"both are wrong"},
-        "n less the number of terms is 57", GLMS,
+    "no weights": Difference(Check("counted", ols(LINE)), NEITHER, "other weights"),
+    "Julia stops early": Difference(
+        Check("logistic", logit(ODDS)), PYTHON, "stopping early, it seems: Julia"
     ),
-    "a missing term": ("line", ols("y ~ x"), NEITHER, "only Julia has z"),
-    "another y": ("line", ols("t ~ x + z"), NEITHER, "other values of y"),
-    "flipped y": ("tight_logistic", logit("I(1 - b) ~ x + z"), NEITHER, "values of y", GLMS),
-    "standardised x": (
-        "line", lambda d: ols(LINE)(d.assign(x=d.x / d.x.std())), NEITHER, "other values of x",
+    "Python stops early": Difference(
+        Check("tight_logistic", logit(ODDS, maxiter=2), GLMS), JULIA, "it seems: Python"
     ),
-    "swapped columns": (
-        "matrix", lambda d: sm.OLS(d.y.values, sm.add_constant(d[["z", "x"]].values)).fit(),
-        NEITHER, "other values of x2",
+    "GLM.jl's df": Difference(
+        Check("poisson", glm(COUNTS, POISSON), {"se": GLMS["se"]}), PYTHON, "one too high"
     ),
-    "an implicit intercept": ("cells", ols("y ~ 0 + g"), NEITHER, "only Python finds an intercept"),
-    "another y in linreg": (
-        "line", lambda d: linreg.lm("t ~ x + z", d), {"unknown"}, "doesn't show what it was asked",
+    "separation": Difference(
+        Check("separated", glm("positive ~ x", BINOMIAL)),
+        {"both are wrong", "unknown"},
+        "separation",
     ),
-    "a lasso's refit": (
-        "line", lambda d: smf.ols(LINE, d).fit_regularized(alpha=0.9, refit=True), {"unknown"},
+    "robust errors": Difference(
+        Check("line", ols(LINE, cov_type="HC3")), NEITHER, "cov_type='HC3'"
+    ),
+    "quasi-Poisson": Difference(
+        Check("poisson", lambda d: smf.glm(COUNTS, d, family=POISSON).fit(scale="X2"), GLMS),
+        NEITHER,
+        "scale=",
+    ),
+    "another link": Difference(
+        Check("probit", logit(ODDS), GLMS), NEITHER, "another family or link"
+    ),
+    "no offset": Difference(Check("rates", glm(COUNTS, POISSON), GLMS), NEITHER, "other offsets"),
+    "offset for exposure": Difference(
+        Check("rates", glm(COUNTS, POISSON, offset="t"), GLMS), NEITHER, "offsets"
+    ),
+    "weights that Logit ignores": Difference(
+        Check(
+            "shares",
+            lambda d: smf.logit("share ~ x + z", d, freq_weights=d.k).fit(disp=False),
+            GLMS,
+        ),
+        NEITHER,
+        "other weights",
+    ),
+    "renamed levels": Difference(
+        Check(
+            "halves",
+            lambda d: ols("y ~ x + h")(
+                d.assign(h=pd.Categorical(d.h).rename_categories(["v", "u"]))
+            ),
+        ),
+        NEITHER,
+        "other labels",
+    ),
+    "a wrong df beside GLM.jl's": Difference(
+        Check("tight_logistic", lambda d: parts(logit(ODDS)(d)) | {"df_resid": 60}, GLMS),
+        {"both are wrong"},
+        "n less the number of terms is 57",
+    ),
+    "a missing term": Difference(Check("line", ols("y ~ x")), NEITHER, "only Julia has z"),
+    "another y": Difference(Check("line", ols("t ~ x + z")), NEITHER, "other values of y"),
+    "flipped y": Difference(
+        Check("tight_logistic", logit("I(1 - b) ~ x + z"), GLMS), NEITHER, "values of y"
+    ),
+    "standardised x": Difference(
+        Check("line", lambda d: ols(LINE)(d.assign(x=d.x / d.x.std()))),
+        NEITHER,
+        "other values of x",
+    ),
+    "swapped columns": Difference(
+        Check("matrix", lambda d: sm.OLS(d.y.values, sm.add_constant(d[["z", "x"]].values)).fit()),
+        NEITHER,
+        "other values of x2",
+    ),
+    "an implicit intercept": Difference(
+        Check("cells", ols("y ~ 0 + g")), NEITHER, "only Python finds an intercept"
+    ),
+    "another y in linreg": Difference(
+        Check("line", lambda d: linreg.lm("t ~ x + z", d)),
+        {"unknown"},
         "doesn't show what it was asked",
     ),
-    "another estimator": (
-        "line", lambda d: smf.rlm(LINE, d).fit(), {"unknown"}, "doesn't show what it was asked",
+    "a lasso's refit": Difference(
+        Check("line", lambda d: smf.ols(LINE, d).fit_regularized(alpha=0.9, refit=True)),
+        {"unknown"},
+        "doesn't show what it was asked",
     ),
-}  # fmt: skip
+    "another estimator": Difference(
+        Check("line", lambda d: smf.rlm(LINE, d).fit()),
+        {"unknown"},
+        "doesn't show what it was asked",
+    ),
+}
+
+
+def wide_table():
+    return table(3000, "abcdefghijklmnopqrst")[["x", "y", "g"]]
+
+
+def long_table():
+    return table(20_000)[["x", "y", "z"]]
+
+
+PROBIT = sm.families.Binomial(sm.families.links.Probit())
+CHECKS = {
+    **RIGHT,
+    **{name: difference.check for name, difference in KNOWN.items()},
+    "probit": Check("probit", glm(ODDS, PROBIT), GLMS | {"coef": GLMS["se"]}),
+    "gamma": Check("gamma", glm("t ~ x + z", sm.families.Gamma()), {"se": GLMS["se"]}),
+    "wide": Check("many_levels", ols("y ~ x * g"), data=wide_table),
+    "long": Check("line", ols(LINE), data=long_table),
+    "long but for a row": Check("line", lambda d: ols(LINE)(d.iloc[1:]), data=long_table),
+    "large": Check("factors", ols("y ~ x * g + h"), data=lambda: table(1_100)),
+}
+
+
+class Result(NamedTuple):
+    """What a run's report says of one check."""
+
+    status: str
+    message: str
+    rulings: dict[str, str]
+    left_out: list[str]
+
+
+class Project:
+    def __init__(self, folder, installation):
+        self.folder, self.installation = folder, installation
+        shutil.copy(HERE / "gallery/models.jl", folder)
+        (folder / "test_port.py").write_text(PROJECT)
+
+    def run(self, *options):
+        """Run pytest, and return what it prints."""
+        paths = [HERE, HERE.parent / "support", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        done = python(
+            *("-m", "pytest", "--parity-json=report.json", *options),
+            cwd=self.folder,
+            PYTHONPATH=os.pathsep.join(map(str, paths)),
+            PYTHON_JULIACALL_EXE=str(self.installation.executable),
+            PYTHON_JULIACALL_PROJECT=str(self.installation.project),
+        )
+        assert done.code in (0, 1), done.out + done.err
+        return done.out
+
+    def results(self, *options):
+        """Run pytest, and return the result of each check."""
+        self.run(*options)
+        report = json.loads((self.folder / "report.json").read_text("utf-8"))
+        return {name: result_in(report, f"test_port.py::test[{name}]") for name in CHECKS}
+
+    def recording(self, name):
+        (path,) = self.folder.glob(f"julia_recordings/test_port/test-{name}-{'?' * 10}.json")
+        return path
+
+
+def result_in(report, label):
+    case = report["cases"][label]
+    port = case["subjects"]["Python"]
+    rulings = {
+        name: found["ruling"] for name, found in port["quantities"].items() if "ruling" in found
+    }
+    own_notes = [note for note in report["not_compared"] if note.startswith(f"{label}: ")]
+    left_out = [note.removeprefix(f"{label}: ") for note in own_notes]
+    return Result(case["status"], port.get("message", ""), rulings, left_out)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, with_packages):
+    return Project(tmp_path_factory.mktemp("fitted"), with_packages)
+
+
+@pytest.fixture(scope="module")
+def recorded(project):
+    return project.results("--julia=record")
+
+
+@pytest.fixture(scope="module")
+def replayed(project, recorded):
+    return project.results()
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_a_replay_rules_as_the_live_run_did(recorded, replayed, name):
+    assert replayed[name].rulings == recorded[name].rulings
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_port_passes_the_referee(replayed, name):
+    result = replayed[name]
+    assert result.status == "agrees", result.message
+    assert not any("no referee" in note for note in result.left_out)
 
 
 @pytest.mark.parametrize("name", KNOWN)
-def test_a_difference_gets_its_verdict_and_its_cause(check, name):
-    function, port, verdicts, cause, *fields = KNOWN[name]
-    checked = check(function, port, fields=dict(*fields))
-    assert cause in checked.failure, checked.failure
-    assert {each.verdict for each in checked.rulings.values()} == verdicts, checked.failure
-    assert "missing rows" not in checked.failure
+def test_a_difference_gets_its_verdict_and_its_cause(replayed, name):
+    result, expected = replayed[name], KNOWN[name]
+    verdicts = {re.match(r"verdict: (.*?);", ruling)[1] for ruling in result.rulings.values()}
+    assert expected.cause in result.message
+    assert verdicts == expected.verdicts, result.message
+    assert "missing rows" not in result.message
 
 
-def test_a_model_with_no_referee_says_so(check):
-    fields = GLMS | {"coef": GLMS["se"]}
-    checked = check(
-        "probit", glm(ODDS, sm.families.Binomial(sm.families.links.Probit())), fields=fields
-    )
-    assert checked.failure is None, checked.failure
-    assert "no referee: it knows no Binomial model with the Probit link" in checked.left_out
+def test_a_model_with_no_referee_says_so(replayed):
+    result = replayed["probit"]
+    assert result.status == "agrees", result.message
+    assert "no referee: it knows no Binomial model with the Probit link" in result.left_out
 
 
-def test_a_link_goes_by_glms_name(check):
-    checked = check("gamma", glm("t ~ x + z", sm.families.Gamma()), fields={"se": GLMS["se"]})
-    assert checked.failure is None, checked.failure
-    assert checked.left_out == ["no referee: it knows no Gamma model with the Inverse link"]
+def test_a_link_goes_by_glms_name(replayed):
+    result = replayed["gamma"]
+    assert result.status == "agrees", result.message
+    assert result.left_out == ["no referee: it knows no Gamma model with the Inverse link"]
 
 
-def test_a_wide_model_matrix_leaves_the_recording_near_the_size_of_its_data(check, tmp_path):
-    data = table(3000, "abcdefghijklmnopqrst")[["x", "y", "g"]]
-    assert check("many_levels", ols("y ~ x * g"), data).failure is None
-    assert (tmp_path / "recording.json").stat().st_size < 2 * len(data.to_csv())
+def test_a_wide_model_matrix_leaves_the_recording_near_the_size_of_its_data(project, replayed):
+    assert replayed["wide"].status == "agrees"
+    assert project.recording("wide").stat().st_size < 2 * len(wide_table().to_csv())
 
 
-def test_the_recording_of_a_model_does_not_repeat_its_table(check, tmp_path):
-    data = table(20_000)[["x", "y", "z"]]
-    assert not check("line", ols(LINE), data).failure
-    assert (tmp_path / "recording.json").stat().st_size < 15_000
-    wrong = check("line", lambda d: ols(LINE)(d.iloc[1:]), data)
-    assert "cause: " in wrong.failure
+def test_the_recording_of_a_model_does_not_repeat_its_table(project, replayed):
+    assert replayed["long"].status == "agrees"
+    recording = json.loads(project.recording("long").read_text("utf-8"))
+    del recording["sources"]  # it lists every file of a developed GLM.jl
+    assert len(json.dumps(recording, indent=1)) < 15_000
+    assert "cause: " in replayed["long but for a row"].message
 
 
-def test_recording_a_large_model_again_moves_nothing(session, tmp_path):
-    said = []
-    live = Checker("record", session, Path(__file__).parent / "gallery", None, "", said.append)
-    for _ in range(2):
-        call = Call.of("models.jl:factors", ols("y ~ x * g + h"), (table(1_100),))
-        live.check(call, tmp_path / "recording.json")
-    assert said == ["new", "the same values"]
+@pytest.mark.usefixtures("recorded")
+def test_recording_a_large_model_again_moves_nothing(project):
+    assert "test[large]: the same values" in project.run("--julia=record", "-k", "large")

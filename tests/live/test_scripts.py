@@ -1,9 +1,9 @@
 """`parity script` with the plain julia program and its standard library."""
 
-import pytest
+import json
+import shutil
 
-from parity.julia.installation import Setup
-from parity.script.running import run_julia
+import pytest
 
 from commands import run
 from samples import ROOT
@@ -12,12 +12,18 @@ EXAMPLE = ROOT / "docs/example"
 
 
 def test_the_articles_summary_holds_live():
-    assert run_julia(EXAMPLE / "summary.jl", Setup()).value.text == (
-        ROOT / "fixtures/article/manual.txt"
-    ).read_text("utf-8")
-    assert (
-        run("parity", "script", EXAMPLE / "summary.jl", EXAMPLE / "summary.py", "--live").code == 0
-    )
+    done = run("parity", "script", EXAMPLE / "summary.jl", EXAMPLE / "summary.py", "--live")
+    assert done.code == 0
+
+
+def test_julia_prints_the_articles_summary_to_the_letter(tmp_path, write):
+    for name in ("summary.jl", "article.csv"):
+        shutil.copy(EXAMPLE / name, tmp_path)
+    article = (ROOT / "fixtures/article/manual.txt").read_text("utf-8")
+    port = write(f"print({article!r})", "port.py")
+    assert run("parity", "script", tmp_path / "summary.jl", port, "--record").code == 0
+    recording = tmp_path / "julia_recordings/summary.jl.json"
+    assert json.loads(recording.read_text("utf-8"))["result"] == article.splitlines()
 
 
 @pytest.mark.parametrize("changed", ["main.jl", "helper.jl", "data.csv"])

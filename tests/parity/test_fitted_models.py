@@ -1,7 +1,12 @@
-"""Matching and refereeing fitted models. A statsmodels fit stands in for Julia's."""
+"""Matching and refereeing fitted models.
+
+The first tests replay GLM.jl's models. The referee's own tests follow, in which a statsmodels fit
+stands in for Julia's, since they need a Julia that is wrong in a chosen way.
+"""
 
 import json
 import math
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -9,23 +14,110 @@ import mpmath
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from parity import Differs, Tolerance
 from parity.compare.fields import compare
-from parity.compare.terms import partners
 from parity.referee.models import fitted, newton
 from parity.referee.models.solutions import solve
 from parity.values import codec
 from parity.values.fits import fitted_of
-from parity.values.kinds import Attributes, Fitted, Problem, Record
+from parity.values.kinds import Fitted, Problem, Record
 from parity.values.plain import result_to_plain
 
+from project import failure_of
+
 DATA = pd.DataFrame({"x": [1.0, 2, 3, 4, 5, 7], "y": [1.5, 1.9, 3.7, 3.9, 5.2, 8.1]})
+W, X = np.array([2.0, 1, 5, 3, 9, 4]), DATA.x.to_numpy()
+Y = DATA.y.to_numpy()
+# Julia's name of a term, the port's, and whether they are one term.
+TERM_NAMES = [
+    ("(Intercept)", "Intercept", True),
+    ("(Intercept)", "const", True),
+    ("g: b", "g[T.b]", True),
+    ("g: b", "C(g)[b]", True),
+    ("g: b", "C(g, Treatment(reference='a:1'))[T.b]", True),
+    ("x & g: b", "C(g, levels=['a', 'b'])[T.b]:x", True),
+    ("g: R & D & x", "x:g[T.R & D]", True),
+    ("g: (0, 5]", "g[T.(0, 5]]", True),
+    ("x & g: (0, 5]", "g[T.(0, 5]]:x", True),
+    ("k: 2", "C(k)[T.2.0]", True),
+    ("flag", "flag[T.True]", True),
+    ("log(x)", "np.log(x)", True),
+    ("x ^ 2", "I(x ** 2)", True),
+    ("g: b", "g_b", True),
+    ("g: b", "g_c", False),
+    ("g: b", "g[T.c]", False),
+    ("g: b", "h[T.b]", False),
+    ("g: a b", "g[T.ab]", False),
+    ("g: a & h: b", "g[T.b]:h[T.a]", False),
+    ("flag", "flag[False]", False),
+    ("x", "np.log(x)", False),
+]
 
 
-def named(*terms, is_named=True):
-    return Fitted(list(terms), is_named, np.ones(len(terms)), np.ones(len(terms)), Record(), None)
+def as_dict(terms, columns):
+    """Fit Y on the columns, and return the model as a dict, which doesn't show them."""
+    fit = sm.OLS(Y, np.column_stack(columns)).fit()
+    return {
+        "coef": dict(zip(terms, fit.params, strict=True)),
+        "se": dict(zip(terms, fit.bse, strict=True)),
+        "n": fit.nobs,
+        "df_resid": fit.df_resid,
+        "deviance": fit.ssr,
+        "r2": fit.rsquared,
+    }
+
+
+def failing_models(julia_parity, function, ports, *args):
+    """Check the port's models against Julia's of the same labels, and return the failure."""
+    reference = f"fitted_models.jl:{function}"
+    return failure_of(julia_parity.check, reference, lambda *_: ports, list(ports), *args)
+
+
+def test_terms_match_by_name(julia_parity):
+    julia_names, ports, expected = [], {}, set()
+    for index, (julia, python, are_one) in enumerate(TERM_NAMES):
+        julia_names.append(julia)
+        ports[f"case{index}"] = as_dict([python, "w"], [X, W])
+        if not are_one:
+            expected.add(f"case{index}")
+    message = failing_models(julia_parity, "named", ports, julia_names, W, X, Y)
+    assert set(re.findall(r"cause: (\w+): ", message)) == expected, message
+
+
+def test_terms_match_by_position_only_where_neither_side_names_them(julia_parity):
+    ports = {
+        "numbered": as_dict(["Intercept", "x1"], [W, X]),
+        "named": as_dict(["x2", "age"], [X, W]),
+        "fewer": as_dict(["x1"], [W]),
+    }
+    message = failing_models(julia_parity, "numbered", ports, W, X, Y)
+    assert "named: other terms, or only one side names them: only Julia has x1, x2;" in message
+    assert "fewer: other terms: only Julia has x1, x2;" in message
+    assert "agree: numbered.coef.x1, numbered.coef.x2, numbered.se.x1, numbered.se.x2," in message
+
+
+def test_a_total_is_compared_under_any_of_its_names_and_hides_no_other(julia_parity):
+    whole = as_dict(["w", "x"], [W, X])
+    model = {name: part for name, part in whole.items() if name not in ("deviance", "r2")}
+    totals = dict.fromkeys(["deviance", "ssr"], whole["deviance"])
+    totals |= dict.fromkeys(["r2", "r_squared", "rsquared"], whole["r2"])
+    right = {name: SimpleNamespace(**model, **{name: total}) for name, total in totals.items()}
+    right["no_total"] = SimpleNamespace(**model)
+    right["a_dict"] = whole
+    wrong = {f"wrong_{name}": SimpleNamespace(**model, **{name: 0.5}) for name in totals}
+    wrong["two_names"] = whole | {"deviance": 0.5, "ssr": whole["deviance"]}
+    wrong["a_further_key"] = whole | {"p": 0.5}
+    ports = right | wrong
+    message = failing_models(julia_parity, "named", ports, ["x"] * len(ports), W, X, Y)
+    failing = re.sub(r"agree: .*", "", message)
+    assert set(re.findall(r"(\w+)\.(?:deviance|ssr|r2|p)\b", failing)) == set(wrong), message
+
+
+def named(*terms):
+    return Fitted(list(terms), True, np.ones(len(terms)), np.ones(len(terms)), Record(), None)
 
 
 def problem(family, columns, y, counts=1, offset=0):
@@ -40,44 +132,7 @@ def line(data=DATA, **options):
 
 def verdicts(julia, python, **rules):
     rulings = fitted.judge(compare(julia, python, rules=rules)).rulings
-    return {name: each.verdict for name, each in rulings.items()}
-
-
-@pytest.mark.parametrize(
-    ("julia", "python", "are_one"),
-    [
-        ("(Intercept)", "Intercept", True),
-        ("(Intercept)", "const", True),
-        ("g: b", "g[T.b]", True),
-        ("g: b", "C(g)[b]", True),
-        ("g: b", "C(g, Treatment(reference='a:1'))[T.b]", True),
-        ("x & g: b", "C(g, levels=['a', 'b'])[T.b]:x", True),
-        ("g: R & D & x", "x:g[T.R & D]", True),
-        ("g: (0, 5]", "g[T.(0, 5]]", True),
-        ("x & g: (0, 5]", "g[T.(0, 5]]:x", True),
-        ("k: 2", "C(k)[T.2.0]", True),
-        ("flag", "flag[T.True]", True),
-        ("log(x)", "np.log(x)", True),
-        ("x ^ 2", "I(x ** 2)", True),
-        ("g: b", "g_b", True),
-        ("g: b", "g_c", False),
-        ("g: b", "g[T.c]", False),
-        ("g: b", "h[T.b]", False),
-        ("g: a b", "g[T.ab]", False),
-        ("g: a & h: b", "g[T.b]:h[T.a]", False),
-        ("flag", "flag[False]", False),
-        ("x", "np.log(x)", False),
-    ],
-)
-def test_terms_match_by_name(julia, python, are_one):
-    assert partners(named("w", julia), named(python, "w")) == {0: 1} | ({1: 0} if are_one else {})
-
-
-def test_terms_match_by_position_only_where_neither_side_names_them():
-    numbered = named("x1", "x2", is_named=False)
-    assert partners(numbered, named("Intercept", "x1", is_named=False)) == {0: 0, 1: 1}
-    assert partners(numbered, named("x2", "age")) == {}
-    assert partners(numbered, named("x1", is_named=False)) == {}
+    return {name: ruling.verdict for name, ruling in rulings.items()}
 
 
 @pytest.mark.parametrize(
@@ -95,29 +150,17 @@ def test_terms_match_by_position_only_where_neither_side_names_them():
     ],
 )
 def test_equal_columns_match_unless_they_are_labelled_as_other_levels(julia, python, are_one):
-    theirs, ours = (replace(line(), terms=["Intercept", each]) for each in (julia, python))
+    theirs, ours = (replace(line(), terms=["Intercept", term]) for term in (julia, python))
     comparison = compare(theirs, ours)
     assert comparison.holds == are_one
     assert (
-        any(f"{python} is {julia}" in each for each in fitted.judge(comparison).left_out) == are_one
+        any(f"{python} is {julia}" in note for note in fitted.judge(comparison).left_out) == are_one
     )
 
 
 def test_rounding_in_a_centred_column_is_not_other_data():
     theirs, ours = (line(DATA.assign(x=x)) for x in (DATA.x / 7 - 4.001 / 7, (DATA.x - 4.001) / 7))
     assert fitted.judge(compare(theirs, ours)).left_out == []
-
-
-@pytest.mark.parametrize("name", ["deviance", "ssr", "r2", "r_squared", "rsquared"])
-def test_an_objects_total_is_compared_under_any_of_its_names(name):
-    parts = {key: part for key, part in line().as_record().items() if key not in ("deviance", "r2")}
-    assert compare(line(), Attributes(SimpleNamespace(**parts))).holds
-    assert not compare(line(), Attributes(SimpleNamespace(**parts, **{name: 0.5}))).holds
-
-
-def test_one_name_of_a_total_hides_no_other():
-    record = line().as_record()
-    assert not compare(line(), record | {"deviance": 0.5, "ssr": record["deviance"]}).holds
 
 
 def test_collinearity_excuses_only_what_it_can_move():
@@ -187,7 +230,9 @@ def test_newton_gives_poisson_groups_their_rates():
     y, offset = [2, 4, 3e9, 5e9], [0, 0, 1, 1]
     found = newton.maximum_likelihood(problem("Poisson", [[0, 0, 1, 1]], y, offset=offset))
     assert found.coef == pytest.approx([math.log(3), math.log(4e9 / 3) - 1], rel=1e-15)
-    terms = (each * math.log(each / mean) for each, mean in zip(y, [3, 3, 4e9, 4e9], strict=True))
+    terms = (
+        count * math.log(count / mean) for count, mean in zip(y, [3, 3, 4e9, 4e9], strict=True)
+    )
     assert found.deviance == pytest.approx(2 * sum(terms), rel=1e-13)
 
 
@@ -222,15 +267,8 @@ def test_another_question_is_listed_where_a_tolerance_hides_it():
     assert findings.left_out == ["other standard errors: the port asks for cov_type='HC3'"]
 
 
-def test_a_dict_stands_for_a_model_and_none_of_its_keys_is_ignored():
-    assert compare(line(), dict(line().as_record())).holds
-    assert [each.name for each in compare(line(), line().as_record() | {"p": 0.5}).failures] == [
-        "p"
-    ]
-
-
 def test_spoilt_errors_are_not_taken_for_stopping_early():
     right = fitted_of(result_to_plain(smf.poisson("y ~ x", DATA).fit(disp=False)))
     findings = fitted.judge(compare(right, replace(right, se=right.se * 1.002)))
-    assert {each.verdict for each in findings.rulings.values()} == {"Julia is right"}
+    assert {ruling.verdict for ruling in findings.rulings.values()} == {"Julia is right"}
     assert not findings.causes

@@ -10,7 +10,6 @@ import statsmodels.api as sm
 
 import linreg
 from parity import ParityError
-from parity.referee.regression.allowance import is_determined
 from parity.referee.regression.linear import SingularError, exact_model
 from parity.referee.regression.model_truth import ModelTruth
 from parity.referee.regression.truth import Truth
@@ -29,9 +28,11 @@ def test_on_nists_decimals_the_referee_gives_the_certified_values(name):
     data, has_intercept = nist.read(entry["nist"]), entry.get("intercept", True)
     y, *columns = ([Fraction(cell) for cell in cells] for cells in data.columns.values())
     columns += [[x**power for x in columns[0]] for power in range(2, entry.get("degree", 1) + 1)]
-    model = exact_model([[1] * len(y)] * has_intercept + columns, y, has_intercept=has_intercept)
-    assert fewest_digits([each.nearest for each in model.coef], data.coef) > 14.25
-    assert fewest_digits([each.nearest for each in model.se], data.se) > 14.25
+    if has_intercept:
+        columns.insert(0, [1] * len(y))
+    model = exact_model(columns, y, has_intercept=has_intercept)
+    assert fewest_digits([exact.nearest for exact in model.coef], data.coef) > 14.25
+    assert fewest_digits([exact.nearest for exact in model.se], data.se) > 14.25
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -40,11 +41,11 @@ def test_lm_has_13_digits_of_every_certified_value_as_the_docs_say(name):
     (coef, se), data = by_linreg(name), nist.read(title)
     digits = fewest_digits(coef, data.coef), fewest_digits(se, data.se)
     assert min(digits) >= 13
-    cell = " / ".join(f"{int(10 * each) / 10:.1f}" for each in digits)
+    cell = " / ".join(f"{int(10 * fewest) / 10:.1f}" for fewest in digits)
     assert f"| {title} | {cell} |" in (ROOT / "docs/nist.md").read_text("utf-8")
 
 
-def test_with_one_predictor_both_referees_agree():
+def test_a_line_is_the_model_of_a_constant_and_x():
     x, y = np.random.default_rng(0).normal(size=(2, 9)).tolist()
     line, model = Truth(x, y).exact, exact_model([[1] * 9, x], y, has_intercept=True)
     for kind in ("se", "t", "p"):
@@ -65,16 +66,22 @@ def test_weights_are_those_of_statsmodels_and_counts_repeat_rows(has_intercept):
     }
     for kind, peer in peers.items():
         model = exact_model(list(x.T), y, has_intercept=has_intercept, **{kind: counts})
-        theirs = {name: each[0] for name, each in model_values(peer.fit(), terms).items()}
-        exact = {name: each.nearest for name, each in ModelTruth(model, terms).exact.items()}
+        theirs = {name: values[0] for name, values in model_values(peer.fit(), terms).items()}
+        exact = {name: value.nearest for name, value in ModelTruth(model, terms).exact.items()}
         assert theirs == pytest.approx(exact, rel=1e-7)
 
 
-def test_a_singular_matrix_names_its_column():
-    with pytest.raises(SingularError, match="column 2, counting from 0"):
-        exact_model(
-            [[1] * 4, [1, 2, 3, 5], [2, 3, 4, 6], [0, 1, 0, 0]], [1] * 4, has_intercept=True
-        )
+@pytest.mark.parametrize(
+    ("columns", "culprit"),
+    [
+        ([[1] * 4, [1, 2, 3, 5], [2, 3, 4, 6], [0, 1, 0, 0]], 2),
+        ([[1] * 4, [3] * 4], 1),
+        ([[0] * 4, [1] * 4], 0),
+    ],
+)
+def test_a_singular_matrix_names_its_column(columns, culprit):
+    with pytest.raises(SingularError, match=f"column {culprit}, counting from 0"):
+        exact_model(columns, [1] * 4, has_intercept=True)
 
 
 @pytest.mark.parametrize(
@@ -126,13 +133,15 @@ def fitted_designs():
     for seed in itertools.count():
         x, y, has_intercept, degree, weights = design(seed)
         powers = range(1, degree + 1)
-        columns = [[Fraction(cell) ** power for cell in each] for each in x.T for power in powers]
-        columns = [[1] * len(y)] * has_intercept + columns
+        columns = [[Fraction(cell) ** power for cell in cells] for cells in x.T for power in powers]
+        if has_intercept:
+            columns.insert(0, [1] * len(y))
         model = exact_model(columns, y, has_intercept=has_intercept, **weights)
         try:
             yield seed, linreg.lm(x, y, intercept=has_intercept, degree=degree, **weights), model
         except linreg.DataError:
-            assert not is_determined(model), seed
+            terms = [f"x{index}" for index in range(len(columns))]
+            assert not ModelTruth(model, terms).is_determined, seed
 
 
 def test_no_bit_of_lm_differs_from_the_referee():

@@ -1,15 +1,82 @@
+"""How `parity script` compares printed text.
+
+Most cases are in printed/cases.toml, and replay one recording. The rest call `compare_text`: they
+are generated, or they depend on the whole output, so that each would need a recording of its own.
+"""
+
+import functools
+import re
 import time
+import tomllib
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from parity.compare.printed import compare_text
 
 from commands import run
+
+FOLDER = Path(__file__).with_name("printed")
+GROUPS = tomllib.loads((FOLDER / "cases.toml").read_text("utf-8"))["groups"]
+
+
+@functools.cache
+def complaints(group_name, digits):
+    """Return the note on each of Julia's lines that fails, when the port swaps this group."""
+    options = [] if digits == "default" else [f"--digits={digits}"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(FOLDER)
+        patch.setenv("SWAPPED", group_name)
+        report = run("parity", "script", "cases.jl", "cases.py", "--json", *options).json
+    assert report["cases"], report["conclusion"]
+    port = report["cases"]["what is printed"]["subjects"]["Python"]
+    assert len(port["failures"]) < 100, "a report lists no more, so split the group"
+    return {
+        int(re.match(r"line (\d+)", name)[1]): port["quantities"][name]["note"]
+        for name in port["failures"]
+    }
+
+
+def cases_with(outcome):
+    """Yield a group's name, the digits, and the lines on which Julia prints one of its texts."""
+    heading = 1
+    for group in GROUPS:
+        for text in (text for texts in group["cases"] for text in texts):
+            next_heading = heading + 1 + len(f"{text}\n".splitlines())
+            if group["outcome"] == outcome:
+                for digits in group["digits"]:
+                    label = f"{group['name']}: {text:.20} ({digits})"
+                    lines = range(heading + 1, next_heading)
+                    yield pytest.param(group["name"], digits, lines, id=label)
+            heading = next_heading
+
+
+@pytest.mark.parametrize(("group_name", "digits", "lines"), list(cases_with("agrees")))
+def test_agrees(group_name, digits, lines):
+    assert not complaints(group_name, digits).keys() & lines
+
+
+@pytest.mark.parametrize(("group_name", "digits", "lines"), list(cases_with("differs")))
+def test_differs(group_name, digits, lines):
+    assert complaints(group_name, digits).keys() & lines
+    assert not complaints("no group", digits).keys() & lines
+
+
+@pytest.mark.parametrize(("group_name", "digits", "lines"), list(cases_with("elided")))
+def test_elided_output_never_holds(group_name, digits, lines):
+    notes = complaints(group_name, digits)
+    assert "print them all" in notes[min(notes.keys() & lines)]
+
+
+def test_a_script_without_a_recording_fails_and_names_the_fix(write):
+    done = run("parity", "script", write("print(1)", "a.jl"), write("print(1)", "a.py"))
+    assert done.code == 1
+    assert done.out.rstrip().endswith("--record")
 
 
 def agree(a, b, digits=None):
@@ -18,178 +85,31 @@ def agree(a, b, digits=None):
     return not there.differences
 
 
+def test_a_tab_on_one_side_alone_is_a_space():
+    assert agree("a\t1.5", "a    1.5")
+
+
 @pytest.mark.parametrize(
     ("julia", "python"),
     [
-        ("sum = -0.00", "sum=0.00"),
-        ("1.0e-5 NaN -Inf 2.5f0 1.0f-5 Inf32 NaN16", "1e-05 nan -inf 2.5 1e-05 Infinity nan"),
-        ("t = 13.3333", "t = 13.33"),
-        ("0.30000000000000004", "0.3"),
-        ("1.0000000009", "1.0"),
-        ("0.99996", "1.000"),
-        ("6.02214076e23", "6.022e+23"),
-        ("0.12345 0.12345", "0.1234 0.1235"),
-        ("n: 13", "n: 13.0"),
-        ("n: 13", "n: 13.000000000000002"),
-        ("1.0e6", "1000000"),
-        ("15511210043330985984000000", "1.5511210043330986e+25"),
-        ("+1.5 +2 .5", "1.5 2 0.5"),
-        ("y\u0304 (mean)\r\n\r\n", "\u0233(mean)"),
-        ("\N{MINUS SIGN}1.5 \N{MICRO SIGN}m", "-1.5μm"),
-        ("a 1\nb 2", "\na 1\n\n\nb 2\n"),
-        ("y = 2x - 3", "y = 2x -3"),
-        ("y = 2x - 3.0", "y = 2x-3"),
-        ("It is 2.0.", "It is 2."),
-        ("[1.5, 2.25]", "[1.5  2.25]"),
-        ("[2.0, -3.0, NaN]", "[ 2. -3. nan]"),
-        ("[1.0e-5, 2.0]", "[1.e-05 2.e+00]"),
-        ("2.0", "2."),
-        ("x,y\n1,2.5\n3,1050", "x,y\r\n1.0,2.50\r\n3,1050.0\r\n"),
-        ('{"a":[1.0e-5,2],"b":0.1}', '{"a": [1e-05, 2], "b": 0.1}'),
-        ("a\t1.5", "a    1.5"),
-        ("1\t\t2.0\t", "1\t\t 2"),
-        ("12:30:05.5", "12:30:05.500000"),
-        ("1.0e-999999999", "0.1e-999999998"),
-    ],
-)
-def test_agrees(julia, python):
-    assert agree(julia, python)
-
-
-WRONG = {
-    "shortest printing": [
-        ("1.0", "0.9535"),
-        ("0.0432", "0.0"),
-        ("1.4e-5", "1e-05"),
-        ("1.0e6", "1049999.0"),
-        ("100.0", "100.04"),
-        ("1000.0", "1000.04"),
-        ("1234.0", "1233.96"),
-        ("0.00125", "0.001254"),
-        ("0.0000", "0.00004"),
-    ],
-    "rounding": [
-        ("13.33", "13.34"),
-        ("13.336", "13.33"),
-        ("13.335" + "0" * 80 + "1", "13.33"),
-        ("0.01", "-0.01"),
-        ("NaN", "1.0"),
-        ("Inf", "-inf"),
-    ],
-    "counts": [
-        ("0.4", "0"),
-        ("1234", "1234.4"),
-        ("[1234.4]", "[1234.]"),
-        ("1.235e6", "1235400"),
-        ("1000000000001", "1000000000000"),
-        ("1000000000001", "1.0e12"),
-        ("n is 1000000000001.", "n is 1000000000000."),
-        ("1" * 5000, "1" * 4999 + "2"),
-    ],
-    "exponents": [
-        ("1e-9", "1e-200"),
-        ("1e-400", "0.0"),
-        ("1e400", "inf"),
-        ("1.0e999999999", "1.0e-999999999"),
-        ("0e999999999", "1.5"),
-        ("1.0e" + "9" * 30, "1.0e" + "9" * 29 + "8"),
-    ],
-    "dates, times and versions": [
-        ("24.12.2024", "24.1.2024"),
-        ("24.10.2024", "24.1.2024"),
-        ("1.10.0", "1.1.0"),
-        ("v1.10", "v1.1"),
-        ("10.0.0.10", "10.0.0.1"),
-        ("12:05", "12:5"),
-        ("-0:30", "0:30"),
-        ("2024-01-10", "2024-10-01"),
-    ],
-    "marks and zeros": [
-        ("1,050", "1,50"),
-        ("1,050.5", "1,50.5"),
-        ("1 000", "1 0"),
-        ("1_050", "1_50"),
-        ("0,05", "0,5"),
-        ("-0,5", "0,5"),
-        ("02134", "2134"),
-        ("50%", "50"),
-        ("12.0%", "12.04%"),
-    ],
-    "signs": [
-        ("- 3", "-3"),
-        ("slope - 3", "slope -3"),
-        ("3-5", "3 -5"),
-        ("5 + 3", "5 3"),
-        ("1..5", "1. .5"),
-        ("[1 - 2]", "[1 -2]"),
-        ("-1.0 + 0.0im", "-1.0 - 0.0im"),
-        ("(1+2j)", "(1-2j)"),
-        ("1.0 + 2.0im", "1.0 + 2.04im"),
-    ],
-    "shapes": [
         ("1 2 3\n4 5 6", "1 2\n3 4\n5 6"),
         ("[1 2 3\n 4 5 6]", "[1 2\n 3 4\n 5 6]"),
-        ("[1 2 3; 4 5 6]", "[1 2; 3 4; 5 6]"),
         ("[1, 2, 3, 4]", "[[1 2]\n [3 4]]"),
-        ("1 2\n3 4\n\n5 6", "1 2\n\n3 4\n5 6"),
-        ("1 missing\n2", "1\nmissing 2"),
-        ("ann bob\ncy", "ann\nbob cy"),
-        ("1,,2", "1,2,"),
-        ("1\t\t2", "1\t2\t"),
-        ("\t1\t2", "1\t2\t"),
-        ("1,5", "1 5"),
-        ("1 2", "12"),
         ("a 1\nb 2", "a 1"),
-    ],
-    "text": [
-        ("slope 1", "slop 1"),
-        ("AB C", "A BC"),
-        ("x1", "x2"),
-        ("x01", "x1"),
-        ("a1e3", "a1000"),
-        ("Float64", "Float32"),
-        ("info", "inf"),
-        ("Nan", "NaN"),
-        ("INF16", "INF32"),
-        ("10²", "102"),
-        ("10²", "10 2"),
-        ("x²", "x₂"),
-        ("1½", "11⁄2"),
-        ("ℝ", "R"),
-    ],
-}
-
-
-@pytest.mark.parametrize(
-    ("julia", "python"),
-    [
-        pytest.param(*pair, id=f"{kind}: {pair[0]:.20}")
-        for kind, pairs in WRONG.items()
-        for pair in pairs
     ],
 )
 @pytest.mark.parametrize("digits", [None, 12])
-def test_differs(julia, python, digits):
+def test_another_count_of_lines_differs(julia, python, digits):
     assert not agree(julia, python, digits)
 
 
-@pytest.mark.parametrize(
-    ("julia", "python", "digits", "expected"),
-    [
-        ("1.000000002", "1.000000004", None, False),
-        ("1.000000002", "1.000000004", 8, True),
-        ("1.00000000002", "1.00000000004", None, True),
-        ("1.00000000002", "1.00000000004", 12, False),
-        ("13.333333333333337", "13.333333333333334", 12, True),
-        ("13.3333", "13.33", 6, False),
-        ("1.0e-5", "1e-05", 17, True),
-        ("1998", "1999", 3, False),
-        ("1998", "1999.0", 3, False),
-        ("1.5", "1.6", 10**30, False),
-    ],
-)
-def test_digits_replace_both_allowances(julia, python, digits, expected):
-    assert agree(julia, python, digits) == expected
+@pytest.mark.parametrize("digits", [None, 12])
+def test_the_last_of_5000_digits_counts(digits):
+    assert not agree("1" * 5000, "1" * 4999 + "2", digits)
+
+
+def test_any_number_of_digits_may_be_asked_for():
+    assert not agree("1.5", "1.6", 10**30)
 
 
 @pytest.mark.parametrize(
@@ -203,52 +123,21 @@ def test_digits_replace_both_allowances(julia, python, digits, expected):
     ],
 )
 def test_counts_only_numbers(text, numbers):
-    assert compare_text(text, text)[:3] == (numbers, 0, [])
+    compared = compare_text(text, text)
+    assert (compared.numbers, compared.coarser, compared.differences) == (numbers, 0, [])
 
 
 def test_counts_the_numbers_that_agree_only_when_rounded():
-    assert compare_text("13.3333 0.30000000000000004 1.50", "13.33 0.3 1.5")[:3] == (3, 1, [])
+    compared = compare_text("13.3333 0.30000000000000004 1.50", "13.33 0.3 1.5")
+    assert (compared.numbers, compared.coarser, compared.differences) == (3, 1, [])
 
 
 @pytest.mark.parametrize(
-    "text",
-    [
-        "[1, 2, 3  …  98, 99, 100]",
-        '2 ["a", "b"  …  "y", "z"]',
-        "1.0\n ⋮\n9.0",
-        " 1.0  2.0  …  8.0  9.0",
-        "   1 │ 0.5  0.25 ⋯",
-        "1 0.5\n  3 columns omitted",
-        "1 [0.5, 0.2…",
-        "1, 2, 3, ...",
-        "│ 1 ┆ … ┆ 9 │",
-        str(np.arange(2000)),
-        str(np.ones((2000, 1))),
-        str(pd.Series(range(100))),
-        str(pd.DataFrame([["a"] * 100])),
-    ],
+    "value",
+    [np.arange(2000), np.ones((2000, 1)), pd.Series(range(100)), pd.DataFrame([["a"] * 100])],
 )
-def test_elided_output_never_holds(text):
-    assert "print them all" in compare_text(text, text).differences[0]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Fitting... 3",
-        "Fold 1 ...",
-        "1 ... done in 2",
-        "[wait...] 1",
-        "i = 1...5",
-        "1 .... 2",
-        "Fold 1 ... 0.532",
-        "[1/3] ... 0.5",
-        "[Step 1...] 0.5",
-        "3 rows omitted (missing values)",
-    ],
-)
-def test_dots_in_prose_hide_nothing(text):
-    assert agree(text, text)
+def test_what_numpy_and_pandas_elide_never_holds(value):
+    assert "print them all" in compare_text(str(value), str(value)).differences[0]
 
 
 @pytest.mark.parametrize(
@@ -262,11 +151,6 @@ def test_dots_in_prose_hide_nothing(text):
 def test_a_missing_cell_counts_in_a_file(julia, python):
     assert compare_text(julia, python, is_table=True).differences
     assert not compare_text(julia, julia, is_table=True).differences
-
-
-def test_counts_printed_as_floats_must_be_equal():
-    assert compare_text("df 1998.0", "df 1999.0", 3).differences
-    assert compare_text("1.700000001e9", "1700000002.0").differences
 
 
 def test_the_diff_is_short_and_points_at_the_line():
@@ -316,12 +200,21 @@ def test_a_float_agrees_with_its_rounding_to_four_digits_or_more(value, decimals
     assert agree(f"{value:.25e}", f"{value:.{decimals}e}")
 
 
-@given(FLOATS, st.floats(0.9, 1.1), FORMATS, FORMATS)
-def test_numbers_that_agree_are_close(value, factor, first, second):
-    assume(abs(value) < 1e300)
-    a, b = format(value, first), format(value * factor, second)
-    if agree(a, b):
-        assert abs(Decimal(a) - Decimal(b)) <= max(abs(Decimal(a)), abs(Decimal(b))) / 2000
+def test_numbers_that_agree_are_close():
+    agreeing = set()
+
+    @settings(max_examples=500)
+    @given(FLOATS, st.floats(0.9, 1.1) | st.floats(0.999, 1.001) | st.just(1), FORMATS, FORMATS)
+    def check(value, factor, first_format, second_format):
+        assume(abs(value) < 1e300)
+        texts = format(value, first_format), format(value * factor, second_format)
+        if agree(*texts):
+            a, b = map(Decimal, texts)
+            assert abs(a - b) <= max(abs(a), abs(b)) / 2000
+            agreeing.add((a, b))
+
+    check()
+    assert len([(a, b) for a, b in agreeing if a != b]) >= 10  # or it has shown nothing
 
 
 @given(st.integers(-(2**53) + 1, 2**53 - 1), st.sampled_from([int, float]))
@@ -333,9 +226,3 @@ def test_a_count_is_never_one_off(count, kind):
 @given(st.lists(st.integers(-(10**6), 10**6).map(lambda n: n / 8), max_size=60))
 def test_a_numpy_vector_agrees_with_the_list_however_it_wraps(values):
     assert agree(f"x = {values}", f"x = {np.array(values)}")
-
-
-def test_a_script_without_a_recording_fails_and_names_the_fix(write):
-    done = run("parity", "script", write("print(1)", "a.jl"), write("print(1)", "a.py"))
-    assert done.code == 1
-    assert done.out.rstrip().endswith("--record")
