@@ -1,3 +1,5 @@
+"""The referee's exact line, and its verdicts."""
+
 import math
 from fractions import Fraction
 
@@ -6,10 +8,11 @@ import numpy as np
 import pytest
 
 from parity.errors import ParityError
-from parity.referee.regression import least_squares, student
+from parity.referee.regression import student
+from parity.referee.regression.exact_values import exact_root
 from parity.referee.regression.truth import Truth
 from parity.report.results import Verdict
-from parity.suite.cases import Case, Origin, stored_cases
+from parity.suite.cases import Case, stored_cases
 from parity.suite.subjects import Subject
 
 from algorithms import FAULTY, STABLE
@@ -20,7 +23,7 @@ ARTICLE = Truth(X.tolist(), Y.tolist())
 
 
 def test_gives_the_articles_numbers_exactly():
-    exact = {name: each.nearest for name, each in ARTICLE.exact.items()}
+    exact = {name: value.nearest for name, value in ARTICLE.exact.items()}
     expected = dict(
         slope=40, intercept=-61, ssr=18018, slope_se=3, slope_t=40 / 3, intercept_se=math.sqrt(450)
     )
@@ -37,8 +40,8 @@ def test_its_t_distribution_is_mpmaths(df, t):
 
 def test_roots_round_correctly_at_and_beside_a_tie():
     tie = Fraction(2**53 + 1) ** 2
-    assert least_squares.exact_root(tie).nearest == 2**53
-    assert least_squares.exact_root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
+    assert exact_root(tie).nearest == 2**53
+    assert exact_root(tie + Fraction(1, 10**200)).nearest == 2**53 + 2
 
 
 @pytest.mark.parametrize(
@@ -57,7 +60,8 @@ def test_verdicts(slope, verdict):
 
 def test_noise_around_an_exact_zero_is_right():
     flat = Truth([1.0, 2.0, 3.0], [1.0, 5.0, 1.0])
-    assert flat.judge("slope", 1e-17)[1:4] == (Verdict.RIGHT, None, 1e-17)
+    noise = flat.judge("slope", 1e-17)
+    assert (noise.verdict, noise.digits, noise.error) == (Verdict.RIGHT, None, 1e-17)
     assert (
         flat.judge("slope", 1e-10).verdict == flat.judge("slope", math.nan).verdict == Verdict.WRONG
     )
@@ -70,7 +74,7 @@ def test_the_precise_standard_fails_one_ulp():
 @pytest.mark.parametrize("dataset", [ordinary, extreme])
 def test_the_exact_value_is_always_allowed(dataset):
     for seed in range(1, 40):
-        truth = Case("", *dataset(seed)).truth
+        truth = Truth(*dataset(seed))
         for name, (low, high) in truth.allowed.items():
             exact = truth.exact[name].value
             assert low <= exact <= high or mpmath.isnan(exact), (seed, name)
@@ -79,8 +83,8 @@ def test_the_exact_value_is_always_allowed(dataset):
 @pytest.mark.parametrize("fault", FAULTY)
 def test_the_default_cases_catch_a_planted_fault(fault):
     outcomes = Subject(fault, FAULTY[fault]).run_all(CASES)
-    caught = [each for each in outcomes if each.failures]
-    assert any(each.raised is None for each in caught) or (fault == "raises" and caught)
+    caught = [outcome for outcome in outcomes if outcome.failures]
+    assert any(outcome.raised is None for outcome in caught) or (fault == "raises" and caught)
 
 
 def test_stable_algorithms_raise_no_alarm():
@@ -97,11 +101,13 @@ def test_under_6_digits_is_never_right_and_under_3_fails_on_the_users_data(seed)
         rng.permutation(8) * 4.0 + rng.random(8) + rng.choice([-1, 1]) * 10.0 ** rng.integers(16)
         for _ in "xy"
     )
-    case = Case("", x, y, origin=Origin.USER)
-    for name, exact in case.truth.exact.items():
+    truth = Truth(x, y)
+    for name, exact in truth.exact.items():
         if exact.nearest and not name.endswith("_p"):
-            assert case.judge(name, exact.nearest * (1 + 2e-6)).verdict != Verdict.RIGHT, name
-            assert case.judge(name, exact.nearest * (1 - 2e-3)).verdict.fails, name
+            near = truth.judge(name, exact.nearest * (1 + 2e-6), far_off_fails=True)
+            assert near.verdict != Verdict.RIGHT, name
+            far = truth.judge(name, exact.nearest * (1 - 2e-3), far_off_fails=True)
+            assert far.verdict.fails, name
 
 
 def test_a_p_value_is_far_off_by_its_logarithm():
@@ -114,3 +120,17 @@ def test_a_p_value_is_far_off_by_its_logarithm():
 def test_refuses_too_many_rows_at_once():
     with pytest.raises(ParityError, match="limited to 5,000,000 rows"):
         Truth(range(5_000_001), range(5_000_001))
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "message"),
+    [
+        ([], [], "at least 2 complete rows"),
+        ([1, 2], [1, math.nan], "at least 2 complete rows"),
+        ([3, 3, 3], [1, 2, 3], "with different x"),
+        ([1, 2, math.inf], [1, 2, 3], "an infinity"),
+    ],
+)
+def test_data_without_a_line_names_its_cause(x, y, message):
+    with pytest.raises(ParityError, match=message):
+        Truth(x, y)

@@ -1,77 +1,72 @@
-"""The verdict on each value of a linear model, by the same rules as for a line."""
+"""Say of each value of a linear model whether it is right, by the same rules as for a line."""
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property
 
-from parity.referee.regression.allowance import is_determined, model_allowances
-from parity.referee.regression.least_squares import LEVEL, approximate, exact_ratio
+from parity.referee.regression.allowance import Allowances, is_determined, model_allowances
+from parity.referee.regression.exact_values import exact_ratio
 from parity.referee.regression.linear import ExactModel, by_term
-from parity.referee.regression.student import Real, critical_t, mp, upper_tail_of_f
-from parity.referee.regression.truth import BaseTruth, Test
+from parity.referee.regression.student import Real, mp, upper_tail_of_f
+from parity.referee.regression.truth import BaseTruth, SignificanceTest
 from parity.referee.regression.zeros import model_zero_sizes
 
 _DECISIVE_F = 1000
+_F_TEST = SignificanceTest("f", "f_p", "r_squared", "mse")
 
 
 class ModelTruth(BaseTruth):
+    """The exact answers for a linear model, and the verdict on any other answer."""
+
     def __init__(self, model: ExactModel, terms: Sequence[str]) -> None:
-        self.model, self.terms = model, terms
-        t = critical_t(LEVEL, model.df_resid) if model.df_resid else mp.nan
-        spans = [(each.value, t * se.value) for each, se in zip(model.coef, model.se, strict=True)]
-        self.exact = {
+        self.terms = terms
+        exact = {
             **by_term(terms, coef=model.coef, se=model.se, t=model.t, p=model.p),
-            "n": exact_ratio(Fraction(model.n)),
-            "df_resid": exact_ratio(Fraction(model.df_resid)),
+            "n": exact_ratio(model.n),
+            "df_resid": exact_ratio(model.df_resid),
             "ssr": model.ssr,
             "mse": model.mse,
             "r_squared": model.r_squared,
             "adj_r_squared": model.adj_r_squared,
             "f": model.f,
             "f_p": model.f_p,
-            **by_term(
-                terms,
-                lower=[approximate(centre - margin, margin) for centre, margin in spans],
-                upper=[approximate(centre + margin, margin) for centre, margin in spans],
-                vcov=model.vcov,
-            ),
+            **by_term(terms, lower=model.lower, upper=model.upper, vcov=model.vcov),
         }
-        tests = [Test(f"t[{term}]", f"coef[{term}]", f"se[{term}]") for term in terms]
-        self.tests = by_term(terms, t=tests, p=tests)
-        self.tests["f"] = self.tests["f_p"] = Test("f", "r_squared", "mse")
+        t_tests = [
+            SignificanceTest(f"t[{term}]", f"p[{term}]", f"coef[{term}]", f"se[{term}]")
+            for term in terms
+        ]
+        super().__init__(model, exact, [*t_tests, _F_TEST])
 
     @cached_property
-    def allowed(self) -> dict[str, tuple[Real, Real]]:
+    def allowed(self) -> Allowances:
+        """The model's allowances."""
         return model_allowances(self.model, self.terms)
 
     @cached_property
     def is_determined(self) -> bool:
+        """Whether float64 can tell the columns apart. If not, any value is allowed."""
         return is_determined(self.model)
 
-    def suits_a_perfect_fit(self, name: str, value: float) -> bool:
-        if name not in ("f", "f_p"):
-            return super().suits_a_perfect_fit(name, value)
-        if not self._is_zero("ssr"):
-            return False
-        if math.isnan(value) or name in self.undefined:
-            return True
-        if name == "f":
-            return value >= _DECISIVE_F
-        model = self.model
-        return bool(
-            0 <= value <= upper_tail_of_f(mp.mpf(_DECISIVE_F), model.df_model, model.df_resid)
-        )
-
     def suits_normal_equations(self, name: str, value: float) -> bool:
-        """Whether their rounding can explain this value or, for a NaN, its absence."""
+        """Return whether solving the normal equations in float64 could give this value or NaN."""
         if math.isnan(value):
             return not is_determined(self.model, by_normal_equations=True)
         low, high = self._allowed_to_normal_equations.get(name, (math.nan, math.nan))
         return float(low) <= value <= float(high)
 
+    def _is_decisive_enough(self, name: str, value: float) -> bool:
+        if self.tests[name] != _F_TEST:
+            return super()._is_decisive_enough(name, value)
+        if name in self.undefined:
+            return True
+        if name == _F_TEST.statistic:
+            return value >= _DECISIVE_F
+        largest_p = upper_tail_of_f(mp.mpf(_DECISIVE_F), self.model.df_model, self.model.df_resid)
+        return bool(0 <= value <= largest_p)
+
     @cached_property
-    def _allowed_to_normal_equations(self) -> dict[str, tuple[Real, Real]]:
+    def _allowed_to_normal_equations(self) -> Allowances:
         return model_allowances(self.model, self.terms, by_normal_equations=True)
 
     @cached_property

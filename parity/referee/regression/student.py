@@ -14,6 +14,7 @@ _CONVERGED = mp.ldexp(1, -100)
 
 
 def two_sided_p(t: Real, df: int) -> Real:
+    """Return the chance that Student's t with `df` degrees of freedom lies beyond ±`t`."""
     if mp.isnan(t):
         return mp.nan
     if mp.isinf(t) or t == 0:
@@ -27,6 +28,7 @@ def two_sided_p(t: Real, df: int) -> Real:
 
 
 def upper_tail_of_f(f: Real, df_model: int, df: int) -> Real:
+    """Return the chance that F with `df_model` and `df` degrees of freedom exceeds `f`."""
     if mp.isnan(f):
         return mp.nan
     if mp.isinf(f) or f == 0:
@@ -41,7 +43,8 @@ def upper_tail_of_f(f: Real, df_model: int, df: int) -> Real:
 
 @cache
 def critical_t(level: float, df: int) -> Real:
-    """By Newton's method. p is convex in t, so from 0 it climbs to the root without passing it."""
+    """Return the t whose two-sided p-value is 1 - `level`."""
+    # Newton's method: p is convex in t, so from 0 it climbs to the root without passing it.
     t, step = mp.mpf(0), mp.inf
     while step > t * mp.ldexp(1, -80):
         density = (1 + t * t / df) ** (-mp.mpf(df + 1) / 2) / (mp.sqrt(df) * _beta(df))
@@ -52,13 +55,15 @@ def critical_t(level: float, df: int) -> Real:
 
 @cache
 def _beta(df: int) -> Real:
+    """Return B(df/2, 1/2), which normalises the t distribution."""
     return mp.beta(mp.mpf(df) / 2, 0.5)
 
 
 def _beta_fraction(a: Real, b: Real, x: Real) -> Real:
-    """The continued fraction of the incomplete beta function (DLMF 8.17.22), by Lentz's method.
+    """Evaluate the continued fraction of the incomplete beta function (DLMF 8.17.22).
 
-    mpmath's own `betainc` sums a series, which doesn't converge in time for a large df.
+    This is Lentz's method. mpmath's own `betainc` sums a series, which doesn't converge in time
+    for a large df.
     """
     value = upper = mp.mpf(1)
     lower = mp.mpf(0)
@@ -66,7 +71,9 @@ def _beta_fraction(a: Real, b: Real, x: Real) -> Real:
         m = index // 2
         top = -(a + m) * (a + b + m) if index % 2 else m * (b - m)
         term = top * x / ((a + index - 1) * (a + index))
-        lower, upper = 1 / (1 + term * lower or mp.eps), 1 + term / upper or mp.eps
+        # Epsilon stands in for a zero, which the method would divide by.
+        lower = 1 / ((1 + term * lower) or mp.eps)
+        upper = (1 + term / upper) or mp.eps
         value *= upper * lower
         if index % 2 and abs(upper * lower - 1) < _CONVERGED:
             break

@@ -1,0 +1,68 @@
+"""A quantity's exact value, together with the float64 that is nearest to it."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from parity.referee.regression.student import Real, mp
+
+_OVERFLOW = Fraction(2**1024)  # where infinity lies, for the purpose of rounding
+
+
+class ExactValue(NamedTuple):
+    """The true value of a quantity, in high precision and rounded to float64."""
+
+    value: Real  # NaN where the quantity is undefined
+    nearest: float
+    # Set for what need not be correctly rounded: the size that an error is measured against.
+    scale: Real | None = None
+
+
+UNDEFINED = ExactValue(mp.nan, math.nan)
+INFINITY = ExactValue(mp.inf, math.inf)
+
+
+def as_real(value: Fraction) -> Real:
+    """Return a rational as a high-precision float."""
+    return mp.mpf(value.numerator) / value.denominator
+
+
+def exact_ratio(value: Fraction | int) -> ExactValue:
+    """Return a rational, with its correct rounding."""
+    ratio = Fraction(value)
+    return ExactValue(as_real(ratio), _nearest_float(ratio))
+
+
+def exact_root(square: Fraction, sign: Fraction | int = 1) -> ExactValue:
+    """Return the square root of a rational, with its correct rounding and the sign of `sign`."""
+    root = mp.sqrt(as_real(square))
+    # mpmath proposes a double. Squaring the midpoints to its neighbours settles the rounding.
+    nearest = float(root)
+    for towards in (0.0, math.inf):
+        neighbour = math.nextafter(nearest, towards)
+        midpoint = (_as_rational(nearest) + _as_rational(neighbour)) / 2
+        if square == midpoint**2:
+            nearest = _nearest_float(midpoint)
+        elif (square > midpoint**2) == (towards > 0):
+            nearest = neighbour
+    return ExactValue(-root, -nearest) if sign < 0 else ExactValue(root, nearest)
+
+
+def approximate(value: Real, other_terms: Real = 0) -> ExactValue:
+    """Return a value that need not be correctly rounded, such as a p-value.
+
+    `other_terms` is the size of the terms that may have cancelled in it. A sum near zero has only
+    their absolute accuracy.
+    """
+    return ExactValue(value, float(value), abs(value) + other_terms)
+
+
+def _nearest_float(value: Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def _as_rational(size: float) -> Fraction:
+    return _OVERFLOW if math.isinf(size) else Fraction(size)
