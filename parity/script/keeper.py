@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-DONE = b"put back"
+DONE = b"put back"  # the keeper's reply, once it has undone the plan
 
 
 class Original(NamedTuple):
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     lock_files: list[str]
 
 
-def aside(file: Path) -> Path:
+def aside_path(file: Path) -> Path:
     """Return the name under which the user's file waits while a script runs."""
     return file.with_name(f"{file.name}.parity-original")
 
@@ -52,7 +52,7 @@ def set_aside(plan: Plan) -> None:
     """Move each file away. A link stays, so that the script can write through it."""
     for original in plan.originals:
         if original.spare_copy:
-            Path(original.path).replace(aside(Path(original.path)))
+            Path(original.path).replace(aside_path(Path(original.path)))
 
 
 def undo(plan: Plan) -> None:
@@ -69,6 +69,7 @@ def undo(plan: Plan) -> None:
 
 
 def _put_back(original: Original) -> None:
+    """Make one path hold its link, its file or nothing again."""
     path = Path(original.path)
     if original.link_target:
         if not (path.is_symlink() and path.readlink() == Path(original.link_target)):
@@ -78,13 +79,14 @@ def _put_back(original: Original) -> None:
     elif not original.spare_copy:
         if not path.is_dir():
             path.unlink(missing_ok=True)
-    elif aside(path).exists():
-        aside(path).replace(path)
+    elif aside_path(path).exists():
+        aside_path(path).replace(path)
     elif Path(original.spare_copy).exists():
         _restore_from_copy(path, Path(original.spare_copy))
 
 
 def _restore_from_copy(path: Path, copy: Path) -> None:
+    """Replace the path with the spare copy in one step, unless they are already equal."""
     if path.is_file() and filecmp.cmp(path, copy, shallow=False):
         return  # it was never moved, or is already back
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -109,5 +111,5 @@ def _keep(plan: Plan) -> None:
 
 
 if __name__ == "__main__":
-    originals, *rest = json.loads(sys.argv[1])
-    _keep(Plan([Original(*fields) for fields in originals], *rest))
+    originals, spare_folder, lock_files = json.loads(sys.argv[1])
+    _keep(Plan([Original(*fields) for fields in originals], spare_folder, lock_files))

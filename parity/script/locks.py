@@ -20,6 +20,8 @@ from parity.julia import processes
 
 
 class Lock(NamedTuple):
+    """An open file on which we hold the system's exclusive lock."""
+
     path: Path
     descriptor: int
 
@@ -50,6 +52,7 @@ def lock_output(file: Path, stack: contextlib.ExitStack) -> Iterator[Lock]:
 
 
 def _wait_for(path: Path, file: Path, stack: contextlib.ExitStack) -> Lock:
+    """Take the lock at `path` once it is free, or raise ParityError at the time limit."""
     seconds = processes.timeout()
     deadline, has_told = time.monotonic() + seconds, False
     while not (lock := _try_to_lock(path)):
@@ -67,6 +70,7 @@ def _wait_for(path: Path, file: Path, stack: contextlib.ExitStack) -> Lock:
 
 
 def _try_to_lock(path: Path) -> Lock | None:
+    """Take the lock at `path`, or return None if another run holds it or has just deleted it."""
     lock = Lock(path, os.open(path, os.O_RDWR | os.O_CREAT, 0o666))
     try:
         if sys.platform == "win32":

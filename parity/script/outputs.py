@@ -23,6 +23,8 @@ from parity.script.running import MOST_PRINTED_BYTES
 
 
 class Written(NamedTuple):
+    """The files that a script writes, and what it must hold while it does."""
+
     texts: dict[Path, str]  # filled once the block has ended
     # The script must inherit these. Then nothing is put back, or unlocked, while it lives.
     descriptors: Sequence[int]
@@ -40,12 +42,13 @@ def written_by(script: Path, files: Sequence[Path]) -> Iterator[Written]:
             keeper.set_aside(plan)
             written = Written({}, descriptors)
             yield written
-            written.texts.update((file, _text(file, script)) for file in files)
+            written.texts.update((file, _read_output(file, script)) for file in files)
 
 
 def _claim(files: Sequence[Path], stack: contextlib.ExitStack) -> tuple[keeper.Plan, list[Lock]]:
-    """Lock the files, and note what they hold."""
-    paths, locks = _paths_of(files), []
+    """Lock the files, and return the plan that restores what they hold now, with the locks."""
+    paths = _paths_of(files)
+    locks = []
     for path in paths:
         if path.exists() and not path.is_file():
             raise ParityError(f"--output names {path}, which is not a file")
@@ -76,7 +79,7 @@ def _paths_of(files: Sequence[Path]) -> list[Path]:
 
 def _recover(file: Path) -> None:
     """Put back a file that an earlier run left aside, as after a power cut."""
-    original = keeper.aside(file)
+    original = keeper.aside_path(file)
     if not original.exists():
         return
     if file.exists() and not filecmp.cmp(file, original, shallow=False):
@@ -100,9 +103,12 @@ def _kept_safe(plan: keeper.Plan, locks: Sequence[Lock]) -> Iterator[Sequence[in
     held = [lock.descriptor for lock in locks]
     process = subprocess.Popen(
         [sys.executable, "-I", "-S", keeper.__file__, json.dumps(plan)],
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-        pass_fds=held, start_new_session=True,
-    )  # fmt: skip
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        pass_fds=held,
+        start_new_session=True,
+    )
     assert process.stdin
     go_ahead = b"."
     try:
@@ -113,11 +119,13 @@ def _kept_safe(plan: keeper.Plan, locks: Sequence[Lock]) -> Iterator[Sequence[in
         go_ahead = b""  # we may not have stopped the script, so the keeper waits for its end
         raise
     finally:
-        if process.communicate(go_ahead)[0] != keeper.DONE:
+        reply, _ = process.communicate(go_ahead)
+        if reply != keeper.DONE:
             _undo_here(plan, locks)
 
 
 def _undo_here(plan: keeper.Plan, locks: Sequence[Lock]) -> None:
+    """Put the files back and release the locks in this process, in place of the keeper."""
     try:
         keeper.undo(plan)
     except OSError as error:
@@ -127,11 +135,13 @@ def _undo_here(plan: keeper.Plan, locks: Sequence[Lock]) -> None:
             lock.release()
 
 
-def _text(file: Path, script: Path) -> str:
+def _read_output(file: Path, script: Path) -> str:
+    """Return the text of a file that the script wrote, or raise ParityError if there is none."""
     if not file.is_file():
         raise ParityError(f"{script} did not write {file}")
     if file.stat().st_size > MOST_PRINTED_BYTES:
         raise ParityError(f"{file} is larger than the limit of {MOST_PRINTED_BYTES >> 20} MiB")
-    if b"\0" in (data := file.read_bytes()):
+    data = file.read_bytes()
+    if b"\0" in data:
         raise ParityError(f"{script} wrote {file}, but not as UTF-8 text, which --output compares")
     return data.decode("utf-8-sig", errors="backslashreplace")
