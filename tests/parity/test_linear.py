@@ -41,13 +41,8 @@ def test_lm_has_13_digits_of_every_certified_value_as_the_docs_say(name):
     (coef, se), data = by_linreg(name), nist.read(title)
     digits = fewest_digits(coef, data.coef), fewest_digits(se, data.se)
     assert min(digits) >= 13
-<<<<<<< HEAD
-    cell = " / ".join(f"{int(10 * each) / 10:.1f}" for each in digits)
-    assert f"| {title} | {cell} |" in (ROOT / "docs/reference/nist.md").read_text("utf-8")
-=======
     cell = " / ".join(f"{int(10 * fewest) / 10:.1f}" for fewest in digits)
-    assert f"| {title} | {cell} |" in (ROOT / "docs/nist.md").read_text("utf-8")
->>>>>>> referee
+    assert f"| {title} | {cell} |" in (ROOT / "docs/reference/nist.md").read_text("utf-8")
 
 
 def test_a_line_is_the_model_of_a_constant_and_x():
