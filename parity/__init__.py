@@ -20,8 +20,29 @@ def assert_right(
 ) -> None:
     """Raise AssertionError unless the regression `function(x, y)` is right by exact arithmetic.
 
-    `function` may be named as for `--candidate`. If nothing can be decided, raise ParityError.
-    With `model`, x is a model matrix, as for `--models`.
+    The function is also called on two easy datasets. What it gives there, it must give on yours.
+
+    Args:
+        function: The regression. It takes float64 arrays, and returns a mapping or an object with
+            any of linreg's quantities, such as `slope`, or scipy's names for them. For a model it
+            returns the coefficients, or a result with `coef` or statsmodels' `params`.
+            A callable runs in this process. A name, "MODULE:FUNCTION" or "FILE.py:FUNCTION", runs
+            in a process of its own, for at most PARITY_TIMEOUT seconds a call (default: 600).
+        x: The predictor. With `model`, the model matrix, with its column of ones if it has one.
+        y: The response. For a line, x and y may hold None or NaN for missing values.
+        model: Whether to judge a linear model, as `parity check --models` does, and not a line.
+        weights: Each row's precision, for a model. The function gets it as `weights=`.
+        counts: Each row's frequency, for a model. The function gets it as `counts=`.
+
+    Raises:
+        AssertionError: A value is wrong, loses digits or is absent, or the function fails to
+            answer. The message describes the worst fault.
+        ParityError: Nothing could be decided, the data has no single answer, the arguments don't
+            fit the function, or a named function can't be loaded or runs out of time.
+        linreg.DataError: A line's x and y are not columns of numbers of the same length.
+
+    Example:
+        >>> assert_right(scipy.stats.linregress, [1, 2, 3, 4], [1, 3, 2, 5])
     """
     __tracebackhide__ = True
     # Not at the top: pytest imports us in every run.

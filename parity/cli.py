@@ -6,7 +6,6 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from linreg.cli import shared
 from parity.errors import ParityError
@@ -20,31 +19,47 @@ from parity.report.text import as_text
 
 # Interpreting starts Julia several times sooner, but runs its loops hundreds of times slower.
 _LARGEST_INTERPRETED_FILE = 100_000
+_LARGEST_NUMBER = 10**6
+_MODELS_HELP = "judge linear models with many predictors; x is then the model matrix"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that `argv` gives, by default the process's, and return its exit code."""
     parser = argparse.ArgumentParser(
         prog="parity", description="Check Python against Julia and exact arithmetic."
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(name: str, run: Any, text: str) -> argparse.ArgumentParser:
+    def add(
+        name: str, run: Callable[[argparse.Namespace], int], text: str
+    ) -> argparse.ArgumentParser:
         command = subcommands.add_parser(name, help=text, description=text)
         command.set_defaults(run=run)
         return command
 
-    candidate: dict[str, Any] = {
-        "action": shared.Once,
-        "metavar": "MODULE:FUNCTION",
-        "help": "judge this function of x and y, not our variants",
-    }
-    models = "judge linear models with many predictors; x is then the model matrix"
     check = add(
-        "check", partial(_show, _check), "judge regressions against exact arithmetic and GLM.jl"
+        "check",
+        partial(_show_report, _check),
+        "judge regressions against exact arithmetic and GLM.jl",
     )
-    check.add_argument("--models", action="store_true", help=models)
+    _add_check_options(check)
+    add("record", _record, "write the GLM.jl recordings from live Julia")
+    add("warm", _warm, "keep Julia running for the pytest runs in this folder, until Ctrl-C")
+    hunt = add("hunt", _hunt, "search for data on which a regression is not right")
+    _add_hunt_options(hunt)
+    script = add(
+        "script", partial(_show_report, _script), "compare what a Julia script and its port print"
+    )
+    _add_script_options(script)
+
+    with _stopping_as_on_ctrl_c():
+        return shared.run(parser, argv, ParityError)
+
+
+def _add_check_options(check: argparse.ArgumentParser) -> None:
+    check.add_argument("--models", action="store_true", help=_MODELS_HELP)
     check.add_argument("--live", action="store_true", help="ask Julia, not the recordings")
-    check.add_argument("--candidate", **candidate)
+    _add_candidate_option(check.add_argument)
     source = check.add_mutually_exclusive_group()
     source.add_argument(
         "--case", action="append", default=[], help="only this stored case; may repeat"
@@ -60,22 +75,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     _add_report_options(check)
     shared.add_file_options(check, many_x=True)
 
-    add("record", _record, "write the GLM.jl recordings from live Julia")
-    add("warm", _warm, "keep Julia running for the pytest runs in this folder, until Ctrl-C")
 
-    hunt = add("hunt", _hunt, "search for data on which a regression is not right")
-    hunt.add_argument("--models", action="store_true", help=models)
+def _add_hunt_options(hunt: argparse.ArgumentParser) -> None:
+    hunt.add_argument("--models", action="store_true", help=_MODELS_HELP)
     target = hunt.add_mutually_exclusive_group()
-    target.add_argument("--candidate", **candidate)
+    _add_candidate_option(target.add_argument)
     target.add_argument("--live", action="store_true", help="hunt in GLM.jl")
     hunt.add_argument("--seed", type=int, default=0)
     hunt.add_argument(
         "--examples", type=_positive, default=300, help="datasets to try (default: 300)"
     )
 
-    script = add(
-        "script", partial(_show, _script), "compare what a Julia script and its port print"
-    )
+
+def _add_script_options(script: argparse.ArgumentParser) -> None:
     script.add_argument("reference", type=Path, metavar="REFERENCE.jl")
     script.add_argument("port", type=Path, metavar="PORT.py")
     mode = script.add_mutually_exclusive_group()
@@ -114,8 +126,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     _add_report_options(script)
 
-    with _stopping_as_on_ctrl_c():
-        return shared.run(parser, argv, ParityError)
+
+def _add_candidate_option(add_argument: Callable[..., object]) -> None:
+    add_argument(
+        "--candidate",
+        action=shared.Once,
+        metavar="MODULE:FUNCTION",
+        help="judge this function of x and y, not our variants",
+    )
 
 
 def _add_report_options(command: argparse.ArgumentParser) -> None:
@@ -129,7 +147,8 @@ def _add_report_options(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _show(run: Callable[[argparse.Namespace], Report], args: argparse.Namespace) -> int:
+def _show_report(run: Callable[[argparse.Namespace], Report], args: argparse.Namespace) -> int:
+    """Run a command that gives a report, print it and write any page, and return the exit code."""
     if args.html:
         clear_report(args.html, "html", "--html")
     report = run(args)
@@ -140,6 +159,7 @@ def _show(run: Callable[[argparse.Namespace], Report], args: argparse.Namespace)
 
 
 def _check(args: argparse.Namespace) -> Report:
+    """Run `parity check`, and return its report."""
     is_large = args.data and (
         args.data == "-" or Path(args.data).stat().st_size > _LARGEST_INTERPRETED_FILE
     )
@@ -152,6 +172,7 @@ def _check(args: argparse.Namespace) -> Report:
 
 
 def _record(args: argparse.Namespace) -> int:
+    """Run `parity record`, and return its exit code."""
     from parity.suite.commands import run_record
 
     with Julia(lambda: hosts.juliacall("min")) as julia:
@@ -159,6 +180,7 @@ def _record(args: argparse.Namespace) -> int:
 
 
 def _warm(args: argparse.Namespace) -> int:
+    """Run `parity warm` until it is interrupted."""
     from parity.julia import warm
 
     warm.serve(Path.cwd())
@@ -166,6 +188,7 @@ def _warm(args: argparse.Namespace) -> int:
 
 
 def _hunt(args: argparse.Namespace) -> int:
+    """Run `parity hunt`, and return its exit code."""
     from parity.suite.commands import run_hunt
 
     with Julia(lambda: hosts.juliacall("min")) as julia:
@@ -173,6 +196,7 @@ def _hunt(args: argparse.Namespace) -> int:
 
 
 def _script(args: argparse.Namespace) -> Report:
+    """Run `parity script`, and return its report."""
     from parity.script.comparing import Scripts, compare_scripts
 
     scripts = Scripts(args.reference, args.port, args.depends, args.output, args.julia_project)
@@ -180,8 +204,9 @@ def _script(args: argparse.Namespace) -> Report:
 
 
 def _positive(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) <= 10**6):
-        raise argparse.ArgumentTypeError("must be a whole number from 1 to 1000000")
+    """Parse an option's value as a whole number from 1 to a million."""
+    if not (text.isdecimal() and 0 < int(text) <= _LARGEST_NUMBER):
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {_LARGEST_NUMBER}")
     return int(text)
 
 

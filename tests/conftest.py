@@ -28,16 +28,19 @@ def porter(pytester, monkeypatch):
 
 @pytest.fixture
 def fixtures_copy(tmp_path, monkeypatch):
-    """Cases, recordings and the Julia reference that a test may damage."""
-    from parity.suite import cases, glm, goldens
+    """Return a folder that the suite now reads its cases, recordings and Julia files from.
 
-    folder = shutil.copytree(cases.FIXTURES, tmp_path / "fixtures")
-    for source in glm.SOURCE.parent.glob("*.jl"):
+    It holds copies, so the test may damage them.
+    """
+    from parity.suite import FIXTURES, cases, glm, goldens, nist
+
+    folder = shutil.copytree(FIXTURES, tmp_path / "fixtures")
+    for source in glm.SOURCE_FOLDER.glob("*.jl"):
         shutil.copy(source, folder)
-    monkeypatch.setattr(cases, "FIXTURES", folder)
-    monkeypatch.setattr(goldens, "FIXTURES", folder)
+    for module in (cases, goldens, nist):
+        monkeypatch.setattr(module, "FIXTURES", folder)
     monkeypatch.setattr(glm, "RECORDINGS", folder / "recordings")
-    monkeypatch.setattr(glm, "SOURCE", folder / glm.SOURCE.name)
+    monkeypatch.setattr(glm, "SOURCE_FOLDER", folder)
     return folder
 
 

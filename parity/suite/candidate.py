@@ -16,7 +16,7 @@ from typing import IO, Any, Self
 from parity.errors import ParityError
 from parity.julia import processes
 from parity.suite.candidate_worker import READY
-from parity.suite.replies import Died, Raised, Reply, Request
+from parity.suite.replies import Died, Raised, RegressionCall, Reply
 
 # It gets our search path, which pytest or the caller may have extended.
 _START = (
@@ -24,6 +24,7 @@ _START = (
     "from parity.suite.candidate_worker import serve; serve()"
 )
 _SECONDS_TO_EXIT = 2.0
+_SECONDS_BETWEEN_POLLS = 0.05
 
 
 class TimedOutError(ParityError):
@@ -31,13 +32,16 @@ class TimedOutError(ParityError):
 
 
 class Candidate:
-    """The function at an address. If its process dies, the next request starts another."""
+    """The function at an address, whose process lasts for a `with` block.
+
+    If the process dies, the next call starts another.
+    """
 
     def __init__(self, address: str) -> None:
         self.name = address
         self.address = address  # once it is loaded, this names its file where it can
         self.parameters: list[str] = []
-        self._worker: _Worker | None = None
+        self._worker: _CandidateProcess | None = None
 
     def __enter__(self) -> Self:
         self._start()
@@ -55,11 +59,11 @@ class Candidate:
         finally:
             self._stop()
 
-    def ask(self, request: Request) -> Reply:
+    def ask(self, call: RegressionCall) -> Reply:
         """Call the function on the data, and read its result."""
         worker = self._worker or self._start()
         try:
-            reply = worker.exchange(tuple(request), self.name)
+            reply = worker.exchange(tuple(call), self.name)
         except TimedOutError:
             self._stop()  # or a late reply would pass for that to the next request
             raise
@@ -70,8 +74,9 @@ class Candidate:
             return Raised(reply["raised"], reply["may_be_refusal"])
         return dict(reply["fields"])
 
-    def _start(self) -> "_Worker":
-        self._worker = worker = _Worker()
+    def _start(self) -> "_CandidateProcess":
+        """Start a process and load the function in it, or raise ParityError."""
+        self._worker = worker = _CandidateProcess()
         try:
             loaded = worker.exchange(self.name, f"loading {self.name}")
             if loaded is None:
@@ -90,15 +95,16 @@ class Candidate:
             self._worker = None
 
 
-class _Worker:
+class _CandidateProcess:
     """One process of `candidate_worker`, and the pipes to it."""
 
     def __init__(self) -> None:
         self._seconds = processes.timeout()
         self._child = processes.Child(
             [sys.executable, "-u", "-c", _START, *map(str, sys.path)],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-        )  # fmt: skip
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
         self._process = self._child.process
         assert self._process.stdin
         assert self._process.stdout
@@ -109,17 +115,22 @@ class _Worker:
 
     @property
     def ending(self) -> str:
+        """How the process ended, such as "exited with status 3"."""
         return processes.ending(self._process.returncode)
 
     def exchange(self, request: object, what: str) -> dict[str, Any] | None:
-        """Return the reply, or None if the process ends without one."""
-        is_first, lines = self._talker is None, []
+        """Send a request, and return the reply, or None if the process ends without one.
+
+        If time runs out, raise TimedOutError with a message that names `what`.
+        """
+        is_first = self._talker is None
+        lines: list[bytes] = []
 
         def talk() -> None:
             with contextlib.suppress(OSError, ValueError):  # the process has gone
                 pickle.dump(request, self._requests)
                 self._requests.flush()
-                if is_first and READY not in self._replies:
+                if is_first and READY not in self._replies:  # this reads up to that line
                     return
                 if (line := self._replies.readline()).endswith(b"\n"):
                     lines.append(line)
@@ -135,9 +146,9 @@ class _Worker:
             if time.monotonic() > deadline:
                 raise TimedOutError(processes.out_of_time(what, self._seconds))
             if self._talker.is_alive():
-                self._talker.join(0.05)
+                self._talker.join(_SECONDS_BETWEEN_POLLS)
             else:
-                self._wait_for_exit(0.05)
+                self._wait_for_exit(_SECONDS_BETWEEN_POLLS)
         return dict(json.loads(lines[0])) if lines else None
 
     def let_exit(self) -> None:

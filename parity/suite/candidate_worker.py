@@ -8,7 +8,7 @@ from typing import IO
 
 from parity.errors import ParityError
 from parity.suite.loading import load
-from parity.suite.replies import InProcess, Raised, Request
+from parity.suite.replies import InProcess, Raised, RegressionCall
 
 READY = b"parity candidate ready\n"
 
@@ -32,7 +32,7 @@ def serve() -> None:
     send(address=address, parameters=candidate.parameters)
     while requests.peek(1):
         # A plain tuple, since the candidate's folder may have a module called parity.
-        reply = candidate.ask(Request(*pickle.load(requests)))
+        reply = candidate.ask(RegressionCall(*pickle.load(requests)))
         if os.getpid() != own_id:  # a fork of the candidate has returned, and must not answer too
             return
         if isinstance(reply, Raised):
@@ -42,7 +42,7 @@ def serve() -> None:
 
 
 def _take_standard_streams() -> tuple[io.BufferedReader, IO[bytes]]:
-    """Keep the pipes to ourselves. The candidate reads nothing, and prints to standard error."""
+    """Return private copies of the pipes, leaving the candidate only standard error to print to."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "rb") as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)

@@ -1,4 +1,4 @@
-"""The datasets that a check runs on: ours, or the user's."""
+"""A dataset with its exact answers, and the datasets that are stored in the fixtures."""
 
 import csv
 import difflib
@@ -6,99 +6,161 @@ import enum
 import hashlib
 import math
 import tomllib
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from linreg.data.columns import Floats
-from linreg.data.converting import complete_rows
 from parity.errors import ParityError
-from parity.referee.regression.least_squares import require_rows
+from parity.referee.regression.linear import SingularError, exact_model
+from parity.referee.regression.model_truth import ModelTruth
 from parity.referee.regression.truth import COEFFICIENTS, BaseTruth, Truth, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.rules import Differs
-from parity.suite.recipe import Recipe
+from parity.suite import FIXTURES, nist
+from parity.suite.quantities import RAISED
+from parity.suite.recipes import RowRecipe, long_model, long_rows
 
-if TYPE_CHECKING:
-    from linreg.io import ReadOptions
-
-_PACKAGE = Path(__file__).resolve().parent.parent
-# In a wheel the fixtures sit inside the package, because the name `fixtures` is taken.
-FIXTURES = (
-    _PACKAGE / "_fixtures" if (_PACKAGE / "_fixtures").is_dir() else _PACKAGE.parent / "fixtures"
-)
-RAISED = "raised"  # stands among the quantities' names for an exception
-DIED = "died"  # and this for a process that ended with no answer
+INTERCEPT = "Intercept"
 
 
 class Origin(enum.Enum):
+    """Where a case's data came from."""
+
     STORED = enum.auto()
     USER = enum.auto()
     GENERATED = enum.auto()  # may be too ill-conditioned for any float64 algorithm
 
 
 class Fault(NamedTuple):
-    """A known fault of GLM.jl, with what it explains. The names may hold wildcards."""
+    """A known fault of GLM.jl, and the quantities that it excuses, which may hold wildcards."""
 
     rule: Differs
-    spoils: Sequence[str] = ()  # may be wrong
-    blurs: Sequence[str] = ()  # may lose digits
-    raises: str | None = None
-    withholds: Sequence[str] = ()  # may be absent, once that is raised
-    only_if: Literal["dropped", "rounding", "large t"] | None = None  # the evidence, for a model
+    may_be_wrong: Sequence[str] = ()
+    may_lose_digits: Sequence[str] = ()
+    raises: str | None = None  # the name of a Julia error
+    may_be_absent: Sequence[str] = ()  # once that error was raised
+    only_if: Literal["dropped", "rounding", "large t"] | None = None  # see models.toml
 
 
 @dataclass(frozen=True, eq=False)
-class BaseCase(ABC):
+class Case:
+    """A dataset on which regressions are judged.
+
+    For a line, x is one column. For a model, x is the whole model matrix, with any column of ones.
+    """
+
     name: str
     x: Floats
     y: Floats
     about: str = ""
     glm_faults: Sequence[Fault] = ()
     origin: Origin = Origin.GENERATED
-    recipe: Recipe | None = None
+    recipe: RowRecipe | None = None  # what made the rows of a long case
+    column_names: Sequence[str] = ()  # of a model matrix
+    row_weights: Mapping[str, Floats] = field(default_factory=dict)  # "weights" or "counts"
 
-    @cached_property
-    @abstractmethod
-    def truth(self) -> BaseTruth: ...
+    @classmethod
+    def from_recipe(cls, name: str, recipe: RowRecipe) -> Self:
+        """Return the long case that a recipe makes."""
+        x, y = recipe.columns()
+        return cls(name, x, y, origin=Origin.STORED, recipe=recipe)
 
     @property
-    @abstractmethod
+    def is_model(self) -> bool:
+        """Whether x is a model matrix."""
+        return self.x.ndim == 2
+
+    @property
+    def terms(self) -> Sequence[str]:
+        """The names of the coefficients. A model's unnamed columns are numbered from 0."""
+        if not self.is_model:
+            return ("intercept", "slope")
+        return self.column_names or [str(index) for index in range(self.x.shape[1])]
+
+    @property
+    def has_intercept(self) -> bool:
+        """Whether the model matrix has a column of ones."""
+        return bool((self.x == 1).all(axis=0).any())
+
+    @property
     def fewest_rows(self) -> int:
-        """That leave a degree of freedom."""
+        """The fewest rows that leave a degree of freedom."""
+        return len(self.terms) + 1
 
     @property
-    def keywords(self) -> dict[str, Floats]:
-        """Further columns, which a subject gets by name."""
-        return {}
+    def arguments(self) -> dict[str, Floats]:
+        """The arrays that a regression is called with, by name."""
+        return {"x": self.x, "y": self.y, **self.row_weights}
 
     @cached_property
     def fingerprint(self) -> str:
-        rows = np.concatenate([self.x.ravel(), self.y, *self.keywords.values()]).astype("<f8")
-        return hashlib.sha256(rows.tobytes() + "".join(self.keywords).encode()).hexdigest()[:16]
+        """A hash of the data, by which a baseline recognises it."""
+        cells = np.concatenate([array.ravel() for array in self.arguments.values()]).astype("<f8")
+        return hashlib.sha256(cells.tobytes() + "".join(self.row_weights).encode()).hexdigest()[:16]
+
+    @property
+    def truth(self) -> BaseTruth:
+        """The exact answers. It raises ParityError if the data has none."""
+        return self.model_truth if self.is_model else self.line_truth
+
+    @cached_property
+    def line_truth(self) -> Truth:
+        """The exact answers of a line, with what only a line has."""
+        return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
+
+    @cached_property
+    def model_truth(self) -> ModelTruth:
+        """The exact answers of a model, with what only a model has."""
+        try:
+            return self._solve_model(has_intercept=self.has_intercept)
+        except SingularError as error:
+            raise ParityError(
+                f"the term {self.terms[error.column]!r} is zero or exactly a combination of "
+                "those before it, so the model has no single answer; leave it out"
+            ) from None
+
+    @cached_property
+    def centred_truth(self) -> ModelTruth | None:
+        """A model's answers with R² and F centred, or None if its columns span no constant."""
+        try:
+            return self._solve_model(has_intercept=True)
+        except ParityError:  # `truth` has refused any other fault of the data
+            return None
+
+    def _solve_model(self, *, has_intercept: bool) -> ModelTruth:
+        weights = {name: column.data for name, column in self.row_weights.items()}
+        columns = [column.data for column in self.x.T]
+        model = exact_model(columns, self.y.data, has_intercept=has_intercept, **weights)
+        return ModelTruth(model, self.terms)
 
     def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Finding:
+        """Return the verdict on one value of the quantity `name`."""
         far_off_fails = self.origin != Origin.GENERATED
         return self.truth.judge(name, value, to_the_bit=to_the_bit, far_off_fails=far_off_fails)
 
     def outcome(self, given: Mapping[str, Finding], owed: Set[str], raised: str | None) -> Outcome:
+        """Return the given findings, plus one for any exception and each absent quantity.
+
+        A quantity counts as absent only if its kind, such as `se` for `se[x]`, is in `owed`.
+        """
         findings = dict(given)
         if raised is not None:
             findings[RAISED] = Finding(math.nan, Verdict.RAISED, text=raised)
         for name in self.truth.exact:
             if kind_of(name) in owed and name not in given:
-                priority = kind_of(name) not in COEFFICIENTS
+                priority = 0 if kind_of(name) in COEFFICIENTS else 1
                 findings[name] = Finding(
                     math.nan, Verdict.ABSENT, priority=priority, text="not given"
                 )
         return Outcome(findings)
 
-    def row(self, outcomes: dict[str, Outcome]) -> Row:
+    def report_row(self, outcomes: dict[str, Outcome]) -> Row:
+        """Return this case's row of a report, given each subject's outcome."""
         exact = {name: value.nearest for name, value in self.truth.exact.items()}
         keys = {
             "data": self.fingerprint,
@@ -107,80 +169,83 @@ class BaseCase(ABC):
         return Row(self.name, self.about, outcomes, exact, json_keys=keys)
 
     def with_rows(self, x: Floats, y: Floats) -> Self:
+        """Return a copy with another x and y."""
         return replace(self, x=x, y=y, recipe=None)
 
     def without_rows(self, rows: slice) -> Self:
-        return self.with_rows(np.delete(self.x, rows, axis=0), np.delete(self.y, rows))
+        """Return a copy that lacks these rows."""
+        x, y = np.delete(self.x, rows, axis=0), np.delete(self.y, rows)
+        weights = {name: np.delete(column, rows) for name, column in self.row_weights.items()}
+        return replace(self, x=x, y=y, recipe=None, row_weights=weights)
 
-    def with_recipe(self, recipe: Recipe) -> Self:
+    def with_recipe(self, recipe: RowRecipe) -> Self:
+        """Return a copy whose rows come from another recipe."""
         x, y = recipe.columns()
         return replace(self, x=x, y=y, recipe=recipe)
 
 
-class Case(BaseCase):
-    """A line through x and y."""
-
-    @cached_property
-    def truth(self) -> Truth:
-        return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
-
-    @property
-    def fewest_rows(self) -> int:
-        return 3
+def stored_cases(only: Sequence[str] = ()) -> list[Case]:
+    """Return the lines in cases.toml, or only those that are named."""
+    return _read_index("cases.toml", _read_line, only)
 
 
-def stored_entries(
-    file: str, only: Sequence[str]
-) -> Iterator[tuple[str, dict[str, Any], list[Fault]]]:
-    """Each case of an index: its name, its entry and GLM.jl's declared faults."""
+def stored_models(only: Sequence[str] = ()) -> list[Case]:
+    """Return the models in models.toml, or only those that are named."""
+    return _read_index("models.toml", _read_model, only)
+
+
+def _read_index(
+    file: str, read_case: Callable[[str, dict[str, Any]], Case], only: Sequence[str]
+) -> list[Case]:
+    """Return the cases that a TOML file lists, each with its declared faults of GLM.jl."""
     index = tomllib.loads((FIXTURES / file).read_text("utf-8"))
-    for name in set(only) - index["cases"].keys():
-        close = difflib.get_close_matches(name, index["cases"]) or index["cases"]
-        raise ParityError(f"there is no case {name!r}; try {', '.join(close)}")
+    entries = index["cases"]
+    for name in only:
+        if name not in entries:
+            close = difflib.get_close_matches(name, entries) or entries
+            raise ParityError(f"there is no case {name!r}; try {', '.join(close)}")
     faults = {
         name: Fault(Differs(entry.pop("reason")), **entry)
         for name, entry in index["glm_faults"].items()
     }
-    for name, entry in index["cases"].items():
-        if not only or name in only:
-            yield name, entry, [faults[fault] for fault in entry.get("glm_fault", "").split()]
-
-
-def stored_cases(only: Sequence[str] = ()) -> list[Case]:
     cases = []
-    for name, entry, faults in stored_entries("cases.toml", only):
-        recipe = Recipe(**entry["recipe"]) if "recipe" in entry else None
-        x, y = (
-            recipe.columns()
-            if recipe
-            else _stored_columns(name, entry.get("x", "x"), entry.get("y", "y"))
-        )
-        cases.append(Case(name, x, y, entry["about"], faults, Origin.STORED, recipe))
+    for name, entry in entries.items():
+        if not only or name in only:
+            declared = [faults[fault] for fault in entry.get("glm_fault", "").split()]
+            cases.append(replace(read_case(name, entry), about=entry["about"], glm_faults=declared))
     return cases
 
 
-def case_from_file(path: str, x: str | None, y: str | None, options: "ReadOptions") -> Case:
-    """Rows with a missing value are left out, since a right function may refuse them."""
-    from linreg.io import open_table
-
-    rows, parts = 0, [(np.empty(0), np.empty(0))]
-    with open_table(path, (x, y), options) as table:
-        chosen = table.choose_pair(x, y)
-        for xs, ys in table.chunks(chosen):
-            rows += len(xs.values)
-            require_rows(rows)
-            parts.append(complete_rows(xs.values, ys.values))
-    all_x, all_y = map(np.concatenate, zip(*parts, strict=True))
-    about = f"{chosen[1].name} on {chosen[0].name}: {len(all_x)} complete rows of {rows}"
-    return Case(Path(path).name, all_x, all_y, about, origin=Origin.USER)
+def _read_line(name: str, entry: dict[str, Any]) -> Case:
+    if "recipe" in entry:
+        return Case.from_recipe(name, RowRecipe(long_rows, **entry["recipe"]))
+    table = _read_csv(f"cases/{name}.csv")
+    x, y = _as_floats(table[entry.get("x", "x")]), _as_floats(table[entry.get("y", "y")])
+    return Case(name, x, y, origin=Origin.STORED)
 
 
-def stored_table(file: str) -> dict[str, list[str]]:
+def _read_model(name: str, entry: dict[str, Any]) -> Case:
+    if "recipe" in entry:
+        return Case.from_recipe(name, RowRecipe(long_model, **entry["recipe"]))
+    table = nist.read(entry["nist"]).columns if "nist" in entry else _read_csv(f"models/{name}.csv")
+    columns = {title: _as_floats(cells) for title, cells in table.items()}
+    y = columns.pop("y")
+    weights: dict[str, Floats] = {
+        title: columns.pop(title) for title in ("weights", "counts") if title in columns
+    }
+    for power in range(2, entry.get("degree", 1) + 1):  # rounded once, so alike on all processors
+        columns[f"x^{power}"] = np.array([float(Fraction(x) ** power) for x in columns["x"]])
+    if entry.get("intercept", True):
+        columns = {INTERCEPT: np.ones(len(y))} | columns
+    x = np.column_stack(list(columns.values()))
+    return Case(name, x, y, origin=Origin.STORED, column_names=list(columns), row_weights=weights)
+
+
+def _read_csv(file: str) -> dict[str, list[str]]:
+    """Return the cells of a CSV file in the fixtures, by column."""
     with (FIXTURES / file).open(encoding="utf-8", newline="") as lines:
         return {name: cells for name, *cells in zip(*csv.reader(lines), strict=True)}
 
 
-def _stored_columns(name: str, x: str, y: str) -> tuple[Floats, Floats]:
-    table = stored_table(f"cases/{name}.csv")
-    xs, ys = (np.array([float(cell or "nan") for cell in table[column]]) for column in (x, y))
-    return xs, ys
+def _as_floats(cells: Sequence[str]) -> Floats:
+    return np.array([float(cell or "nan") for cell in cells])

@@ -1,8 +1,8 @@
-"""Run every subject and GLM.jl on every case."""
+"""Run every subject and GLM.jl on every case, and build the report."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from parity.compare.numbers import shared_digits
@@ -12,162 +12,177 @@ from parity.paths import command_line
 from parity.report.results import Report, Row, Verdict
 from parity.report.text import printable
 from parity.suite import explain, glm, goldens
-from parity.suite.cases import BaseCase, Case
+from parity.suite.cases import Case, Origin
 from parity.suite.coverage import Coverage
-from parity.suite.subjects import Subject
+from parity.suite.families import family_of
+from parity.suite.subjects import OurSubject, Subject
 
 _TOLERANCES = (
     "Each value may lie where a backward-stable algorithm could put it on that data.",
     "It is right only with 6 correct digits, and fails if it is off by over 1e-3.",
 )
 _TO_THE_BIT = "must be correctly rounded, with 11 digits in p-values and intervals."
-_OUR_TOLERANCES = (
+_VARIANT_TOLERANCES = (
     f"precise {_TO_THE_BIT}",
     *(f"describe, {name}: 9 digits or {rule}" for name, rule in goldens.DESCRIPTION_RULES.items()),
 )
 
 
-def check(
-    cases: Sequence[BaseCase],
-    subjects: Sequence[Subject],
-    julia: Julia | None,
-    command: str,
-    *,
-    is_stored: bool,
-) -> Report:
-    """Without `julia`, GLM.jl's answers come from the recordings, which only stored cases have.
+@dataclass
+class _GlmResults:
+    """GLM.jl's results on the cases of one check."""
 
-    `command` repeats the run. The report has a row for each case, in their order.
+    source: str  # where they came from, in the report's words
+    by_case: dict[Case, Any] = field(default_factory=dict)
+    versions: str = ""  # of Julia and its packages
+    problems: list[str] = field(default_factory=list)  # with the recordings
+    also_checked: list[str] = field(default_factory=list)
+
+
+def check(
+    cases: Sequence[Case], subjects: Sequence[Subject], julia: Julia | None, command: str
+) -> Report:
+    """Return a report with a row for each case, in their order.
+
+    The cases are of one family, and either all stored or all the user's. Without `julia`, GLM.jl's
+    answers come from the recordings, which only stored cases have. `command` repeats the run.
     """
-    outcomes = {subject.name: subject.run_all(cases) for subject in subjects}
-    rows = {
-        case: case.row({name: by_case[index] for name, by_case in outcomes.items()})
-        for index, case in enumerate(cases)
-    }
-    report = Report(command, list(rows.values()), julia_subject=glm.NAME)
-    held: list[str] = []  # further checks that passed
-    results, source = _add_glm(report, rows, julia, held, is_stored=is_stored)
-    lines = [case for case in cases if isinstance(case, Case)]
-    if is_stored and subjects[0].is_ours:
-        _add_goldens(report, lines, results, held)
-    for row in report.rows:
+    is_stored = cases[0].origin == Origin.STORED
+    rows = _run_subjects(cases, subjects)
+    results = _get_glm_results(cases, julia, is_stored=is_stored)
+    for case, result in results.by_case.items():
+        for name in family_of(case).glm_subjects:
+            rows[case].outcomes[name] = glm.outcome(case, result, name)
+        rows[case].agreement = _agreement(rows[case])
+    for row in rows.values():
         _explain_failures(row, command, is_stored=is_stored)
-    _add_coverage(report, [_coverage(report, cases, subject) for subject in subjects])
+
+    report = Report(
+        command,
+        list(rows.values()),
+        julia_subject=glm.NAME,
+        tolerances=list(_TOLERANCES),
+        known_faults=_known_faults(rows),
+        problems=list(results.problems),
+        json_keys={"glm": results.source},
+    )
     if not is_stored:
         report.facts.append(printable(cases[0].about))
-    report.facts.append(f"{glm.NAME}: {source}")
-    report.json_keys = {"glm": source}
-    ours = _OUR_TOLERANCES if lines else (f"{subjects[0].name} {_TO_THE_BIT}",)
-    report.tolerances = [*_TOLERANCES, *ours] if subjects[0].is_ours else list(_TOLERANCES)
-    report.known_faults = _known_faults(rows)
-    report.summary = _summary(report, held)
+    report.facts.append(f"{glm.NAME}: {results.source}")
+    _add_coverage(report, cases, subjects)
+
+    also_checked = list(results.also_checked)
+    is_ours = isinstance(subjects[0], OurSubject)
+    if is_ours and cases[0].is_model:
+        report.tolerances.append(f"{subjects[0].name} {_TO_THE_BIT}")
+    elif is_ours:
+        report.tolerances += _VARIANT_TOLERANCES
+        if is_stored:
+            passed, differences = goldens.compare_all(cases, results.by_case)
+            also_checked += passed
+            report.problems += differences
+    report.summary = _summary(report, also_checked)
     return report
 
 
-def require_evidence(
-    report: Report, cases: Sequence[BaseCase], subjects: Sequence[Subject]
-) -> None:
-    """Refuse to hold merely because nothing could fail."""
+def require_evidence(report: Report, cases: Sequence[Case], subjects: Sequence[Subject]) -> None:
+    """Raise ParityError if the report holds merely because nothing could fail."""
     coverages = [_coverage(report, cases, subject) for subject in subjects]
     if report.holds and not any(coverage.deciding_cases for coverage in coverages):
         coverages[0].require_evidence(subjects[0].name)
 
 
-def _coverage(report: Report, cases: Sequence[BaseCase], subject: Subject) -> Coverage:
-    outcomes = (row.outcomes[subject.name] for row in report.rows)
-    return Coverage.of(dict(zip(cases, outcomes, strict=True)))
-
-
-def _add_coverage(report: Report, coverages: Sequence[Coverage]) -> None:
-    names = coverages[0].not_compared
-    report.not_compared = [
-        name for name in names if all(name in coverage.not_compared for coverage in coverages)
-    ]
-    by_subject = zip(report.subjects, coverages, strict=False)  # GLM.jl comes last, and has none
-    report.not_decided = {
-        name: coverage.not_decided for name, coverage in by_subject if coverage.not_decided
+def _run_subjects(cases: Sequence[Case], subjects: Sequence[Subject]) -> dict[Case, Row]:
+    """Return each case's row, with the outcomes of the subjects."""
+    outcomes = {subject.name: subject.run_all(cases) for subject in subjects}
+    return {
+        case: case.report_row({name: by_case[index] for name, by_case in outcomes.items()})
+        for index, case in enumerate(cases)
     }
 
 
-def _add_glm(
-    report: Report,
-    rows: Mapping[BaseCase, Row],
-    julia: Julia | None,
-    held: list[str],
-    *,
-    is_stored: bool,
-) -> tuple[dict[BaseCase, Any], str]:
-    """Its answers, and where they came from."""
-    results, recorded_from, source = {}, set(), "not compared; add --live"
-    cases = list(filter(glm.takes_part, rows))
+def _get_glm_results(cases: Sequence[Case], julia: Julia | None, *, is_stored: bool) -> _GlmResults:
+    """Return GLM.jl's results: live if there is a Julia, and otherwise from any recordings."""
+    cases = list(filter(glm.takes_part, cases))
     if not cases:
-        return {}, "not asked on long cases, or with precision weights"
+        return _GlmResults("not asked on long cases, or with precision weights")
+    if not julia:
+        return _read_recordings(cases) if is_stored else _GlmResults("not compared; add --live")
+    live = _ask_live(cases, julia)
+    if is_stored:  # the report shows the live results, so the recordings are judged here
+        recorded = _read_recordings(cases, must_be_right=True)
+        if recorded.problems:
+            live.problems = recorded.problems
+        elif recorded.versions == live.versions:
+            live.also_checked = ["the recordings"]
+        else:
+            live.also_checked = [f"the recordings (from {recorded.versions})"]
+    return live
+
+
+def _ask_live(cases: Sequence[Case], julia: Julia) -> _GlmResults:
+    answers = {case: glm.ask(julia, case) for case in cases}
+    versions = str(answers[cases[-1]].origin.versions)
+    by_case = {case: answer.value for case, answer in answers.items()}
+    return _GlmResults(f"live, {versions}", by_case, versions)
+
+
+def _read_recordings(cases: Sequence[Case], *, must_be_right: bool = False) -> _GlmResults:
+    """Return the recorded results, with a problem for each recording that is unusable.
+
+    With `must_be_right`, an undeclared fault in a recording is a problem too.
+    """
+    by_case, problems, all_versions = {}, [], set()
     for case in cases:
-        if julia:
-            answer = glm.ask(julia, case)
-            results[case], source = answer.value, f"live, {answer.origin.versions}"
-        if is_stored:
-            try:
-                recording = glm.recorded(case)
-            except RecordingError as error:
-                report.problems.append(str(error))
-            else:
-                recorded_from.add(str(recording.versions))
-                results.setdefault(case, recording.result)
-                stored = (
-                    glm.outcome(case, recording.result, subject) for subject in glm.subjects(case)
-                )
-                if julia and (
-                    failures := [name for outcome in stored for name in outcome.failures]
-                ):
-                    report.problems.append(
-                        f"the recording of {case.name} is not right in {failures[0]}\n"
-                        "Fix it with: parity record"
-                    )
-        if case in results:
-            for name in glm.subjects(case):
-                rows[case].outcomes[name] = glm.outcome(case, results[case], name)
-            rows[case].agreement = _agreement(rows[case])
-    versions = "; ".join(sorted(recorded_from))
-    if not julia and is_stored:
-        source = f"recorded, {versions}" if versions else "no usable recording"
-    elif is_stored and not report.problems:
-        is_same_julia = source == f"live, {versions}"
-        held.append("the recordings" if is_same_julia else f"the recordings (from {versions})")
-    return results, source
+        try:
+            recording = glm.recorded(case)
+        except RecordingError as error:
+            problems.append(str(error))
+            continue
+        by_case[case] = recording.result
+        all_versions.add(str(recording.versions))
+        if must_be_right and (problem := glm.recording_problem(case, recording)):
+            problems.append(problem)
+    versions = "; ".join(sorted(all_versions))
+    source = f"recorded, {versions}" if versions else "no usable recording"
+    return _GlmResults(source, by_case, versions, problems)
 
 
 def _agreement(row: Row) -> float | None:
-    """Only where digits can be counted."""
+    """Return the fewest digits that a subject shares with GLM.jl, where digits can be counted."""
     theirs = row.outcomes[glm.NAME].given
     pairs = [
         (finding.value, theirs[name].value)
         for subject, outcome in row.outcomes.items()
-        for name, finding in outcome.given.items()
         if subject not in glm.SUBJECTS
-        and name in theirs
-        and None not in (finding.digits, theirs[name].digits)
+        for name, finding in outcome.given.items()
+        if name in theirs and finding.digits is not None and theirs[name].digits is not None
     ]
     return shared_digits(*zip(*pairs, strict=True)) if pairs else None
 
 
 def _explain_failures(row: Row, command: str, *, is_stored: bool) -> None:
-    only = f" --case {command_line([row.name])}" if is_stored else ""
-    for name in [name for name, outcome in row.outcomes.items() if outcome.failures]:
+    """Give each failing outcome its rulings, and a message that says how to repeat it."""
+    if is_stored:
+        command += f" --case {command_line([row.name])}"
+    failing = [name for name, outcome in row.outcomes.items() if outcome.failures]
+    for name in failing:
         row.outcomes[name] = explain.with_rulings(row, name)
-        cure = f"\n  {glm.CURE}" if name in glm.SUBJECTS and not is_stored else ""
-        message = (
-            f"{name} on {printable(row.name)}: {explain.evidence(row, name)}{cure}\n"
-            f"  repeat: {command}{only}"
-        )
-        row.outcomes[name] = replace(row.outcomes[name], message=message)
+        lines = [f"{name} on {printable(row.name)}: {explain.evidence(row, name)}"]
+        if name in glm.SUBJECTS and not is_stored:
+            lines.append(glm.CURE)
+        lines.append(f"repeat: {command}")
+        row.outcomes[name] = replace(row.outcomes[name], message="\n  ".join(lines))
 
 
-def _known_faults(rows: Mapping[BaseCase, Row]) -> list[str]:
+def _known_faults(rows: Mapping[Case, Row]) -> list[str]:
+    """Return a line for each declared fault of GLM.jl, naming the cases that declare it."""
     cases = defaultdict(list)
     for case, row in rows.items():
         theirs = [outcome for name, outcome in row.outcomes.items() if name in glm.SUBJECTS]
-        for fault in case.glm_faults if theirs else ():
+        if not theirs:
+            continue
+        for fault in case.glm_faults:
             shows = any(fault.rule in outcome.excused.values() for outcome in theirs)
             cases[fault.rule].append(case.name if shows else f"{case.name} (not this time)")
     return [
@@ -176,30 +191,30 @@ def _known_faults(rows: Mapping[BaseCase, Row]) -> list[str]:
     ]
 
 
-def _summary(report: Report, held: Sequence[str]) -> str:
+def _coverage(report: Report, cases: Sequence[Case], subject: Subject) -> Coverage:
+    outcomes = (row.outcomes[subject.name] for row in report.rows)
+    return Coverage.of(dict(zip(cases, outcomes, strict=True)))
+
+
+def _add_coverage(report: Report, cases: Sequence[Case], subjects: Sequence[Subject]) -> None:
+    """List in the report what no subject gave, and what was never decided for each."""
+    coverages = {subject.name: _coverage(report, cases, subject) for subject in subjects}
+    report.not_compared = [
+        kind
+        for kind in cases[0].truth.kinds
+        if all(kind in coverage.not_compared for coverage in coverages.values())
+    ]
+    report.not_decided = {
+        name: coverage.not_decided for name, coverage in coverages.items() if coverage.not_decided
+    }
+
+
+def _summary(report: Report, also_checked: Sequence[str]) -> str:
+    """Count the values that were judged, and name the further checks that passed."""
     verdicts = [
         finding.verdict for *_, outcome in report.outcomes() for finding in outcome.given.values()
     ]
-    also = f" Also checked: {'; '.join(held)}." if held else ""
-    return (
-        f"{len(verdicts)} values judged, {verdicts.count(Verdict.UNDECIDABLE)} undecidable.{also}"
-    )
-
-
-def _add_goldens(
-    report: Report, cases: Sequence[Case], results: dict[BaseCase, Any], held: list[str]
-) -> None:
-    checks = {
-        "the article's 4 printed summaries": [
-            goldens.printed_differences(case) for case in cases if case.name == "article"
-        ],
-        "describe against StatsBase.jl": [
-            goldens.description_differences(case, results[case])
-            for case in cases
-            if case in results and goldens.describes_alike(case)
-        ],
-    }
-    for name, by_case in checks.items():
-        report.problems += [difference for differences in by_case for difference in differences]
-        if by_case and not any(by_case):
-            held.append(name)
+    summary = f"{len(verdicts)} values judged, {verdicts.count(Verdict.UNDECIDABLE)} undecidable."
+    if also_checked:
+        summary += f" Also checked: {'; '.join(also_checked)}."
+    return summary

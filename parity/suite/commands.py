@@ -1,154 +1,134 @@
-"""What `parity check`, `parity record` and `parity hunt` do."""
+"""Carry out `parity check`, `parity record` and `parity hunt`, given their parsed arguments."""
 
 import argparse
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from linreg.cli.shared import read_options
 from parity.errors import ParityError
 from parity.julia.session import Julia
 from parity.paths import command_line
-from parity.report.results import Outcome, Report
+from parity.report.results import Report
 from parity.report.text import left_out
-from parity.suite import baseline, glm, shrink
+from parity.suite import baseline, glm
 from parity.suite.candidate import Candidate
-from parity.suite.cases import BaseCase, case_from_file, stored_cases
+from parity.suite.cases import Case, stored_cases, stored_models
 from parity.suite.check import check, require_evidence
 from parity.suite.coverage import Coverage
-from parity.suite.model_cases import model_from_file, stored_models
-from parity.suite.model_subjects import ModelSubject, OurModel
-from parity.suite.subjects import Subject, our_variants
-
-
-class _Judge(NamedTuple):
-    name: str
-    address: str | None
-    run: shrink.Judge
-    takes: Callable[[BaseCase], bool]
+from parity.suite.families import LINES, MODELS, CaseFamily
+from parity.suite.hunt import fixed_cases, hunt
+from parity.suite.shrink import FailingCase, reproduction, shrink
+from parity.suite.subjects import Subject, our_model, our_variants
 
 
 def run_check(args: argparse.Namespace, julia: Julia | None) -> Report:
+    """Return the report of `parity check`. `julia` is None without `--live`."""
     if not args.data and (args.x or args.y or read_options(args)):
         raise ParityError("-x, -y and the options for reading a file need --data")
-    with _subjects(args) as subjects:
-        return _check(args, subjects, julia)
+    family = MODELS if args.models else LINES
+    with _open_subjects(args) as subjects:
+        old = baseline.read(args.baseline) if args.baseline else None
+        if args.data:
+            every_case = [family.from_file(args.data, args.x or (), args.y, read_options(args))]
+        else:
+            every_case = family.stored(args.case)
+        cases = list(filter(subjects[0].takes, every_case))
+        unasked = _note_on_unasked(subjects[0], every_case)
+        if not cases:
+            raise ParityError(f"nothing was compared. {unasked}")
 
-
-def _check(args: argparse.Namespace, subjects: list[Subject], julia: Julia | None) -> Report:
-    old = baseline.read(args.baseline) if args.baseline else None
-    every_case = _cases(args)
-    cases = list(filter(subjects[0].takes, every_case))
-    unasked = _unasked(subjects[0].name, subjects[0].takes, every_case)
-    if not cases:
-        raise ParityError(f"nothing was compared. {unasked[0]}")
-    report = check(cases, subjects, julia, _command(args), is_stored=not args.data)
-    report.notes += unasked
-    if args.data:
-        _add_shrunk_failures(report, cases[0], subjects, julia)
-    elif not args.case:
-        report.problems += glm.orphan_problems(every_case)
-    if old is not None:
-        baseline.compare_with(old, report, cases, subjects)
-    require_evidence(report, cases, subjects)
-    return report
+        report = check(cases, subjects, julia, _command_to_repeat(args))
+        if unasked:
+            report.notes.append(unasked)
+        if args.data:
+            _add_shrunk_failures(report, cases[0], [*subjects, *_live_subjects(family, julia)])
+        elif not args.case:
+            report.problems += glm.orphan_problems(every_case)
+        if old is not None:
+            baseline.compare_with(old, report, cases, subjects)
+        require_evidence(report, cases, subjects)
+        return report
 
 
 def run_record(julia: Julia) -> int:
+    """Record GLM.jl on the stored lines and models, print what changed, and return 0."""
     for line in glm.record(julia, [*stored_cases(), *stored_models()]):
         print(line)
     return 0
 
 
 def run_hunt(args: argparse.Namespace, julia: Julia | None) -> int:
-    if julia:
-        return _hunt(args, [], julia)
-    with _subjects(args) as subjects:
-        return _hunt(args, subjects, None)
+    """Hunt in GLM.jl if there is a `julia`, or else in the subjects, and return the exit code."""
+    family = MODELS if args.models else LINES
+    if julia:  # what GLM.jl does on the fixed cases is on record
+        groups = [family.generated(args.seed, args.examples)]
+        return _hunt_in_each(_live_subjects(family, julia), groups, args.seed)
+    with _open_subjects(args) as subjects:
+        groups = [family.generated(args.seed, args.examples), fixed_cases(family)]
+        return _hunt_in_each(subjects, groups, args.seed)
 
 
-def _hunt(args: argparse.Namespace, subjects: list[Subject], julia: Julia | None) -> int:
-    from parity.suite import hunt
-
-    generate = hunt.generated_models if args.models else hunt.generated_cases
-    groups = [generate(args.seed, args.examples)]
-    if subjects:  # what GLM.jl does on the fixed cases is on record
-        groups.append(hunt.fixed_models() if args.models else hunt.fixed_cases())
+def _hunt_in_each(
+    subjects: Sequence[Subject | glm.LiveGlm], groups: Sequence[Sequence[Case]], seed: int
+) -> int:
+    """Print what a hunt finds in each subject, and return 1 if any has a fault, or else 0."""
     code = 0
-    for name, address, judge, takes in _judges(subjects, julia, groups[0][0]):
-        result = hunt.hunt(judge, [list(filter(takes, cases)) for cases in groups])
-        if not result:
-            raise ParityError(f"nothing was compared: {name} takes none of the datasets")
-        if isinstance(result, shrink.Failure):
-            print(shrink.reproduction(name, address, result))
+    for subject in subjects:
+        result = hunt(subject, groups)
+        if isinstance(result, FailingCase):
+            print(reproduction(subject, result))
             code = 1
             continue
+        if not result:
+            raise ParityError(f"nothing was compared: {subject.name} takes none of the datasets")
         coverage = Coverage.of(result)
-        coverage.require_evidence(name)
-        print(f"{name}: no fault in {coverage.deciding_cases} datasets (seed {args.seed})")
-        for line in left_out(coverage.not_compared, {name: coverage.not_decided}):
+        coverage.require_evidence(subject.name)
+        print(f"{subject.name}: no fault in {coverage.deciding_cases} datasets (seed {seed})")
+        for line in left_out(coverage.not_compared, {subject.name: coverage.not_decided}):
             print(line)
-        for line in _unasked(name, takes, [case for cases in groups for case in cases]):
-            print(line)
+        if unasked := _note_on_unasked(subject, [case for cases in groups for case in cases]):
+            print(unasked)
     return code
 
 
 @contextlib.contextmanager
-def _subjects(args: argparse.Namespace) -> Iterator[list[Subject]]:
+def _open_subjects(args: argparse.Namespace) -> Iterator[list[Subject]]:
+    """Yield the `--candidate`, whose process lasts for the block, or else linreg's regressions."""
     if args.candidate:
-        kind = ModelSubject if args.models else Subject
         with Candidate(args.candidate) as candidate:
-            yield [kind(args.candidate, candidate)]
+            yield [Subject(args.candidate, candidate)]
     else:
-        yield [OurModel()] if args.models else our_variants()
+        yield [our_model()] if args.models else our_variants()
 
 
-def _cases(args: argparse.Namespace) -> Sequence[BaseCase]:
-    if not args.data:
-        return stored_models(args.case) if args.models else stored_cases(args.case)
-    if args.models:
-        return [model_from_file(args.data, args.x, args.y, read_options(args))]
-    x, *others = args.x or [None]
-    if others:
-        raise ParityError(
-            f"-x takes one value, but got {x!r} and {others[0]!r}; add --models for several"
-        )
-    return [case_from_file(args.data, x, args.y, read_options(args))]
+def _live_subjects(family: CaseFamily, julia: Julia | None) -> list[glm.LiveGlm]:
+    """Return each way of calling GLM.jl on this family, or none if there is no Julia."""
+    return [glm.LiveGlm(name, julia) for name in family.glm_subjects] if julia else []
 
 
-def _unasked(
-    subject: str, takes: Callable[[BaseCase], bool], cases: Sequence[BaseCase]
-) -> list[str]:
-    skipped = [case for case in cases if not takes(case)]
-    needs = " or ".join(sorted({name for case in skipped for name in case.keywords}))
-    note = f"Not asked on {len(skipped)} of {len(cases)} datasets: {subject} takes no {needs}"
-    return [note] if skipped else []
-
-
-def _ask_glm(julia: Julia, subject: str, case: BaseCase) -> Outcome:
-    return glm.outcome(case, glm.ask(julia, case).value, subject)
-
-
-def _judges(subjects: list[Subject], julia: Julia | None, like: BaseCase) -> Iterator[_Judge]:
-    for subject in subjects:
-        yield _Judge(subject.name, subject.address, subject.run, subject.takes)
-    if julia:
-        for name in glm.subjects(like):
-            yield _Judge(name, None, partial(_ask_glm, julia, name), glm.takes_part)
+def _note_on_unasked(subject: Subject | glm.LiveGlm, cases: Sequence[Case]) -> str | None:
+    """Say how many cases have weights that the subject doesn't take, or return None for none."""
+    skipped = [case for case in cases if not subject.takes(case)]
+    if not skipped:
+        return None
+    needs = " or ".join(sorted({name for case in skipped for name in case.row_weights}))
+    return f"Not asked on {len(skipped)} of {len(cases)} datasets: {subject.name} takes no {needs}"
 
 
 def _add_shrunk_failures(
-    report: Report, case: BaseCase, subjects: list[Subject], julia: Julia | None
+    report: Report, case: Case, subjects: Sequence[Subject | glm.LiveGlm]
 ) -> None:
+    """Note in a report of one case the smallest part of its data on which each subject fails."""
     (row,) = report.rows
-    for name, address, judge, _ in _judges(subjects, julia, case):
-        if row.outcomes[name].failures:
-            smaller = shrink.shrink(judge, shrink.Failure(case, row.outcomes[name]))
-            report.notes.append(f"Shrunk: {shrink.reproduction(name, address, smaller)}\n")
+    for subject in subjects:
+        outcome = row.outcomes[subject.name]
+        if outcome.failures:
+            smallest = shrink(subject, FailingCase(case, outcome))
+            report.notes.append(f"Shrunk: {reproduction(subject, smallest)}\n")
 
 
-def _command(args: argparse.Namespace) -> str:
+def _command_to_repeat(args: argparse.Namespace) -> str:
+    """Return the command that judges the same subjects on the same data, less any `--case`."""
     words = ["parity", "check"]
     if args.models:
         words.append("--models")
@@ -156,10 +136,17 @@ def _command(args: argparse.Namespace) -> str:
         words.append("--live")
     given = {"--candidate": args.candidate, "--data": args.data, "-x": args.x, "-y": args.y}
     given |= {"--" + name.replace("_", "-"): value for name, value in read_options(args).items()}
-    for option, values in given.items():
-        for value in values if isinstance(values, list) else [values]:
-            if value is not None:
-                words += (
-                    [f"{option}={value}"] if str(value).startswith("-") else [option, str(value)]
-                )
+    for option, value in given.items():
+        words += _option_words(option, value)
     return command_line(words)
+
+
+def _option_words(option: str, value: object) -> list[str]:
+    """Return the words that give an option this value, or each value of a list."""
+    if value is None:
+        return []
+    if isinstance(value, list):
+        return [word for item in value for word in _option_words(option, item)]
+    if str(value).startswith("-"):  # alone, it would be taken for an option
+        return [f"{option}={value}"]
+    return [option, str(value)]

@@ -1,36 +1,41 @@
-"""How much of a subject a run has really put to the test."""
+"""Work out how much of a subject a run has really put to the test."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from parity.errors import ParityError
 from parity.referee.regression.truth import COUNTS, kind_of
 from parity.report.results import Outcome
-from parity.suite.cases import BaseCase
+from parity.suite.cases import Case
 from parity.suite.conventions import shown_right
 
 
 class Coverage(NamedTuple):
+    """What a run left untested in one subject, by kind of quantity."""
+
     not_compared: list[str]  # never given
     not_decided: list[str]  # given, but never shown to be right or wrong
-    deciding_cases: int  # those where more than the number of rows was right
-    refusal: str | None  # an exception that was excused
+    deciding_cases: int  # how many had something right besides the counts of rows
+    refusal: str | None  # the first exception that the subject raised
 
     @classmethod
-    def of(cls, outcomes: Mapping[BaseCase, Outcome]) -> "Coverage":
-        names = next(iter(outcomes)).truth.kinds
+    def of(cls, outcomes: Mapping[Case, Outcome]) -> Self:
+        """Return the coverage of one subject's outcomes."""
+        kinds = next(iter(outcomes)).truth.kinds
         right = [shown_right(case, outcome) for case, outcome in outcomes.items()]
         given = {kind_of(name) for outcome in outcomes.values() for name in outcome.given}
-        decided = set().union(*right, *(outcome.failures for outcome in outcomes.values()))
-        decided = set(map(kind_of, decided))
+        failing = [outcome.failures for outcome in outcomes.values()]
+        decided = {kind_of(name) for names in (*right, *failing) for name in names}
+        refusals = (outcome.raised for outcome in outcomes.values() if outcome.raised)
         return cls(
-            [name for name in names if name not in given],
-            [name for name in names if name in given - decided],
-            sum(bool(names - COUNTS) for names in right),
-            next((outcome.raised for outcome in outcomes.values() if outcome.raised), None),
+            not_compared=[kind for kind in kinds if kind not in given],
+            not_decided=[kind for kind in kinds if kind in given and kind not in decided],
+            deciding_cases=sum(1 for names in right if names - COUNTS),
+            refusal=next(refusals, None),
         )
 
     def require_evidence(self, subject: str) -> None:
+        """Raise ParityError, saying why, unless some case showed the subject to be right."""
         if self.deciding_cases:
             return
         if self.not_decided:

@@ -6,8 +6,9 @@ from parity.referee.regression.truth import COEFFICIENTS, kind_of
 from parity.referee.rulings import Blame, Ruling
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.suite import glm
-from parity.suite.cases import DIED, RAISED
+from parity.suite.quantities import DIED, RAISED
 
+_MOST_OTHERS_NAMED = 4
 _CONDITIONING = (
     "The data's conditioning can cause this: rounding may put a stable algorithm as far off. "
     "Centre x and y, or use exact sums."
@@ -15,12 +16,12 @@ _CONDITIONING = (
 
 
 def evidence(row: Row, subject: str) -> str:
-    """The worst quantity of a subject, with its three values."""
+    """Describe a subject's worst failure, with its own value, GLM.jl's and the exact one."""
     outcome = row.outcomes[subject]
     name, *others = outcome.failures
     finding = outcome.findings[name]
-    also = f"; also {', '.join(others[:4])}" if others else ""
-    if len(others) > 4:
+    also = f"; also {', '.join(others[:_MOST_OTHERS_NAMED])}" if others else ""
+    if len(others) > _MOST_OTHERS_NAMED:
         also += " …"
     if name == RAISED:
         lines = [f"{subject} raised {outcome.raised}"]
@@ -48,7 +49,7 @@ def evidence(row: Row, subject: str) -> str:
 
 
 def with_rulings(row: Row, subject: str) -> Outcome:
-    """Each failure says who is right, if GLM.jl took part."""
+    """Return a subject's outcome, with a ruling on each failure if GLM.jl took part."""
     outcome = row.outcomes[subject]
     if glm.NAME not in row.outcomes:
         return outcome
@@ -60,19 +61,21 @@ def with_rulings(row: Row, subject: str) -> Outcome:
 
 
 def _ruling(row: Row, subject: str, name: str) -> Ruling:
-    is_julia, own = subject in glm.SUBJECTS, row.outcomes[subject].findings[name]
+    """Say who is right in one quantity: the failing subject's language, or the other."""
+    is_julia = subject in glm.SUBJECTS
+    own = row.outcomes[subject].findings[name]
     if name in (RAISED, DIED):  # it withheld the fit, so the other side is judged by its own
         name = next(quantity for quantity in row.exact if kind_of(quantity) in COEFFICIENTS)
-    opposite = [
-        (who, outcome.given[name])
-        for who, outcome in row.outcomes.items()
-        if (who not in glm.SUBJECTS if is_julia else who == glm.NAME) and name in outcome.given
-    ]
+    opponents = [who for who in row.outcomes if who not in glm.SUBJECTS] if is_julia else [glm.NAME]
+    opposite = {
+        who: row.outcomes[who].given[name] for who in opponents if name in row.outcomes[who].given
+    }
     if not opposite:
         side = "Python" if is_julia else "Julia"
         return Ruling(Blame.UNKNOWN, f"{subject} is at fault, but {side} gives no {name} to judge")
-    who, other = min(opposite, key=lambda pair: pair[1].verdict)
-    figures = f"against the exact {name}, {subject}: {_accuracy(own)}; {who}: {_accuracy(other)}"
+    best = min(opposite, key=lambda who: opposite[who].verdict)
+    other = opposite[best]
+    figures = f"against the exact {name}, {subject}: {_accuracy(own)}; {best}: {_accuracy(other)}"
     # `precise` fails by one bit, and may still be the closer of the two.
     is_closer = own.error is None or (other.error or 0) < own.error
     if other.verdict == Verdict.RIGHT and is_closer:
@@ -84,6 +87,7 @@ def _ruling(row: Row, subject: str, name: str) -> Ruling:
 
 
 def _accuracy(finding: Finding) -> str:
+    """Say how close a value is: in digits, or by its error where they can't be counted."""
     if finding.error is None:
         return "no value"
     if finding.digits is None:

@@ -1,11 +1,9 @@
-"""GLM.jl's answers, from live Julia or from the recordings, and its verdicts."""
+"""Get GLM.jl's answers, from live Julia or from the recordings, and judge them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from parity.errors import ParityError, RecordingError
 from parity.julia.answers import Answer
@@ -15,40 +13,56 @@ from parity.recordings.store import Question, Recording
 from parity.referee.regression.truth import kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
-from parity.suite.cases import FIXTURES, RAISED, BaseCase, Fault
-from parity.suite.model_cases import ModelCase
-from parity.suite.model_subjects import model_values
-from parity.values.kinds import with_missing
+from parity.suite import FIXTURES
+from parity.suite.cases import Case, Fault
+from parity.suite.families import family_of
+from parity.suite.quantities import RAISED
 
 NAME = "GLM.jl"
-# With the key of its answer. Only models are also fitted with `dropcollinear=false`.
+# Each way of calling GLM.jl is a subject. This gives the key of its fit in Julia's result.
 SUBJECTS = {NAME: "fit", f"{NAME} dropcollinear=false": "undropped"}
-SOURCE = Path(__file__).resolve().with_name("glm.jl")
+SOURCE_FOLDER = Path(__file__).resolve().parent
 RECORDINGS = FIXTURES / "recordings"
 CURE = "Centring x and scaling it by a power of two cures most faults of `lm`."
-_MODELS_SOURCE = "glm_models.jl"
 _NOT_OFFERED = {"f", "f_p"}
 _LARGE_T = 1e4
 _FUNCTION = "summarise"
 _FIX = "parity record"
 
 
-def takes_part(case: BaseCase) -> bool:
-    """GLM.jl 1.9 has no precision weights. The long cases would make a live run compile it."""
-    return case.recipe is None and "weights" not in case.keywords
+class LiveGlm:
+    """One of `SUBJECTS` in a running Julia, which is hunted and shrunk as a `Subject` is."""
+
+    address = None  # there is no Python function for a test to name
+
+    def __init__(self, name: str, julia: Julia) -> None:
+        self.name = name
+        self._julia = julia
+
+    def takes(self, case: Case) -> bool:
+        """Tell whether GLM.jl is asked on this case."""
+        return takes_part(case)
+
+    def run(self, case: Case) -> Outcome:
+        """Return GLM.jl's outcome on one case."""
+        return outcome(case, ask(self._julia, case).value, self.name)
 
 
-def subjects(case: BaseCase) -> list[str]:
-    return list(SUBJECTS) if isinstance(case, ModelCase) else [NAME]
+def takes_part(case: Case) -> bool:
+    """Tell whether GLM.jl is asked on this case."""
+    # The long cases would make a live run compile it, and GLM.jl 1.9 has no precision weights.
+    return case.recipe is None and "weights" not in case.row_weights
 
 
-def ask(julia: Julia, case: BaseCase) -> Answer:
+def ask(julia: Julia, case: Case) -> Answer:
+    """Return live GLM.jl's answer on a case."""
     question = _question(case)
     return julia.call(question.folder / question.file, _FUNCTION, question.inputs)
 
 
-def recorded(case: BaseCase) -> Recording:
-    recording = store.load(_path(case), _question(case), _FIX)
+def recorded(case: Case) -> Recording:
+    """Return the recording of a stored case, or raise RecordingError if it is unusable."""
+    recording = store.load(_recording_path(case), _question(case), _FIX)
     if recording.drift:  # our cases are stored numbers, so no processor moved them
         raise RecordingError(
             f"the recording of {case.name} is stale: its data has changed\nFix it with: {_FIX}"
@@ -56,18 +70,32 @@ def recorded(case: BaseCase) -> Recording:
     return recording
 
 
-def orphan_problems(cases: Sequence[BaseCase]) -> list[str]:
+def recording_problem(case: Case, recording: Recording) -> str | None:
+    """Return a complaint if a recording has a fault that is not declared, or else None."""
+    for subject in family_of(case).glm_subjects:
+        if failures := outcome(case, recording.result, subject).failures:
+            return (
+                f"the recording of {case.name} is not right in {failures[0]}\nFix it with: {_FIX}"
+            )
+    return None
+
+
+def orphan_problems(cases: Sequence[Case]) -> list[str]:
+    """Return a complaint about each recording that belongs to none of the cases."""
     return [store.complaint(path, "belongs to no case", _FIX) for path in _orphans(cases)]
 
 
-def record(julia: Julia, cases: Sequence[BaseCase]) -> Iterator[str]:
-    """Write the recordings, and say what changed. Nothing is written unless Julia answers all."""
+def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
+    """Write the recordings, and yield a line on each change.
+
+    Nothing is written unless Julia answers on every case.
+    """
     cases = list(filter(takes_part, cases))
     answers = [ask(julia, case) for case in cases]
     for case, answer in zip(cases, answers, strict=True):
         recording = store.of_answer(_question(case), answer)
-        change = updates.since(store.read_if_possible(_path(case)), recording)
-        store.save(_path(case), recording)
+        change = updates.since(store.read_if_possible(_recording_path(case)), recording)
+        store.save(_recording_path(case), recording)
         if change:
             yield f"{case.name}: {change}"
     for path in _orphans(cases):
@@ -76,62 +104,67 @@ def record(julia: Julia, cases: Sequence[BaseCase]) -> Iterator[str]:
     yield f"Recorded {len(cases)} cases from {answers[0].origin.versions}"
 
 
-def outcome(case: BaseCase, result: Mapping[str, Any], subject: str = NAME) -> Outcome:
-    values = dict(result[SUBJECTS[subject]])
-    raised = values.pop(RAISED, None)
-    if isinstance(case, ModelCase):
-        values = {name: cells[0] for name, cells in model_values(values, case.terms).items()}
+def outcome(case: Case, result: Mapping[str, Any], subject: str = NAME) -> Outcome:
+    """Judge one subject's fit in Julia's result, excusing the faults that the case declares."""
+    fit = dict(result[SUBJECTS[subject]])
+    raised = fit.pop(RAISED, None)
+    family = family_of(case)
+    values = family.glm_values(case, fit)
     if unknown := values.keys() - case.truth.exact.keys():
-        raise ParityError(f"{SOURCE.name} returns the unknown quantity {min(unknown)}")
+        raise ParityError(f"{family.glm_file} returns the unknown quantity {min(unknown)}")
     given = {name: case.judge(name, float(value)) for name, value in values.items()}
     unexcused = case.outcome(given, set(case.truth.kinds) - _NOT_OFFERED, raised)
 
     def excuse(name: str) -> Differs | None:
-        shown = (fault for fault in case.glm_faults if _shows(fault, case, unexcused, name))
-        return next((fault.rule for fault in shown if _explains(fault, unexcused, name)), None)
+        for fault in case.glm_faults:
+            if _has_evidence(fault, case, unexcused, name) and _covers(fault, unexcused, name):
+                return fault.rule
+        return None
 
     return unexcused.excusing(excuse)
 
 
-def _shows(fault: Fault, case: BaseCase, outcome: Outcome, name: str) -> bool:
-    """A model's faults can spoil nearly everything, so each needs its own evidence."""
-    if not (fault.only_if and isinstance(case, ModelCase)):
+def _has_evidence(fault: Fault, case: Case, outcome: Outcome, name: str) -> bool:
+    """Tell whether the outcome meets the fault's `only_if` for this quantity."""
+    # A model's faults can spoil nearly everything, so each asks for evidence of its own.
+    if not fault.only_if:
         return True
+    truth = case.model_truth
     if fault.only_if == "rounding":
-        return case.truth.suits_normal_equations(name, outcome.findings[name].value)
+        return truth.suits_normal_equations(name, outcome.findings[name].value)
     if fault.only_if == "large t":
-        test = case.truth.tests.get(name)
-        return test is not None and abs(case.truth.exact[test.statistic].nearest) > _LARGE_T
+        test = truth.tests.get(name)
+        return test is not None and abs(truth.exact[test.statistic].nearest) > _LARGE_T
     df = outcome.given.get("df_resid")
-    return df is not None and case.truth.model.df_resid < df.value < case.truth.model.n
+    return df is not None and truth.model.df_resid < df.value < truth.model.n
 
 
-def _explains(fault: Fault, outcome: Outcome, name: str) -> bool:
+def _covers(fault: Fault, outcome: Outcome, name: str) -> bool:
+    """Tell whether the fault lists what happened to this quantity."""
+    raised_as_declared = fault.raises is not None and outcome.raised == fault.raises
     if name == RAISED:
-        return outcome.raised == fault.raises
+        return raised_as_declared
     if name in outcome.absent:
-        patterns = fault.withholds if outcome.raised and outcome.raised == fault.raises else ()
+        patterns = fault.may_be_absent if raised_as_declared else ()
     elif outcome.given[name].verdict == Verdict.LOSES_DIGITS:
-        patterns = (*fault.spoils, *fault.blurs)
+        patterns = (*fault.may_be_wrong, *fault.may_lose_digits)
     else:
-        patterns = fault.spoils
+        patterns = fault.may_be_wrong
     return any(fnmatchcase(kind_of(name), pattern) for pattern in patterns)
 
 
-def _question(case: BaseCase) -> Question:
-    if isinstance(case, ModelCase):
-        columns = (case.x, case.y, *case.keywords.values())
-        return Question(SOURCE.parent, _MODELS_SOURCE, _FUNCTION, columns)
-    inputs = tuple(with_missing(values, np.isnan(values)) for values in (case.x, case.y))
-    return Question(SOURCE.parent, SOURCE.name, _FUNCTION, inputs)
+def _question(case: Case) -> Question:
+    """Return the Julia call that fits a case."""
+    family = family_of(case)
+    return Question(SOURCE_FOLDER, family.glm_file, _FUNCTION, family.glm_inputs(case))
 
 
-def _path(case: BaseCase) -> Path:
-    folder = RECORDINGS / "models" if isinstance(case, ModelCase) else RECORDINGS
-    return folder / f"{case.name}.json"
+def _recording_path(case: Case) -> Path:
+    return RECORDINGS / family_of(case).recordings_folder / f"{case.name}.json"
 
 
-def _orphans(cases: Sequence[BaseCase]) -> list[Path]:
-    paths = set(map(_path, cases))
+def _orphans(cases: Sequence[Case]) -> list[Path]:
+    """Return the recordings in the cases' folders that belong to none of them."""
+    paths = set(map(_recording_path, cases))
     folders = {path.parent for path in paths}
     return sorted({path for folder in folders for path in folder.glob("*.json")} - paths)

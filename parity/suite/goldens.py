@@ -1,5 +1,6 @@
-"""linreg's printed summaries against the article's, and its descriptions against StatsBase.jl."""
+"""Compare linreg's printed summaries with the article's, and `describe` with StatsBase.jl."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import linreg
@@ -9,7 +10,8 @@ from parity.compare.fields import compare
 from parity.compare.printed import compare_text
 from parity.explain.failures import describe
 from parity.rules import Tolerance
-from parity.suite.cases import FIXTURES, Case
+from parity.suite import FIXTURES
+from parity.suite.cases import Case
 
 _SCRIPTS: dict[str, Variant] = {
     "manual.txt": "manual",
@@ -20,7 +22,31 @@ _SHAPE = Tolerance(absolute=1e-12, reason="it is rounding noise where the data i
 DESCRIPTION_RULES = {"skewness": _SHAPE, "kurtosis": _SHAPE}
 
 
-def printed_differences(case: Case) -> list[str]:
+def compare_all(
+    cases: Sequence[Case], glm_results: Mapping[Case, Any]
+) -> tuple[list[str], list[str]]:
+    """Return the names of the comparisons that ran and passed, and the differences found."""
+    comparisons = {
+        "the article's 4 printed summaries": [
+            _printed_differences(case) for case in cases if case.name == "article"
+        ],
+        "describe against StatsBase.jl": [
+            _description_differences(case, result)
+            for case, result in glm_results.items()
+            if _is_described_alike(case)
+        ],
+    }
+    passed, all_differences = [], []
+    for name, by_case in comparisons.items():
+        if by_case and not any(by_case):
+            passed.append(name)
+        for differences in by_case:
+            all_differences += differences
+    return passed, all_differences
+
+
+def _printed_differences(case: Case) -> list[str]:
+    """Return a message for each of the article's summaries that linreg prints otherwise."""
     printed = {
         name: article.of_fit(linreg.fit(case.x, case.y, variant=variant), case.x, case.y)
         for name, variant in _SCRIPTS.items()
@@ -37,14 +63,16 @@ def printed_differences(case: Case) -> list[str]:
     return differences
 
 
-def describes_alike(case: Case) -> bool:
-    """StatsBase.jl sees only complete rows, and its shape needs a spread that it can square."""
-    sample = case.truth.sample
-    has_shape = sample.n > 2 and sample.syy > 0 and not case.truth.has_extreme_squares
+def _is_described_alike(case: Case) -> bool:
+    """Tell whether StatsBase.jl and linreg should describe this case's y alike."""
+    # StatsBase.jl sees only complete rows, and its shape needs a spread that it can square.
+    sample = case.line_truth.sample
+    has_shape = sample.n > 2 and sample.syy > 0 and not case.line_truth.has_extreme_squares
     return has_shape and not sample.n_dropped
 
 
-def description_differences(case: Case, result: Any) -> list[str]:
+def _description_differences(case: Case, result: Any) -> list[str]:
+    """Return a message for each statistic of y on which linreg and StatsBase.jl differ."""
     ours = linreg.describe(case.y).as_dict()
     comparison = compare(
         result["y"], {name: ours.get(name) for name in result["y"]}, rules=DESCRIPTION_RULES

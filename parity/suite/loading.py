@@ -18,12 +18,14 @@ from parity.errors import ParityError
 from parity.suite.replies import Regression
 
 
-class Loaded(NamedTuple):
+class LoadedFunction(NamedTuple):
+    """A candidate, and the address by which a test can load it again."""
+
     function: Regression
     address: str  # names a file where it can, so that another folder's module can't stand in
 
 
-def load(address: str) -> Loaded:
+def load(address: str) -> LoadedFunction:
     """Import the function, with the modules of its folder first, as a script there sees them."""
     source, _, name = address.rpartition(":")
     if not source or not name:
@@ -44,18 +46,19 @@ def load(address: str) -> Loaded:
     if not callable(function):
         raise ParityError(f"{address} is not a function")
     is_local_file = not file and _file_of(module) == folder / f"{source}.py"
-    return Loaded(function, f"{source}.py:{name}" if is_local_file else address)
+    return LoadedFunction(function, f"{source}.py:{name}" if is_local_file else address)
 
 
 class _SourceLoader(SourceFileLoader):
-    """Ignores bytecode, which may be from before an edit in the same second."""
+    """A loader that ignores bytecode, which may be from before an edit in the same second."""
 
     def get_code(self, fullname: str) -> CodeType:
+        """Compile the module from its source."""
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
 class _FolderFinder(NamedTuple):
-    """Loads a folder's own modules from their source."""
+    """An import hook that loads a folder's own modules from their source."""
 
     folder: Path
     names: Set[str]
@@ -63,7 +66,8 @@ class _FolderFinder(NamedTuple):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] not in self.names:
+        """Return how to import a module of the folder, or None for any other."""
+        if _top_package(name) not in self.names:
             return None
         spec = PathFinder.find_spec(name, path)
         if not (spec and spec.origin and Path(spec.origin).is_relative_to(self.folder)):
@@ -85,10 +89,15 @@ def _put_first(folder: Path) -> None:
     # A package that already runs from this folder, as ours does in a clone, is the right one.
     names -= {name for name in names if _is_package_in(folder, sys.modules.get(name))}
     for name in list(sys.modules):
-        if name.partition(".")[0] in names:
+        if _top_package(name) in names:
             del sys.modules[name]
     sys.path.insert(0, str(folder))
     sys.meta_path.insert(0, _FolderFinder(folder, names))
+
+
+def _top_package(module_name: str) -> str:
+    top, _, _ = module_name.partition(".")
+    return top
 
 
 def _is_package_in(folder: Path, package: ModuleType | None) -> bool:
@@ -102,6 +111,7 @@ def _file_of(module: ModuleType | None) -> Path | None:
 
 
 def _run_file(file: Path) -> ModuleType:
+    """Run a file as a module that is named for it, and return that module."""
     loader = _SourceLoader(file.stem, str(file))
     spec = ModuleSpec(file.stem, loader, origin=str(file))
     spec.has_location = True

@@ -1,15 +1,15 @@
-"""NIST's Statistical Reference Datasets for linear regression, in NIST's own layout."""
+"""Read NIST's Statistical Reference Datasets for linear regression, in NIST's own layout."""
 
 import re
 from typing import NamedTuple
 
-from parity.suite.cases import FIXTURES
+from parity.suite import FIXTURES
 
 _HEADER_LINE = 60
 
 
 class NistSet(NamedTuple):
-    """Numbers are kept as NIST prints them."""
+    """A dataset and its certified results, with each number as NIST prints it."""
 
     columns: dict[str, list[str]]
     coef: list[str]  # certified to 15 digits
@@ -17,9 +17,12 @@ class NistSet(NamedTuple):
 
 
 def read(name: str) -> NistSet:
+    """Return the dataset that NIST calls `name`, such as "Longley"."""
     lines = (FIXTURES / "nist" / f"{name}.dat").read_text("ascii").splitlines()
-    rows = filter(None, map(str.split, lines[_HEADER_LINE:]))
-    names = lines[_HEADER_LINE - 1].split()[1:]
-    columns = {name: cells for name, *cells in zip(names, *rows, strict=True)}
-    certified = [line.split()[1:] for line in lines if re.match(r" +B\d+ ", line)]
-    return NistSet(columns, *map(list, zip(*certified, strict=True)))
+    _, *titles = lines[_HEADER_LINE - 1].split()
+    rows = [line.split() for line in lines[_HEADER_LINE:] if line.strip()]
+    columns = {title: cells for title, *cells in zip(titles, *rows, strict=True)}
+    certified = [line.split() for line in lines if re.match(r" +B\d+ ", line)]
+    return NistSet(
+        columns, coef=[coef for _, coef, _ in certified], se=[se for _, _, se in certified]
+    )

@@ -27,32 +27,31 @@ _LINE_ALIASES = {
     "slope_se": "stderr",
     "intercept_se": "intercept_stderr",
 }
-# Our name, the name in statsmodels, and the shape, where 0 stands for the number of terms.
-_MODEL_FIELDS: list[tuple[str, str, tuple[int, ...]]] = [
-    ("coef", "params", (0,)),
-    ("se", "bse", (0,)),
-    ("t", "tvalues", (0,)),
-    ("p", "pvalues", (0,)),
-    ("confint", "conf_int", (0, 2)),
-    ("vcov", "cov_params", (0, 0)),
-    ("n", "nobs", ()),
-    ("df_resid", "df_resid", ()),
-    ("ssr", "ssr", ()),
-    ("mse", "mse_resid", ()),
-    ("r_squared", "rsquared", ()),
-    ("adj_r_squared", "rsquared_adj", ()),
-    ("f", "fvalue", ()),
-    ("f_p", "f_pvalue", ()),
-]
+# The names in statsmodels.
+_MODEL_ALIASES = {
+    "coef": "params",
+    "se": "bse",
+    "t": "tvalues",
+    "p": "pvalues",
+    "confint": "conf_int",
+    "vcov": "cov_params",
+    "n": "nobs",
+    "mse": "mse_resid",
+    "r_squared": "rsquared",
+    "adj_r_squared": "rsquared_adj",
+    "f": "fvalue",
+    "f_p": "f_pvalue",
+}
+_MODEL_SCALARS = ("n", "df_resid", "ssr", "mse", "r_squared", "adj_r_squared", "f", "f_p")
 
 
-class Request(NamedTuple):
+class RegressionCall(NamedTuple):
     """One call of a regression. x is a column for a line, and a matrix for a model."""
 
     x: NDArray[np.float64]
     y: NDArray[np.float64]
-    keywords: Mapping[str, NDArray[np.float64]]
-    line_quantities: Sequence[str] = ()
+    row_weights: Mapping[str, NDArray[np.float64]]  # passed by keyword
+    quantities: Sequence[str]  # the names to look for in a line's result
 
 
 class Raised(NamedTuple):
@@ -83,30 +82,31 @@ class InProcess(NamedTuple):
 
     @property
     def parameters(self) -> list[str]:
+        """The names of the function's parameters."""
         try:
             return list(inspect.signature(self.function).parameters)
         except (TypeError, ValueError):  # compiled functions may have no signature
             return []
 
-    def ask(self, request: Request) -> Fields | Raised:
+    def ask(self, call: RegressionCall) -> Fields | Raised:
         """Call the function on copies of the data, and read its result."""
-        keywords = {name: column.copy() for name, column in request.keywords.items()}
+        keywords = {name: column.copy() for name, column in call.row_weights.items()}
         try:
             with warnings.catch_warnings(action="ignore"):
-                result = self.function(request.x.copy(), request.y.copy(), **keywords)
-                if request.x.ndim == 1:
-                    return line_fields(result, request.line_quantities)
-                return model_fields(result, request.x.shape[1])
+                result = self.function(call.x.copy(), call.y.copy(), **keywords)
+                if call.x.ndim == 1:
+                    return _line_fields(result, call.quantities)
+                return model_fields(result, call.x.shape[1])
         except (Exception, SystemExit) as error:
             text = " ".join(f"{type(error).__name__}: {error}".split())[:160]
-            return Raised(text, not isinstance(error, NotANumberError), error)
+            return Raised(text, may_be_refusal=not isinstance(error, NotANumberError), error=error)
 
 
-def line_fields(result: object, names: Sequence[str]) -> Fields:
+def _line_fields(result: object, names: Sequence[str]) -> Fields:
     """Read those of a line's quantities that the result gives."""
     fields: Fields = {}
     for name in names:
-        for key in filter(None, (name, _LINE_ALIASES.get(name))):
+        for key in _keys(name, _LINE_ALIASES):
             value = _look_up(result, key)
             if value is not None and not callable(value):  # a method, such as a Series' cov
                 fields.setdefault(name, []).append(_as_float(key, value))
@@ -114,33 +114,45 @@ def line_fields(result: object, names: Sequence[str]) -> Fields:
 
 
 def model_fields(result: object, terms: int) -> Fields:
-    """Read those of a model's fields that the result gives."""
-    found = [
-        (name, key, shape, value)
-        for name, alias, shape in _MODEL_FIELDS
-        for key in dict.fromkeys((name, alias))
-        if (value := _look_up_or_call(result, key)) is not None
-    ]
+    """Read those of a model's fields that the result gives, for a model of so many terms."""
+    shapes: dict[str, tuple[int, ...]] = {
+        **dict.fromkeys(("coef", "se", "t", "p"), (terms,)),
+        "confint": (terms, 2),
+        "vcov": (terms, terms),
+        **dict.fromkeys(_MODEL_SCALARS, ()),
+    }
+    found: dict[str, dict[str, object]] = {}  # by our name, and then by the result's
+    for name in shapes:
+        for key in _keys(name, _MODEL_ALIASES):
+            value = _look_up_or_call(result, key)
+            if value is not None:
+                found.setdefault(name, {})[key] = value
     if not found and (isinstance(result, list | tuple) or hasattr(result, "__array__")):
-        found = [("coef", "result", (0,), _bare_coefficients(result))]
-    if found and found[0][0] != "coef":  # or a right n or SSR would pass for a right fit
+        found = {"coef": {"result": _bare_coefficients(result)}}
+    if found and "coef" not in found:  # or a right n or SSR would pass for a right fit
         raise NotANumberError("its result has no coef or params")
-    fields: Fields = {}
-    for name, key, shape, value in found:
-        array = _as_array(key, value, tuple(size or terms for size in shape))
-        fields.setdefault(name, []).append(array.tolist())
-    return fields
+    return {
+        name: [_as_array(key, value, shapes[name]).tolist() for key, value in values.items()]
+        for name, values in found.items()
+    }
 
 
 def _bare_coefficients(result: object) -> object:
-    """Only the tuple of `lstsq` is unpacked: of `(coef, se)`, se would go unjudged."""
+    """Return the coefficients in the tuple of `lstsq`, or any other result as it is."""
+    # No other tuple is unpacked: of `(coef, se)`, se would go unjudged.
     match result:
         case tuple((np.ndarray() as coefficients, _, numbers.Integral(), _)):
             return coefficients
     return result
 
 
+def _keys(name: str, aliases: Mapping[str, str]) -> list[str]:
+    """Return our name for a field, and any other that a result may use."""
+    return [name, aliases[name]] if name in aliases else [name]
+
+
 def _look_up(result: object, key: str) -> object:
+    """Return a mapping's item or an object's attribute, or None if there is none."""
     return result.get(key) if isinstance(result, Mapping) else getattr(result, key, None)
 
 
@@ -150,6 +162,7 @@ def _look_up_or_call(result: object, key: str) -> object:
 
 
 def _as_array(key: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    """Convert a field to floats of this shape, or raise NotANumberError."""
     cells: Any = np.ma.array(
         list(value.values()) if isinstance(value, Mapping) else value, dtype=object
     )
@@ -159,6 +172,7 @@ def _as_array(key: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float6
 
 
 def _as_float(name: str, value: object) -> float:
+    """Convert one real number to a float, with NaN if it is masked, or raise NotANumberError."""
     array = np.asarray(value)
     is_number = isinstance(value, numbers.Real | Decimal) or array.dtype.kind in "fiu"
     if array.size != 1 or not is_number or isinstance(value, bool):

@@ -1,9 +1,9 @@
-"""What a check judges: our variants, or anyone's function."""
+"""Run a regression on cases and judge its replies. It may be anyone's, or one of linreg's."""
 
 import contextlib
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -15,145 +15,159 @@ from parity.referee.regression.truth import kind_of
 from parity.report.results import Finding, Outcome, Verdict
 from parity.report.text import printable
 from parity.rules import Differs
-from parity.suite import conventions
 from parity.suite.candidate import Candidate, TimedOutError
-from parity.suite.cases import DIED, RAISED, BaseCase, Case, Origin, stored_cases
-from parity.suite.replies import Died, Fields, InProcess, Raised, Regression, Reply, Request
+from parity.suite.cases import Case, Origin
+from parity.suite.conventions import OUT_OF_RANGE
+from parity.suite.families import family_of
+from parity.suite.quantities import DIED, RAISED, by_quantity
+from parity.suite.replies import Died, InProcess, Raised, Regression, RegressionCall, Reply
 
 # linreg promises exact zeros for constant y: a slope of 1e-17 would be a false finding.
 _EXACT_FOR_CONSTANT_Y = ("slope", "ssr", "mse", "slope_se", "intercept_se")
 
 
 class Subject:
-    """Anyone's regression. What it gives on any data, it owes on all data."""
-
-    is_ours = False
+    """A regression to judge, on lines or on models. What it gives on any data, it owes on all."""
 
     def __init__(self, name: str, function: Regression | Candidate) -> None:
         self.name = name
-        self._runner = function if isinstance(function, Candidate) else InProcess(function)
         self.address = function.address if isinstance(function, Candidate) else None
+        self._runner = function if isinstance(function, Candidate) else InProcess(function)
+        self._owed: set[str] = set()  # kinds of quantity, such as `se` for `se[x]`
+        self._has_run = False
 
-    def takes(self, case: BaseCase) -> bool:
-        return True
+    def takes(self, case: Case) -> bool:
+        """Tell whether the function has a parameter for any weights or counts of the case."""
+        return all(name in self._runner.parameters for name in case.row_weights)
 
-    def run(self, case: BaseCase) -> Outcome:
-        return self.run_all([case])[0]
+    def run(self, case: Case) -> Outcome:
+        """Return the function's outcome on one case."""
+        (outcome,) = self.run_all([case])
+        return outcome
 
-    def run_all(self, cases: Sequence[BaseCase]) -> list[Outcome]:
-        usual = self._usual
+    def run_all(self, cases: Sequence[Case]) -> list[Outcome]:
+        """Return the function's outcome on each case."""
+        if not self._has_run:
+            # One hard case alone can't show what the function left out.
+            self._owed = self._kinds_owed(family_of(cases[0]).easy_cases)
+            self._has_run = True
         replies = [self._ask(case) for case in cases]
-        usual |= _given_in(replies) - {"n_dropped"}  # it may come only with dropped rows
+        self._owed |= _kinds_given(replies) - {"n_dropped"}  # it may come only with dropped rows
         return [self._outcome(case, reply) for case, reply in zip(cases, replies, strict=True)]
 
-    def judge(self, case: BaseCase, name: str, value: float) -> Finding:
+    def judge(self, case: Case, name: str, value: float) -> Finding:
+        """Return the verdict on one value, by the standard that this subject is held to."""
         return case.judge(name, value)
 
-    @cached_property
-    def _usual(self) -> set[str]:
-        """Asked on easy data, since one hard case alone can't show what was left out."""
-        return _given_in(map(self._ask, self._easy_cases()))
+    def _kinds_owed(self, easy_cases: Sequence[Case]) -> set[str]:
+        """Return the kinds of quantity that the function owes from the start."""
+        return _kinds_given(map(self._ask, easy_cases))
 
-    def _easy_cases(self) -> Sequence[BaseCase]:
-        return _easy_lines()
-
-    def _request(self, case: BaseCase) -> Request:
-        return Request(case.x, case.y, case.keywords, list(case.truth.exact))
-
-    def _by_quantity(self, case: BaseCase, fields: Fields) -> Fields:
-        return fields
-
-    def _ask(self, case: BaseCase) -> Reply:
-        _ = case.truth  # a fault of the data must not pass for the subject's
+    def _ask(self, case: Case) -> Reply:
+        """Call the function, and return its numbers by quantity, or how it failed."""
+        # The truth comes first, so that a fault of the data can't pass for the subject's.
+        call = RegressionCall(case.x, case.y, case.row_weights, list(case.truth.exact))
         try:
-            reply = self._runner.ask(self._request(case))
+            reply = self._runner.ask(call)
         except TimedOutError as error:
-            raise TimedOutError(f"on {_described(case)}, {error}") from None
-        return self._by_quantity(case, reply) if isinstance(reply, dict) else reply
+            raise TimedOutError(f"on {_describe(case)}, {error}") from None
+        return by_quantity(reply, case.terms) if isinstance(reply, dict) else reply
 
-    def _outcome(self, case: BaseCase, reply: Reply) -> Outcome:
+    def _outcome(self, case: Case, reply: Reply) -> Outcome:
+        """Judge a reply, and excuse those of its faults that are allowed."""
         if isinstance(reply, Died):  # no convention excuses that
             return Outcome({DIED: Finding(math.nan, Verdict.DIED, text=reply.text)})
         if isinstance(reply, Raised):
             outcome = case.outcome({}, set(), reply.text)
         else:
-            given = {
-                name: max(
-                    (self.judge(case, name, value) for value in values),
-                    key=lambda finding: finding.verdict,
-                )
-                for name, values in reply.items()
-            }
-            outcome = case.outcome(given, self._usual, None)
+            given = {name: self._judge_worst(case, name, values) for name, values in reply.items()}
+            outcome = case.outcome(given, self._owed, None)
         return outcome.excusing(partial(self._excuse, case, reply, outcome))
 
-    def _excuse(self, case: BaseCase, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+    def _judge_worst(self, case: Case, name: str, values: Sequence[float]) -> Finding:
+        """Return the worst verdict on a quantity, which a result may give under two names."""
+        findings = (self.judge(case, name, value) for value in values)
+        return max(findings, key=lambda finding: finding.verdict)
+
+    def _excuse(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+        """Return why the fault in the quantity `name` is allowed, or None."""
         if isinstance(reply, Raised) and not reply.may_be_refusal:
             return None
-        return conventions.excuse_for(case, outcome, self._usual, name)
+        return family_of(case).excuse_for(case, outcome, self._owed, name)
 
 
-class OurVariant(Subject):
-    """Held to linreg's own promises, which leave nothing to convention."""
+class OurSubject(Subject):
+    """One of linreg's regressions. It owes every quantity, and is held to linreg's promises."""
 
-    is_ours = True
+    def __init__(self, name: str, function: Regression, *, is_exact: bool) -> None:
+        super().__init__(name, function)
+        self._is_exact = is_exact
 
-    def __init__(self, variant: Variant) -> None:
-        super().__init__(variant, partial(_all_quantities, variant))
+    def judge(self, case: Case, name: str, value: float) -> Finding:
+        """Return the verdict on one value, to the bit wherever linreg promises that."""
+        to_the_bit = self._is_exact or (
+            name in _EXACT_FOR_CONSTANT_Y and not case.truth.exact["syy"].value
+        )
+        return case.judge(name, value, to_the_bit=to_the_bit)
 
-    def judge(self, case: BaseCase, name: str, value: float) -> Finding:
-        is_ruled = not case.truth.exact["syy"].value and name in _EXACT_FOR_CONSTANT_Y
-        return case.judge(name, value, to_the_bit=is_ruled or self.name == "precise")
+    def _kinds_owed(self, easy_cases: Sequence[Case]) -> set[str]:
+        return set(easy_cases[0].truth.kinds)
 
-    @cached_property
-    def _usual(self) -> set[str]:
-        return set(self._easy_cases()[0].truth.kinds)
-
-    def _excuse(self, case: BaseCase, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+    def _excuse(self, case: Case, reply: Reply, outcome: Outcome, name: str) -> Differs | None:
+        """Excuse only a refusal that linreg documents, and never a value."""
+        is_refusal = isinstance(reply, Raised) and isinstance(reply.error, linreg.DataError)
+        if case.is_model:  # `lm` may refuse columns that float64 can't tell apart, or no df
+            return super()._excuse(case, reply, outcome, name) if is_refusal else None
         if name == RAISED:
-            may_refuse = is_data_error(reply) and self.name != "precise"
+            may_refuse = is_refusal and not self._is_exact
         else:
             may_refuse = name in outcome.absent and name.endswith(("predicted", "_lower", "_upper"))
-        is_extreme = isinstance(case, Case) and case.truth.has_extreme_squares
-        return conventions.OUT_OF_RANGE if may_refuse and is_extreme else None
-
-
-def is_data_error(reply: Reply) -> bool:
-    """Tell whether `linreg` refused the data, as opposed to failing on it."""
-    return isinstance(reply, Raised) and isinstance(reply.error, linreg.DataError)
+        return OUT_OF_RANGE if may_refuse and case.line_truth.has_extreme_squares else None
 
 
 def our_variants() -> list[Subject]:
-    return [OurVariant(name) for name in linreg.VARIANTS]
+    """Return a subject for each variant of `linreg.fit`."""
+    return [
+        OurSubject(variant, partial(_fit_line, variant), is_exact=variant == "precise")
+        for variant in linreg.VARIANTS
+    ]
 
 
-@cache
-def _easy_lines() -> list[Case]:
-    return stored_cases(["article", "iris"])
+def our_model() -> Subject:
+    """Return `linreg.lm` as a subject."""
+    return OurSubject("linreg.lm", _fit_model, is_exact=True)
 
 
-def _described(case: BaseCase) -> str:
-    """Name a dataset, or give its rows if a hunt made it up."""
-    if case.origin == Origin.GENERATED:
-        columns = {"x": case.x, "y": case.y} | case.keywords
-        return " and ".join(f"{name} = {column.tolist()}" for name, column in columns.items())
-    return f"{printable(case.name)} ({len(case.y)} rows)"
-
-
-def _given_in(replies: Iterable[Reply]) -> set[str]:
-    return {kind_of(name) for reply in replies if isinstance(reply, dict) for name in reply}
-
-
-def _all_quantities(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
+def _fit_line(variant: Variant, x: Floats, y: Floats) -> dict[str, float]:
+    """Return all that a variant gives, with its intervals and its predictions at the largest x."""
     fit = linreg.fit(x, y, variant=variant)
-    at = complete_rows(x, y)[0].max()
+    complete_x, _ = complete_rows(x, y)
     values = fit.as_dict()
     # A coefficient that float64 can't hold has no interval and predicts nothing.
     if not np.isinf([fit.slope, fit.slope_se, fit.intercept, fit.intercept_se]).any():
         values |= fit.confint().as_dict()
     with contextlib.suppress(linreg.DataError):
         for kind in ("confidence", "prediction"):
-            values["predicted"], values[f"{kind}_lower"], values[f"{kind}_upper"] = fit.predict(
-                at, kind
-            )
+            predicted, lower, upper = fit.predict(complete_x.max(), kind)
+            values |= {"predicted": predicted, f"{kind}_lower": lower, f"{kind}_upper": upper}
     return values
+
+
+def _fit_model(
+    x: Floats, y: Floats, weights: Floats | None = None, counts: Floats | None = None
+) -> object:
+    """Call `linreg.lm` on a model matrix, taking a first column of ones for the intercept."""
+    has_ones = bool((x[:, 0] == 1).all())
+    predictors = x[:, 1:] if has_ones else x
+    return linreg.lm(predictors, y, intercept=has_ones, weights=weights, counts=counts)
+
+
+def _describe(case: Case) -> str:
+    """Name a dataset, or give its rows if a hunt made it up."""
+    if case.origin == Origin.GENERATED:
+        return " and ".join(f"{name} = {array.tolist()}" for name, array in case.arguments.items())
+    return f"{printable(case.name)} ({len(case.y)} rows)"
+
+
+def _kinds_given(replies: Iterable[Reply]) -> set[str]:
+    return {kind_of(name) for reply in replies if isinstance(reply, dict) for name in reply}

@@ -19,9 +19,8 @@ def test_the_variants_and_the_recordings_hold_against_live_glm():
 
 
 def test_a_fault_planted_in_the_reference_fails_even_when_recorded(fixtures_copy):
-    glm.SOURCE.write_text(
-        glm.SOURCE.read_text().replace("slope_se=errors[2]", "slope_se=errors[1]")
-    )
+    source = fixtures_copy / "glm.jl"
+    source.write_text(source.read_text().replace("slope_se=errors[2]", "slope_se=errors[1]"))
     (fixtures_copy / "recordings/old.json").write_text("{}")
     recorded = run("parity", "record").out
     assert "article: " in recorded

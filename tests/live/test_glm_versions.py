@@ -33,6 +33,6 @@ def test_counts_go_by_the_keyword_of_that_release(tmp_path, write, version, keyw
     write("\n".join(project), "Project.toml")
     write("\n".join(manifest), "Manifest.toml")
     with Julia(lambda: hosts.plain(Setup(tmp_path))) as julia:
-        source = glm.SOURCE.with_name("glm_models.jl")
+        source = glm.SOURCE_FOLDER / "glm_models.jl"
         result = julia.call(source, "summarise", (np.eye(2), np.ones(2), np.ones(2))).value
     assert result == {"fit": {"raised": "DomainError"}, "undropped": {"raised": "DomainError"}}

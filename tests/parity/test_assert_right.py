@@ -1,3 +1,6 @@
+"""`parity.assert_right` on lines."""
+
+import inspect
 import math
 
 import numpy as np
@@ -103,3 +106,15 @@ def test_missing_values_may_spread_or_be_dropped_but_not_read_as_zero():
 def test_a_result_in_place_of_the_function_is_named():
     with pytest.raises(ParityError, match="takes a function, not a dict"):
         assert_right(two_pass(X, Y), X, Y)
+
+
+def test_weights_need_a_model_and_a_function_that_takes_them():
+    with pytest.raises(ParityError, match="takes weights only with model=True"):
+        assert_right(two_pass, X, Y, weights=X + 1)
+    with pytest.raises(ParityError, match="has no parameter counts"):
+        assert_right(giving(coef=[1]), X[:, None], Y, model=True, counts=X + 1)
+
+
+def test_help_documents_every_parameter():
+    for name in inspect.signature(assert_right).parameters:
+        assert f"\n    {name}: " in inspect.getdoc(assert_right)

@@ -1,3 +1,5 @@
+"""`parity check --baseline`."""
+
 import json
 
 import pytest

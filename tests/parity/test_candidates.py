@@ -1,17 +1,15 @@
 """What a candidate is forgiven, and what it is not."""
 
 import math
+import pickle
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
 
-from parity.suite.cases import stored_cases
-from parity.suite.subjects import Subject
-
-from algorithms import complete, two_pass
 from commands import run
+from samples import CASES
 
 
 def test_scipy_fails_for_its_standard_error_and_the_command_repeats_it():
@@ -29,7 +27,6 @@ def test_scipy_fails_for_its_standard_error_and_the_command_repeats_it():
     [
         ("return two_pass(x, y)", 0, "HOLDS"),
         ("fit = two_pass(x, y); x[:] = y[:] = 0; print('hi'); return fit", 0, "HOLDS"),
-        ("return two_pass(x, y) if len(x) != 2 else 1 / 0", 0, "(raises)"),
         (
             "return two_pass(x, y) if len(x) != 13 else exit(0)",
             1,
@@ -80,17 +77,30 @@ def test_what_was_not_decided_is_listed():
     assert "Not decided for algorithms:two_pass: adj_r_squared, mse, slope_se" in done.out
 
 
-def failures(case, change, function=lambda x, y: two_pass(*complete(x, y))):
-    """Of a function whose result is changed on this case alone."""
-    (case,) = stored_cases([case])
+@pytest.fixture
+def failures(candidate):
+    """Return what fails on a stored case, in a right function that is changed there alone.
 
-    def changed(x, y):
-        is_the_case = np.array_equal([x, y], [case.x, case.y], equal_nan=True)
-        if is_the_case and isinstance(change, Exception):
-            raise change
-        return function(x, y) | (change if is_the_case else {})
+    The change is an exception to raise, or a dict of values that replace the right ones.
+    """
 
-    return Subject("changed", changed).run(case).failures
+    def failures(case, change, right="two_pass(*complete(x, y))"):
+        Path("change.pickle").write_bytes(pickle.dumps(change))
+        body = f"""import pathlib, pickle
+    rows = np.genfromtxt({str(CASES / f"{case}.csv")!r}, delimiter=",", skip_header=1)
+    if not np.array_equal([x, y], rows.T, equal_nan=True):
+        return {right}
+    change = pickle.loads(pathlib.Path("change.pickle").read_bytes())
+    pathlib.Path("changed").touch()
+    if isinstance(change, Exception):
+        raise change
+    return {right} | change"""
+        # With iris, the run decides something even if the case does not.
+        done = run("parity", "check", "--json", "--case", "iris", "--case", case, *candidate(body))
+        Path("changed").unlink()  # this fails if the function never recognised the case
+        return done.json["cases"][case]["subjects"]["mine:fit"]["failures"]
+
+    return failures
 
 
 @pytest.mark.parametrize(
@@ -119,7 +129,7 @@ def failures(case, change, function=lambda x, y: two_pass(*complete(x, y))):
         ("zero-slope", "slope", np.ma.masked),
     ],
 )
-def test_odd_data_excuses_no_wrong_value(case, name, value):
+def test_odd_data_excuses_no_wrong_value(failures, case, name, value):
     assert name in failures(case, {name: value})
 
 
@@ -137,33 +147,44 @@ def test_odd_data_excuses_no_wrong_value(case, name, value):
         ("overflow", OverflowError()),
     ],
 )
-def test_conventions_may_differ(case, change):
+def test_conventions_may_differ(failures, case, change):
     assert failures(case, change) == []
 
 
 def test_scipy_fails_only_where_its_standard_errors_cancel():
-    cases = stored_cases()
-    outcomes = Subject("scipy", stats.linregress).run_all(cases)
-    failing = [case.name for case, each in zip(cases, outcomes, strict=True) if each.failures]
+    name = "scipy.stats:linregress"
+    cases = run("parity", "check", "--json", "--candidate", name).json["cases"]
+    failing = [case for case, row in cases.items() if row["subjects"][name]["failures"]]
     assert failing == ["tight", "tight-small"]
 
 
-def test_a_crash_on_a_perfect_fit_fails():
+def test_a_refusal_that_a_convention_allows_is_reported_and_holds(candidate):
+    body = "return two_pass(x, y) if len(x) != 2 else 1 / 0"
+    done = run("parity", "check", "--json", *candidate(body))
+    outcome = done.json["cases"]["two-rows"]["subjects"]["mine:fit"]
+    assert done.code == 0
+    assert outcome["raised"].startswith("ZeroDivisionError")
+    assert list(outcome["excused"]) == ["raised"]
+    assert (
+        "(raises)"
+        in run("parity", "check", "--case", "iris", "--case", "two-rows", *candidate(body)).out
+    )
+
+
+def test_a_crash_on_a_perfect_fit_fails(failures):
     assert failures("perfect", ZeroDivisionError()) == ["raised"]
 
 
 @pytest.mark.parametrize("case", ["two-rows", "constant-y"])
-def test_only_a_function_that_gives_something_undefined_may_refuse(case):
-    def slope_alone(x, y):
-        return {"slope": two_pass(x, y)["slope"]}
-
+def test_only_a_function_that_gives_something_undefined_may_refuse(failures, case):
+    slope_alone = "dict(slope=two_pass(x, y)['slope'])"
     assert failures(case, ValueError(), slope_alone) == ["raised"]
 
 
-def test_text_for_a_number_is_no_refusal():
+def test_text_for_a_number_is_no_refusal(failures):
     assert failures("missing", {"slope": "n/a"}) == ["raised"]
 
 
-def test_a_right_value_does_not_hide_its_wrong_alias():
+def test_a_right_value_does_not_hide_its_wrong_alias(failures):
     assert failures("article", {"stderr": 3.0}) == []
     assert failures("article", {"stderr": 30.0}) == ["slope_se"]

@@ -1,8 +1,11 @@
+"""`parity check` on lines."""
+
 import math
+import re
 
 import pytest
 
-from linreg.line.variants import precise
+import linreg
 from parity.suite import glm
 from parity.suite.cases import stored_cases
 
@@ -77,7 +80,7 @@ def test_a_declared_fault_excuses_only_what_it_explains(case, name, value):
     (case,) = stored_cases([case])
     fit = dict(glm.recorded(case).result["fit"])
     assert not glm.outcome(case, {"fit": fit}).failures
-    fit = {key: each for key, each in (fit | {name: value}).items() if each is not None}
+    fit = {key: given for key, given in (fit | {name: value}).items() if given is not None}
     assert name in glm.outcome(case, {"fit": fit}).failures
 
 
@@ -92,18 +95,33 @@ def test_an_option_given_twice_is_an_error(command, option):
     assert f"{option} takes one value, but got 'x' and 'y'" in done.err
 
 
-def test_precise_is_held_to_the_bit(monkeypatch):
-    monkeypatch.setattr(
-        precise, "root", lambda top, bottom, sign=1: (top / bottom) ** 0.5 * (1 + 3e-16)
-    )
+@pytest.fixture
+def precise_one_bit_off(monkeypatch):
+    """Make the variant `precise` give a slope_se that is one bit too large."""
+    real = linreg.fit
+
+    class OneBitOff:
+        def __init__(self, line):
+            self.line = line
+
+        def as_dict(self):
+            return self.line.as_dict() | {"slope_se": math.nextafter(self.line.slope_se, math.inf)}
+
+        def __getattr__(self, name):
+            return getattr(self.line, name)
+
+    def fit(x, y, variant):
+        line = real(x, y, variant=variant)
+        return OneBitOff(line) if variant == "precise" else line
+
+    monkeypatch.setattr(linreg, "fit", fit)
+
+
+def test_precise_is_held_to_the_bit(precise_one_bit_off):
     assert "FAIL precise on iris" in run("parity", "check", "--case", "iris").out
 
 
-def test_julia_is_not_called_right_where_it_is_further_off(monkeypatch):
-    root = precise.root
-    monkeypatch.setattr(
-        precise, "root", lambda *args, **kw: math.nextafter(root(*args, **kw), math.inf)
-    )
+def test_julia_is_not_called_right_where_it_is_further_off(precise_one_bit_off):
     report = run("parity", "check", "--case", "norris", "--json").json
     slope_se = report["cases"]["norris"]["subjects"]["precise"]["quantities"]["slope_se"]
     assert slope_se["verdict"] == "loses digits"
@@ -217,8 +235,15 @@ def test_a_failure_says_who_is_right_where_glm_took_part(candidate, case, body, 
 
 def test_a_cells_digits_belong_to_its_verdict(candidate):
     body = "return dict(slope=two_pass(x, y)['slope'], y_mean=y.mean(), ssr=1.0)"
-    row = run("parity", "check", "--case", "perfect", *candidate(body)).out.splitlines()[2]
-    assert row.split()[:3] == ["perfect", "-", "wrong"]  # the exact ssr is 0, which has no digits
+    command = ("parity", "check", "--case", "perfect", *candidate(body))
+    outcome = run(*command, "--json").json["cases"]["perfect"]["subjects"]["mine:fit"]
+    ssr = outcome["quantities"]["ssr"]
+    assert outcome["verdict"] == "wrong"
+    assert (ssr["verdict"], ssr["digits"]) == ("wrong", None)  # an exact 0 has no digits
+    assert outcome["digits"] is not None  # the right values have some, which the cell must not show
+    case, cell, *_ = re.split(" {2,}", run(*command).out.splitlines()[2])
+    assert case == "perfect"
+    assert not re.search(r"\d", cell)
 
 
 def test_json_gives_each_excuse_its_reason():

@@ -1,3 +1,5 @@
+"""`parity hunt` on lines."""
+
 import pytest
 
 from commands import run

@@ -11,9 +11,9 @@ import pytest
 import linreg
 from parity import ParityError, assert_right
 from parity.suite import glm
-from parity.suite.hunt import generated_models
-from parity.suite.model_cases import stored_models
-from parity.suite.model_subjects import ModelSubject
+from parity.suite.cases import stored_models
+from parity.suite.generators import generated_models
+from parity.suite.subjects import Subject
 
 import solvers
 from commands import run
@@ -30,7 +30,8 @@ def check(*args):
 
 
 def failing_cases(function, cases):
-    subject = ModelSubject("mine", function)
+    # Not by the command, which would solve every model exactly again for each function.
+    subject = Subject("mine", function)
     cases = list(filter(subject.takes, cases))
     outcomes = zip(cases, subject.run_all(cases), strict=True)
     return {case.name: outcome.failures for case, outcome in outcomes if outcome.failures}
@@ -41,7 +42,8 @@ def test_lm_is_right_on_every_case_and_glm_only_with_its_declared_faults(tmp_pat
     assert done.code == 0, done.json["problems"]
     cases = done.json["cases"]
     assert {case["subjects"]["linreg.lm"]["verdict"] for case in cases.values()} == {"right"}
-    verdicts = {name: each["verdict"] for name, each in cases["mixed-scales"]["subjects"].items()}
+    subjects = cases["mixed-scales"]["subjects"]
+    verdicts = {name: outcome["verdict"] for name, outcome in subjects.items()}
     assert verdicts == {
         "linreg.lm": "right",
         "GLM.jl": "wrong",
@@ -72,9 +74,9 @@ def test_a_stable_solver_raises_no_alarm(name):
 
 @pytest.mark.parametrize("name", solvers.FAULTY)
 def test_a_planted_fault_is_caught(name):
-    subject = ModelSubject(name, solvers.FAULTY[name])
+    subject = Subject(name, solvers.FAULTY[name])
     cases = filter(subject.takes, CASES.values())
-    outcome = next(each for each in map(subject.run, cases) if each.failures)
+    outcome = next(outcome for outcome in map(subject.run, cases) if outcome.failures)
     assert not outcome.raised or "LinAlgError" in outcome.raised  # and not by a slip in the test
 
 
@@ -91,9 +93,9 @@ def test_a_planted_fault_is_caught(name):
 def test_a_declared_fault_excuses_only_what_it_explains(case, subject, name, factor):
     result = copy.deepcopy(glm.recorded(CASES[case]).result)
     result[subject][name] = result[subject][name] * factor
-    who = next(each for each, key in glm.SUBJECTS.items() if key == subject)
+    who = next(who for who, key in glm.SUBJECTS.items() if key == subject)
     failures = glm.outcome(CASES[case], result, who).failures
-    assert {each.partition("[")[0] for each in failures} == {name}
+    assert {failure.partition("[")[0] for failure in failures} == {name}
 
 
 def test_an_undeclared_fault_and_a_lost_recording_fail(fixtures_copy):

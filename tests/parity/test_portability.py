@@ -1,3 +1,5 @@
+"""What must work on Windows, and without a network."""
+
 import json
 import ntpath
 import re
@@ -35,7 +37,8 @@ def test_our_requirements_admit_what_the_suite_uses_and_was_recorded_with():
     """With no network, this is what shows that they can be satisfied."""
     wanted = json.loads(SUITE_REQUIREMENTS.read_text())
     recorded = glm.recorded(*stored_cases(["article"])).versions
-    used = re.search(r"^using (.*)", glm.SOURCE.read_text("utf-8"), re.M)[1].split(", ")
+    source = (glm.SOURCE_FOLDER / "glm.jl").read_text("utf-8")
+    used = re.search(r"^using (.*)", source, re.M)[1].split(", ")
     assert Version.parse(recorded.version) in Compat.parse(wanted["julia"])
     assert wanted["packages"].keys() == {*used, "CategoricalArrays"}
     for name in used:

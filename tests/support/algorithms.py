@@ -7,7 +7,7 @@ from scipy import stats
 
 
 def finish(n, x_mean, y_mean, sxx, syy, sxy, ssr, /, **replaced):
-    """Each quantity from those before it. `replaced` gives another formula for some."""
+    """Return each quantity, computed from those before it or by its formula in `replaced`."""
     q = dict(n=n, x_mean=x_mean, y_mean=y_mean, sxx=sxx, syy=syy, sxy=sxy, ssr=ssr)
     formulas = dict(
         df_resid=lambda: n - 2,
@@ -36,6 +36,8 @@ def finish(n, x_mean, y_mean, sxx, syy, sxy, ssr, /, **replaced):
 
 
 def two_pass(x, y, total=np.sum, **replaced):
+    """Fit a line from centred sums, which `total` adds up."""
+
     def add(values):
         return np.float64(total(values))
 
@@ -47,6 +49,8 @@ def two_pass(x, y, total=np.sum, **replaced):
 
 
 def plain_loops(x, y):
+    """Fit a line in two passes, adding one value at a time."""
+
     def total(values):
         running = 0.0
         for value in values:
@@ -57,6 +61,7 @@ def plain_loops(x, y):
 
 
 def welford(x, y):
+    """Fit a line by Welford's running means and sums."""
     x_mean = y_mean = sxx = syy = sxy = 0.0
     for n, (a, b) in enumerate(zip(x, y, strict=True), 1):
         dx, dy = a - x_mean, b - y_mean
@@ -67,28 +72,38 @@ def welford(x, y):
 
 
 def centred_qr(x, y):
+    """Fit a line by a QR decomposition of the centred data."""
     r = np.linalg.qr(np.column_stack([np.ones_like(x), x - x.mean(), y - y.mean()]), mode="r")
     sxx, sxy, ssr = r[1, 1] ** 2, r[1, 1] * r[1, 2], r[2, 2] ** 2
     return finish(len(x), x.mean(), y.mean(), sxx, r[1, 2] ** 2 + ssr, sxy, ssr)
 
 
 def one_pass(x, y):
+    """Fit a line from raw sums, which cancel when x has an offset."""
     n = len(x)
     slope = (n * (x @ y) - x.sum() * y.sum()) / (n * (x @ x) - x.sum() ** 2)
     return {"slope": slope, "intercept": y.mean() - slope * x.mean()}
 
 
 def complete(x, y):
+    """Return x and y without the rows that have a NaN."""
     keep = ~np.isnan(x + y)
     return x[keep], y[keep]
 
 
 def on_rows(choose):
-    """Only the slope, so that a wrong count of rows doesn't give the fault away."""
-    return lambda x, y: {"slope": two_pass(x[rows := choose(x, y)], y[rows])["slope"]}
+    """Return a regression that fits only the rows that `choose(x, y)` selects."""
+
+    def fit(x, y):
+        rows = choose(x, y)
+        # Only the slope, so that a wrong count of rows doesn't give the fault away.
+        return {"slope": two_pass(x[rows], y[rows])["slope"]}
+
+    return fit
 
 
 def with_formula(**replaced):
+    """Return `two_pass` with other formulas for some quantities."""
     return lambda x, y: two_pass(x, y, **replaced)
 
 

@@ -1,16 +1,20 @@
-"""Least-squares solvers for `parity check --models`: stable ones, and planted faults."""
+"""Least-squares solvers for `parity check --models`: stable ones, and planted faults.
+
+A solver takes A and b. It returns the coefficients, and a factor whose square is (AᵀA)⁻¹.
+"""
 
 import numpy as np
 from scipy import linalg, stats
 
 
 def householder(a, b):
-    """Each solver gives the coefficients, and a factor whose square is the inverse of AᵀA."""
+    """Solve by a QR decomposition."""
     q, r = np.linalg.qr(a)
     return linalg.solve_triangular(r, q.T @ b), linalg.solve_triangular(r, np.eye(len(r)))
 
 
 def gram_schmidt(a, b, *, is_modified=True):
+    """Solve by modified Gram-Schmidt, or by the classical form, which is unstable."""
     columns = np.column_stack([a, b])
     q, terms = columns.copy(), a.shape[1]
     r = np.zeros((terms, terms + 1))
@@ -24,6 +28,7 @@ def gram_schmidt(a, b, *, is_modified=True):
 
 
 def scaled_svd(a, b, *, cutoff=0.0):
+    """Solve by an SVD of unit columns, dropping singular values below the relative `cutoff`."""
     norms = np.linalg.norm(a, axis=0)
     u, s, vt = np.linalg.svd(a / norms, full_matrices=False)
     factor = vt.T * np.where(s > cutoff * s[0], 1 / s, 0) / norms[:, None]
@@ -31,17 +36,20 @@ def scaled_svd(a, b, *, cutoff=0.0):
 
 
 def normal_equations(a, b):
+    """Solve by a Cholesky factor of AᵀA, which squares the condition number."""
     factor = np.linalg.inv(np.linalg.cholesky(a.T @ a)).T
     return factor @ (factor.T @ (a.T @ b)), factor
 
 
 def ridge(a, b):
+    """Solve with a tiny penalty on each coefficient."""
     penalty = np.diag(np.linalg.norm(a, axis=0)) * 1e-7
     return householder(np.vstack([a, penalty]), np.append(b, np.zeros(len(penalty))))
 
 
 def fit(x, y, weights=None, counts=None, *, solve=householder):
-    w = next((each for each in (weights, counts) if each is not None), np.ones(len(y)))
+    """Return every quantity of a linear model, using the solver `solve`."""
+    w = next((column for column in (weights, counts) if column is not None), np.ones(len(y)))
     n = np.count_nonzero(w) if counts is None else counts.sum()
     a, b = x * np.sqrt(w)[:, None], y * np.sqrt(w)
     coef, factor = solve(a, b)
@@ -71,6 +79,8 @@ def fit(x, y, weights=None, counts=None, *, solve=householder):
 
 
 def solving_by(solve, **options):
+    """Return `fit` with this solver, which is called with these options."""
+
     def solved(x, y, weights=None, counts=None):
         return fit(x, y, weights, counts, solve=lambda a, b: solve(a, b, **options))
 
@@ -78,7 +88,7 @@ def solving_by(solve, **options):
 
 
 def changing(name, change):
-    """Right but for one quantity, which `change` computes from the right ones, x and y."""
+    """Return `fit` with one quantity replaced by `change(right_quantities, x, y)`."""
 
     def changed(x, y, weights=None, counts=None):
         right = fit(x, y, weights, counts)
@@ -88,11 +98,12 @@ def changing(name, change):
 
 
 def on_rows(choose):
-    """Only the coefficients, so that no count gives it away."""
+    """Return a regression that gives only coefficients, from the rows that `choose` selects."""
     return lambda x, y: householder(x[choose(x, y)], y[choose(x, y)])[0]
 
 
 def _one_pass_r_squared(right, x, y):
+    """Return R² with raw total squares for a plain model, and the right R² for any other."""
     is_plain = (x[:, 0] == 1).all() and np.isclose(
         right["ssr"], np.sum((y - x @ right["coef"]) ** 2)
     )
@@ -105,7 +116,7 @@ def _refusing_hard_data(x, y):
     return fit(x, y)
 
 
-STABLE = {each.__name__: solving_by(each) for each in (householder, gram_schmidt, scaled_svd)}
+STABLE = {solve.__name__: solving_by(solve) for solve in (householder, gram_schmidt, scaled_svd)}
 FAULTY = {
     "normal equations": solving_by(normal_equations),
     "classical Gram-Schmidt": solving_by(gram_schmidt, is_modified=False),
