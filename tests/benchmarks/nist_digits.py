@@ -11,8 +11,7 @@ from statsmodels.api import OLS
 import linreg
 from parity.compare.numbers import digits_of
 from parity.suite import glm, nist
-from parity.suite.cases import FIXTURES
-from parity.suite.model_cases import stored_models
+from parity.suite.cases import FIXTURES, stored_models
 
 CERTIFIED_DIGITS = 15
 _CASES = tomllib.loads((FIXTURES / "models.toml").read_text("utf-8"))["cases"]

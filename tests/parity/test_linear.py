@@ -15,7 +15,7 @@ from parity.referee.regression.linear import SingularError, exact_model
 from parity.referee.regression.model_truth import ModelTruth
 from parity.referee.regression.truth import Truth
 from parity.suite import nist
-from parity.suite.model_subjects import model_values
+from parity.suite.quantities import model_values
 
 from nist_digits import SETS, by_linreg, fewest_digits
 from samples import ROOT
