@@ -12,10 +12,18 @@ from linreg.io.figures import Figures
 from linreg.io.layout import Layout
 from linreg.io.options import ReadOptions, given_ends, lines_option
 from linreg.io.rows import Row
-from linreg.io.summary_evidence import TOLERANCE, Label, label_of, repeats_figures
+from linreg.io.summary_evidence import (
+    TOLERANCE,
+    Label,
+    first_group_mean,
+    holds_means,
+    label_of,
+    repeats_figures,
+)
 
 MOST_COLUMNS = 20
 OUTER_ROWS = 8  # at each end; as many as pandas' describe() writes
+TOP_ROWS = 1_000  # among which the means of groups are looked for
 _MOST_GROUP_ENDS = 50  # rows of zeros keep a sum as it is, and each end costs a look at its text
 _LazyRows = Callable[[int], Callable[[], Row]]
 
@@ -24,6 +32,7 @@ class _Candidate(NamedTuple):
     row: Row
     label: Label | None
     values: Floats
+    figures: str = "sums"  # what it holds, for a row with no label
 
     @property
     def is_plain_total(self) -> bool:
@@ -46,6 +55,8 @@ class SummarySearch:
         self._outer = np.empty((columns, 0))  # with a line for each column, as `Figures` takes it
         self._outer_rows: list[Callable[[], Row]] = []  # their text is split only when needed
         self._inner = Figures.of(self._outer)
+        self._top = self._outer
+        self._top_rows: list[Callable[[], Row]] = []
         self._first_subtotal: _Candidate | None = None
 
     @np.errstate(all="ignore")
@@ -68,6 +79,10 @@ class SummarySearch:
             return partial(row_at, places[index] - held)
 
         count = len(places)
+        top_stop = min(count, held + TOP_ROWS - len(self._top_rows))
+        if top_stop > held:
+            self._top = np.hstack([self._top, values[:, held:top_stop]])
+            self._top_rows = [*self._top_rows, *map(lazy_row, range(held, top_stop))]
         inner_stop = max(OUTER_ROWS, count - OUTER_ROWS)
         indices = [*range(min(OUTER_ROWS, count)), *range(inner_stop, count)]
         outer = values[:, indices]
@@ -121,7 +136,7 @@ class SummarySearch:
         at_ends = {found.row.line for found in opening + closing}
         strays = [
             found
-            for found in (self._first_subtotal, stray_below, stray_above)
+            for found in (self._first_subtotal, self._find_group_mean(), stray_below, stray_above)
             if found and found.row.line not in at_ends
         ]
         # A FIRST that skips some lines was given for their sake, and says nothing of this row.
@@ -140,6 +155,17 @@ class SummarySearch:
         keep = lines_option(self._options, first=first_given or 1, last=rows[-1].last_line)
         rows_meant = f"every row down to line {rows[-1].last_line}"
         raise DataError(f"{_described(first)}. {advice}. If {rows_meant} is data, pass {keep}")
+
+    def _find_group_mean(self) -> _Candidate | None:
+        """Find the row that holds the means of the first group."""
+
+        def label_at(index: int) -> Label | None:
+            return label_of(self._top_rows[index](), [split() for split in self._top_rows[:2]])
+
+        index = first_group_mean(self._top, label_at)
+        if index is None:
+            return None
+        return _Candidate(self._top_rows[index](), label_at(index), self._top[:, index], "means")
 
     def _recur(self, summaries: list[_Candidate], at_ends: set[int]) -> bool:
         """Whether rows among the data have the same labels, so that cutting the ends won't do."""
@@ -161,6 +187,8 @@ class SummarySearch:
                 if all(later.names_a_statistic or is_shown(later) for later in rest):
                     return outer[start:], None
                 return [], first
+            if is_end and holds_means(first.values, others):
+                return [first._replace(figures="means"), *rest], None
             # The later rows leave it out of their figures, so it is one of them.
             if first.names_a_statistic and is_end and any(map(is_shown, rest)):
                 return outer[start:], None
@@ -220,6 +248,6 @@ def _like_running_sums(cells: Floats, total: float, largest: float) -> list[int]
 
 def _described(summary: _Candidate) -> str:
     if summary.label is None:
-        return f"line {summary.row.line} holds the sums of other rows"
+        return f"line {summary.row.line} holds the {summary.figures} of other rows"
     kind = f"{summary.label.text!r:.60}" if summary.label.text else "nameless summary"
     return f"line {summary.row.line} is a {kind} row, not data"

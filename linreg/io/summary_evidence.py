@@ -6,12 +6,12 @@ no such label, they must repeat the sums more closely than chance could explain.
 
 import math
 import re
-from collections.abc import Sequence
-from decimal import Decimal
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from linreg.data.columns import Floats
 from linreg.io.figures import Figures, Statistic
+from linreg.io.means import LEAST_CHANCE_FROM_DIGITS, chance_of_means, group_means, last_digit
 from linreg.io.rows import Row, column_of
 
 # Totals of rounded figures are a little off.
@@ -22,8 +22,8 @@ TOLERANCE = 0.01
 _CHANCE_WITH_A_LABEL = 2e-2
 _CHANCE_AT_AN_END = 1e-3
 _CHANCE_ELSEWHERE = 1e-7
-# Further digits prove nothing: 0.1 + 0.2 has 17, and multiples of pi add up as integers do.
-_LEAST_CHANCE_FROM_DIGITS = 1e-4
+_CHANCE_OF_MEANS_AT_AN_END = 1e-5
+_CHANCE_OF_LABELLED_GROUP_MEANS = 1e-3
 
 _TOTAL = r"(?:grand |sub-?)?totals?|totale|totaal|(?:ins)?gesamt"
 _PLAIN_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*", re.I)
@@ -90,7 +90,6 @@ def repeats_figures(values: Floats, label: Label | None, others: Figures, *, is_
     if not cells:
         return False
     if label is None:
-        # Not the means too: a row whose gaps were filled in with them is still data.
         chance = _joint_chance(_matches(cells, ["sum"], others), len(cells), others)
         return chance < (_CHANCE_AT_AN_END if is_end else _CHANCE_ELSEWHERE)
     matches = _matches(cells, label.statistics, others)
@@ -104,6 +103,26 @@ def repeats_figures(values: Floats, label: Label | None, others: Figures, *, is_
         # Many a row of data is near a mean in some column, but few reach a sum.
         matches = _matches(cells, ["sum"], others)
     return _joint_chance(matches, len(cells), others) < _CHANCE_WITH_A_LABEL
+
+
+def holds_means(values: Floats, others: Figures) -> bool:
+    """Return whether a first or last row holds the means of the others, whatever its label."""
+    if others.kept is None:
+        return False
+    return chance_of_means(values, others.kept) < _CHANCE_OF_MEANS_AT_AN_END
+
+
+def first_group_mean(values: Floats, label_at: Callable[[int], Label | None]) -> int | None:
+    """Return the index of a row that ends the first group of rows with that group's means."""
+    for index, groups, chance in group_means(values):
+        # With no label, one such row could be data whose gaps were filled in with the means.
+        if groups > 1 and chance < _CHANCE_ELSEWHERE:
+            return index
+        if chance < _CHANCE_OF_LABELLED_GROUP_MEANS:
+            label = label_at(index)
+            if label and "mean" in label.statistics:
+                return index
+    return None
 
 
 def _matches(
@@ -129,14 +148,14 @@ def _chance_of_match(
         span = min(mean - least, most - mean)
     else:
         span = max(abs(value), largest) if statistic == "sum" else abs(value)
-    last_digit = 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent)
+    digit = last_digit(value)
     # A small whole number is often a score, so it counts as rounded to tenths and not to units.
-    rounding = min(0.5, max(0.05, abs(value) / 20)) if value.is_integer() else last_digit / 2
+    rounding = min(0.5, max(0.05, abs(value) / 20)) if value.is_integer() else digit / 2
     gap = others.gap(statistic, column, value)
     slack = TOLERANCE * (abs(value) if statistic == "sum" else span)
     if not (span > 0 and gap <= max(rounding * (1 + 1e-9), slack)):
         return None
-    chance = min(1, max(last_digit / span, 2 * gap / span, _LEAST_CHANCE_FROM_DIGITS))
+    chance = min(1, max(digit / span, 2 * gap / span, LEAST_CHANCE_FROM_DIGITS))
     if statistic != "sum":
         return chance
     # It is also rare for a row of data to be many times as large as any other.

@@ -213,3 +213,68 @@ def test_following_the_advice_leaves_exactly_the_data(write, data_seed, height, 
     without, with_all = fits_by_advice(write("name,u,v\n" + "".join(rows)))
     assert (without["n"], without["slope"]) == (height, linreg.fit(*values.T).slope)
     assert with_all["n"] == len(rows)
+
+
+STATES = [(18, 71.0), (36, 105.4), (69, 177.5), (89, 217.7), (17, 56.9), (68, 158.9), (78, 197.4)]
+GROUPS = [
+    [(81, 193.2), (61, 142.5), (74, 186.0), (40, 97.3)],
+    [(25, 73.8), (85, 199.7), (66, 158.3), (15, 64.2)],
+    [(40, 118.3), (38, 103.4), (25, 75.1), (71, 167.3)],
+]
+
+
+def named_rows(points):
+    return "".join(f"place {x},{x},{y}\n" for x, y in points)
+
+
+def row_of_means(label, points):
+    return "{},{:.2f},{:.2f}\n".format(label, *np.mean(points, axis=0))
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(("order", "line"), [(1, 9), (-1, 2)])
+def test_an_end_row_with_the_means_is_refused_whatever_its_label(write, order, line):
+    parts = [named_rows(STATES), row_of_means("United States", STATES)]
+    path = write("name,x,y\n" + "".join(parts[::order]))
+    assert f"line {line} holds the means of other rows" in run("linreg", "fit", path).err
+    assert [fit["n"] for fit in fits_by_advice(path)] == [7, 8]
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(
+    ("label", "finding"),
+    [("East avg", "is a 'East avg' row, not data"), ("East", "holds the means of other rows")],
+)
+def test_the_means_of_groups_are_refused(write, label, finding):
+    rows = (named_rows(group) + row_of_means(label, group) for group in GROUPS)
+    path = write("name,x,y\n" + "".join(rows))
+    assert f"line 6 {finding}. Delete it and any like it" in run("linreg", "fit", path).err
+    assert [fit["n"] for fit in fits_by_advice(path)] == [15]
+
+
+def test_the_labelled_means_of_groups_are_refused_at_evenly_spaced_x(write):
+    groups = [[(dose, y) for dose, (_, y) in enumerate(group)] for group in GROUPS]
+    path = write("name,x,y\n" + "".join(named_rows(g) + row_of_means("Mean", g) for g in groups))
+    assert "line 6 is a 'Mean' row" in run("linreg", "fit", path).err
+
+
+FACTORIAL = [(1.125, 20.31), (3.375, 41.77), (1.125, 22.93), (3.375, 47.19)]
+ON_A_LINE = [(x, 3 * x + 0.125) for x in (1.375, 20.5, 47.25, 310.125)]
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        pytest.param([*FACTORIAL, (2.25, 33.05)], id="a centre point"),
+        pytest.param([*ON_A_LINE, (94.8125, 284.5625)], id="a perfect line"),
+        pytest.param([*ON_A_LINE, (94.8125, 284.5625)] * 3, id="a perfect line in groups"),
+        pytest.param([(x / 8, x**3 / 64) for x in (-99, -33, 33, 99, 0)] * 3, id="symmetry"),
+        pytest.param([(10, 21), (20, 39), (30, 62), (40, 80), (50, 98), (30, 60)], id="even x"),
+        pytest.param([(53.57, 140.69), *STATES, (53.57, 140.69)], id="gaps filled with means"),
+        pytest.param([*STATES, (53.57, 140.69), *GROUPS[0]], id="one row in the middle"),
+        pytest.param([*STATES, (53.57, 140.71)], id="a near miss"),
+    ],
+)
+def test_a_row_at_the_means_is_data_if_a_design_or_chance_explains_it(write, points):
+    path = write("name,x,y\n" + named_rows(points))
+    assert run("linreg", "fit", path, "--json").json["n"] == len(points)
