@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Run `linreg fit` with its parsed arguments."""
     from linreg.io import open_table
 
     xs = args.x or []
@@ -36,27 +37,39 @@ def run(args: argparse.Namespace) -> None:
         _refuse_clashes(args, options)
     with open_table(path, wanted, shared.read_options(args)) as table:
         x = xs[0] if xs else None
-        if options or (x and table.holds_text(table.find(x)) and not _mirror_option(args)):
-            _model(args, table, xs)
+        if options or (_is_factor(table, x) and not _script_option(args)):
+            _run_model(args, table, xs)
         else:
-            _line(args, table, x)
+            _run_line(args, table, x)
+
+
+def _is_factor(table: "Table", name: str | None) -> bool:
+    """Return whether a column is named, and holds text."""
+    return table.holds_text(table.find(name)) if name else False
 
 
 def _model_options(args: argparse.Namespace, xs: list[str]) -> list[str]:
+    """Return the given options that ask for a model, as an error would name them."""
     names = ("formula", "degree", "weights", "counts")
     given = [f"--{name}" for name in names if getattr(args, name) is not None]
-    return given + ["--no-intercept"] * args.no_intercept + ["several -x"] * (len(xs) > 1)
+    if args.no_intercept:
+        given.append("--no-intercept")
+    if len(xs) > 1:
+        given.append("several -x")
+    return given
 
 
-def _mirror_option(args: argparse.Namespace) -> str | None:
+def _script_option(args: argparse.Namespace) -> str | None:
+    """Return the option that asks for one of the article's scripts, if any does."""
     if args.article:
         return "--article"
     return None if args.variant in (None, "precise") else f"--variant {args.variant}"
 
 
 def _refuse_clashes(args: argparse.Namespace, options: list[str]) -> None:
-    if mirror := _mirror_option(args):
-        raise DataError(f"{mirror} is for a plain line, and can't go with {options[0]}")
+    """Refuse options that can't go with these options for a model."""
+    if script_option := _script_option(args):
+        raise DataError(f"{script_option} is for a plain line, and can't go with {options[0]}")
     if args.formula is not None:
         for option, is_given, advice in (
             ("-x", args.x, "name the predictors after the ~"),
@@ -68,7 +81,8 @@ def _refuse_clashes(args: argparse.Namespace, options: list[str]) -> None:
                 raise DataError(f"--formula can't go with {option}; {advice}")
 
 
-def _line(args: argparse.Namespace, table: "Table", x_name: str | None) -> None:
+def _run_line(args: argparse.Namespace, table: "Table", x_name: str | None) -> None:
+    """Fit a line, print it, and write any plot."""
     variant: Variant = args.variant or ("manual" if args.article else "precise")
     if args.article and variant not in article.LAYOUTS:
         raise DataError("the article has no script for the precise variant; choose another")
@@ -90,12 +104,19 @@ def _line(args: argparse.Namespace, table: "Table", x_name: str | None) -> None:
         print(section)
 
 
-def _model(args: argparse.Namespace, table: "Table", xs: list[str]) -> None:
+def _run_model(args: argparse.Namespace, table: "Table", xs: list[str]) -> None:
+    """Fit a model, print it, and write any plot."""
     from linreg.model import from_file  # flint is slow to load
 
     degree = 1 if args.degree is None else args.degree
     request = from_file.Request(
-        xs, args.y, args.formula, degree, not args.no_intercept, args.weights, args.counts
+        x=xs,
+        y=args.y,
+        formula=args.formula,
+        degree=degree,
+        intercept=not args.no_intercept,
+        weights=args.weights,
+        counts=args.counts,
     )
     fitted = from_file.fit_table(table, request, keeps_rows=bool(args.plot))
     view = fitted.view()

@@ -1,4 +1,4 @@
-"""What both commands share: the options for files, and errors without tracebacks."""
+"""What `linreg` and `parity` share: the options for files, and errors without tracebacks."""
 
 import argparse
 import io
@@ -24,7 +24,7 @@ _READ_OPTIONS = {
 
 
 class Once(argparse.Action):
-    """Store an option's value. argparse's own action silently keeps the last of several."""
+    """Stores an option's value, and refuses a second, of which argparse would keep the last."""
 
     def __call__(
         self,
@@ -33,12 +33,14 @@ class Once(argparse.Action):
         values: object,
         option_string: str | None = None,
     ) -> None:
+        """Store the value, unless the option has one already."""
         if (earlier := getattr(namespace, self.dest)) is not None:
             parser.error(f"{option_string} takes one value, but got {earlier!r} and {values!r}")
         setattr(namespace, self.dest, values)
 
 
 def add_file_options(parser: argparse.ArgumentParser, *, many_x: bool = False) -> None:
+    """Add -x, -y and the options of `ReadOptions`. With `many_x`, -x takes a list."""
     if many_x:
         parser.add_argument(
             "-x", action="extend", nargs="+", metavar="COL", help="a predictor; may repeat"
@@ -64,6 +66,7 @@ def add_file_options(parser: argparse.ArgumentParser, *, many_x: bool = False) -
 
 
 def read_options(args: argparse.Namespace) -> "ReadOptions":
+    """Return those options of `ReadOptions` that the user gave."""
     names = (*_READ_OPTIONS, "na", "not_na", "header", "lines")
     given = {name: getattr(args, name) for name in names}
     return cast("ReadOptions", {name: value for name, value in given.items() if value is not None})
@@ -72,7 +75,10 @@ def read_options(args: argparse.Namespace) -> "ReadOptions":
 def run(
     parser: argparse.ArgumentParser, argv: Sequence[str] | None, *expected: type[Exception]
 ) -> int:
-    """Run the chosen command, whose function is `args.run`, and return its exit code."""
+    """Run the chosen command, whose function is `args.run`, and return its exit code.
+
+    Bad data, errors of the system and the `expected` errors are printed as one line.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     args = parser.parse_args(argv)

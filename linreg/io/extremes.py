@@ -1,4 +1,4 @@
-"""The range of each column over the rows that a fit uses."""
+"""Track the range of each column over the rows that a fit uses."""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from linreg.data.columns import Column, Floats
 
 
 class Extremes:
+    """The least and the greatest of the values seen so far, as `bounds`."""
+
     def __init__(self) -> None:
         self.bounds = math.inf, -math.inf
 
@@ -20,17 +22,6 @@ class Extremes:
         self.bounds = float(values.min(initial=least)), float(values.max(initial=most))
 
 
-class Survey:
-    """What a fit tells about a file's complete rows, since its caller never sees them."""
-
-    def __init__(self, columns: int) -> None:
-        self.extremes = [Extremes() for _ in range(columns)]
-
-    def add(self, columns: Sequence[Column], used: NDArray[np.bool_]) -> None:
-        rows = slice(None) if used.all() else used  # a slice makes no copy
-        for extremes, column in zip(self.extremes, columns, strict=True):
-            extremes.add(column.values[rows])
-
-
 def are_complete(columns: Sequence[Column]) -> NDArray[np.bool_]:
+    """Return for each row whether every column has a value in it."""
     return ~reduce(np.logical_or, (np.isnan(column.values) for column in columns))

@@ -32,12 +32,14 @@ class Codes(NamedTuple):
 
     @property
     def values(self) -> str:
-        return " and ".join(map(_typed, self.counts))
+        """Return the codes as text, such as "-99 and 999"."""
+        return " and ".join(map(_as_typed, self.counts))
 
     @property
     def finding(self) -> str:
+        """Return the clause that tells a user which codes the column has, and how often."""
         found = " and ".join(
-            f"{_typed(code)} in {count:,} {'row' if count == 1 else 'rows'}"
+            f"{_as_typed(code)} in {count:,} {'row' if count == 1 else 'rows'}"
             for code, count in self.counts.items()
         )
         return f"column {self.name!r} has {found}, far from its other values"
@@ -62,7 +64,7 @@ class NinesSearch:
     """Watches some columns as their rows stream by."""
 
     def __init__(self, options_by_name: Mapping[str, ReadOptions]) -> None:
-        self._watches = {name: _Watch(options) for name, options in options_by_name.items()}
+        self._watches = {name: _ColumnWatch(options) for name, options in options_by_name.items()}
 
     def add(self, columns: Sequence[Column]) -> None:
         """Take in the next rows. A column that is given twice counts once."""
@@ -79,16 +81,17 @@ class NinesSearch:
         ]
 
     def _mark(self, name: str, code: float) -> str:
+        """Return the code as `--na` should take it, with the column's name if it needs that."""
         # A mark holds for every column unless it names one, so it could drop another's data.
         is_data_elsewhere = any(watch.may_be_data(code) for watch in self._watches.values())
-        return f"{name}={_typed(code)}" if is_data_elsewhere else _typed(code)
+        return f"{name}={_as_typed(code)}" if is_data_elsewhere else _as_typed(code)
 
 
-class _Watch:
-    """Both ends of one column."""
+class _ColumnWatch:
+    """Watches both ends of one column."""
 
     def __init__(self, options: ReadOptions) -> None:
-        self._sides = _Side(-1), _Side(1)
+        self._sides = _SideWatch(-1), _SideWatch(1)
         self._rows = 0  # with a value, and counted only until there is a range
         self._has_range = False
         self._kept: set[float] = set()
@@ -97,6 +100,7 @@ class _Watch:
                 self._kept.add(float(mark.replace(",", ".").replace("−", "-")))
 
     def add(self, values: Floats) -> None:
+        """Take in the next values."""
         for side in self._sides:
             side.add(values)
         if not self._has_range:
@@ -111,10 +115,11 @@ class _Watch:
         return {code: side.counts[code] for side in self._sides for code in side.codes(self._kept)}
 
     def may_be_data(self, value: float) -> bool:
+        """Return whether the column could have this value, and not as a code."""
         return any(side.could_hold(value) for side in self._sides) and value not in self.codes()
 
 
-class _Side:
+class _SideWatch:
     """The values of a column on one side of zero."""
 
     def __init__(self, sign: int) -> None:
@@ -127,7 +132,7 @@ class _Side:
         rest = values
         outermost = np.fmax if self._sign > 0 else np.fmin
         while abs(value := float(outermost.reduce(rest, initial=0))) > self._reach:
-            spelling = _spelled(value)
+            spelling = _as_in_file(value)
             if not (_NINES.fullmatch(spelling) or _BESIDE_NINES.fullmatch(spelling)):
                 self._reach = abs(value)
                 break
@@ -136,6 +141,7 @@ class _Side:
             rest = rest[~is_value]
 
     def could_hold(self, value: float) -> bool:
+        """Return whether the value was seen, or lies within this side's ordinary values."""
         return 0 < self._sign * value <= self._reach or value in self.counts
 
     def codes(self, kept: set[float]) -> list[float]:
@@ -147,16 +153,17 @@ class _Side:
             is_lone_nine = abs(value) == 9 and self.counts[value] == 1
             if abs(value) > reach * _FAR.get(digits, _FAR_WITH_MORE_DIGITS) and not is_lone_nine:
                 far = [code for code in candidates[index:] if code not in kept]
-                return far[::-1] if any(_NINES.fullmatch(_spelled(code)) for code in far) else []
+                return far[::-1] if any(_NINES.fullmatch(_as_in_file(code)) for code in far) else []
             reach = max(reach, abs(value))
         return []
 
 
-def _typed(value: float) -> str:
+def _as_typed(value: float) -> str:
+    """Write a value as a user would type it."""
     return repr(value).removesuffix(".0")
 
 
-def _spelled(value: float) -> str:
+def _as_in_file(value: float) -> str:
     """Write a value as it was typed, even if it was then stored as a float32."""
     with np.errstate(over="ignore"):
         narrow = np.float32(value)

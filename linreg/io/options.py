@@ -13,7 +13,20 @@ NO_END = sys.maxsize
 
 
 class ReadOptions(TypedDict, total=False):
-    """Each settles something that a file may leave ambiguous."""
+    """The options of `fit_file`. Each settles something that a file may leave ambiguous.
+
+    Attributes:
+        sep: The separator, as one character or "tab". A space means any run of spaces and tabs.
+        decimal: The decimal mark, "." or ",".
+        thousands: The thousands mark.
+        encoding: The text's encoding. Without it, UTF-8, UTF-16 and Windows-1252 are recognised.
+        na: More marks for a missing value. "name=mark" holds for one column.
+        not_na: Values that are data though they look like such marks, written as for `na`.
+        header: The number of the header's line, from 1, or 0 if there is no header.
+        lines: The lines to read, as "FIRST:LAST". Either end may be left out.
+        date_format: How dates are written, such as "%d/%m/%Y".
+        sheet: The name of a workbook's sheet.
+    """
 
     sep: str
     decimal: str
@@ -28,7 +41,7 @@ class ReadOptions(TypedDict, total=False):
 
 
 def line_range(options: ReadOptions) -> tuple[int, int]:
-    """The first and last line to read, counted from 1."""
+    """Return the first and last line to read, counted from 1."""
     text = options.get("lines", ":")
     if match := re.fullmatch(r"([0-9]{0,18}):([0-9]{0,18})", str(text).strip()):
         first, last = int(match[1] or 1), int(match[2] or NO_END)
@@ -44,7 +57,7 @@ def given_ends(options: ReadOptions) -> tuple[int, int]:
 
 
 def lines_option(options: ReadOptions, *, first: int = 0, last: int = 0) -> str:
-    """The option to advise. It keeps the end that the user gave already."""
+    """Return the `--lines` to advise. An end that is 0 stays as the user gave it."""
     given_first, given_last = given_ends(options)
     return f"--lines {first or given_first or ''}:{last or given_last or ''}"
 
@@ -65,10 +78,14 @@ def marks_option(option: str, marks: Sequence[str]) -> str:
 
 def for_column(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
     """Return the options for a column of these names, to which `name=mark` means the mark."""
-
-    def own_marks(key: Literal["na", "not_na"]) -> list[str]:
-        parts = ((mark, *mark.rpartition("=")) for mark in marks_of(options, key))
-        return [text if loosely(name) in own_names else mark for mark, name, _, text in parts]
-
     own_names = set(map(loosely, names))
-    return {**options, "na": own_marks("na"), "not_na": own_marks("not_na")}
+
+    def without_own_name(mark: str) -> str:
+        name, _, text = mark.rpartition("=")
+        return text if loosely(name) in own_names else mark
+
+    return {
+        **options,
+        "na": [without_own_name(mark) for mark in marks_of(options, "na")],
+        "not_na": [without_own_name(mark) for mark in marks_of(options, "not_na")],
+    }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """A full disk or an interrupt leaves the earlier file as it was."""
+    """Write a file so that a full disk or an interrupt leaves any earlier one as it was."""
     if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
         path.write_bytes(data)
         return

@@ -1,11 +1,11 @@
 import errno
 import importlib.util
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import linreg
-from linreg.io.writing import write_atomically
 
 from commands import python, run
 from samples import ARTICLE, CASES, IRIS, ROOT, X, Y
@@ -98,14 +98,18 @@ def test_a_full_disk_or_an_interrupt_keeps_the_earlier_file(write, monkeypatch, 
     picture = write("earlier", "out.svg")
     monkeypatch.setattr(os, "fsync", fail)
     assert run("linreg", "fit", ARTICLE, "--plot", picture).code == 2
-    assert [each.read_text() for each in picture.parent.iterdir()] == ["earlier"]
+    assert [file.read_text() for file in picture.parent.iterdir()] == ["earlier"]
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
-    pipe = tmp_path / "pipe"
+    pipe = tmp_path / "pipe.svg"
     os.mkfifo(pipe)
-    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-    write_atomically(pipe, b"page")
-    assert os.read(reader, 9) == b"page"
-    os.close(reader)
+    # Holding it open for writing lets the reader end even if the command never writes to it.
+    with ThreadPoolExecutor(1) as pool:
+        received = pool.submit(pipe.read_bytes)
+        with pipe.open("wb"):
+            done = run("linreg", "fit", ARTICLE, "--plot", pipe)
+    assert done.code == 0
+    assert received.result().rstrip().endswith(b"</svg>")
+    assert pipe.is_fifo()

@@ -132,7 +132,7 @@ def test_no_name_or_cell_is_run(write, form):
     code = form.format("print('ran')")  # which would spoil the JSON
     path = write(f"{code},y\n{code},1\nb,2\n{code},4\nb,7\n")
     for options in (["-x", code], ["--formula", "y ~ ."]):
-        assert [abs(each) for each in fitted(path, *options)["coef"].values()][1:] == [2]
+        assert [abs(value) for value in fitted(path, *options)["coef"].values()][1:] == [2]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import linreg
-from linreg.io import blocks, open_table, read_pair, source, text
+from linreg.io import open_table
+from linreg.io.formats import blocks, source, text
 
 from commands import python
 from samples import ARTICLE
@@ -51,7 +52,7 @@ def test_later_rows_settle_the_decimal_mark(write, sep, late, expected):
     cells = ["7"] * 20 + late
     path = write(f"x{sep}y\n" + "".join(f"{row}{sep}{cell}\n" for row, cell in enumerate(cells)))
     if expected:
-        assert read_pair(path, None, None)[1].values[-2:].tolist() == expected
+        assert linreg.fit_file(path) == linreg.fit(range(22), [7] * 20 + expected)
     else:
         with pytest.raises(linreg.DataError, match=r"line 22.* decimal mark or a thousands mark"):
             linreg.fit_file(path)
@@ -100,8 +101,11 @@ def outcome(path, sep):
     except linreg.DataError as error:
         return str(error)
     return reasons, [
-        [(value.hex(), value == value and each.at(row)) for row, value in enumerate(each.values)]
-        for each in columns
+        [
+            (value.hex(), value == value and column.at(row))
+            for row, value in enumerate(column.values)
+        ]
+        for column in columns
     ]
 
 

@@ -1,7 +1,6 @@
 """What a table offers beside a fit: every usable column, and typed values."""
 
 import re
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -13,7 +12,11 @@ from linreg.io import open_table
 
 from commands import run
 
-COLUMNS = "n;big;day;rate;comma\n1;1;13/01/2024;10%;1,5\n2;2;14/01/2024;20%;2,5\n"
+COLUMNS = """\
+n;big;day;rate;comma;y
+1;1700000000000000000;17/12/1969;10%;1,5;-1
+2;1700000000000000002;18/01/1970;20%;2,5;1
+"""
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -27,28 +30,22 @@ def test_a_fault_in_one_column_leaves_the_others(write):
     assert reasons == {"name": "holds text", "twin": "2 columns have this name", "void": "is empty"}
 
 
-@pytest.fixture
-def table(write):
-    with open_table(write(COLUMNS), (), {}) as opened:
-        opened.read_usable()
-    return opened
-
-
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
-        ("n", " -1.5e1 ", -15),
-        ("big", "1700000000000000001", 1700000000000000001),
-        ("rate", "15%", 15),
-        ("rate (%)", "15", 15),
-        ("comma", "1,25", 1.25),
-        ("comma", "1.25", 1.25),
-        ("day", "02/01/1970", 1),
-        ("day", "1970-01-02T00:00:00.000000001", 1 + Fraction(1, 86_400 * 10**9)),
+        ("n", " -1.5e1 ", -33),
+        ("big", "1700000000000000001", 0),
+        ("rate", "15%", 0),
+        ("rate (%)", "15", 0),
+        ("comma", "1,25", -1.5),
+        ("comma", "1.25", -1.5),
+        ("day", "02/01/1970", 0),
+        ("day", "1970-01-02T00:00:00.000000001", 1 / (16 * 86_400 * 10**9)),
     ],
 )
-def test_a_typed_x_is_exact(table, name, text, expected):
-    assert table.typed_x(text, name).at(0) == expected
+def test_a_typed_x_is_exact(write, name, text, expected):
+    done = run("linreg", "fit", write(COLUMNS), "-x", name, "-y", "y", "--predict", text, "--json")
+    assert done.json["predictions"][0]["predicted"] == expected
 
 
 @pytest.mark.parametrize(
@@ -61,15 +58,16 @@ def test_a_typed_x_is_exact(table, name, text, expected):
         ("n", "1e999", "not a finite"),
         ("n", "nan", "not a finite"),
         ("n", "2024-01-01", "is a date"),
-        ("rate", "$5", r"not in \$"),
+        ("rate", "$5", "not in $"),
         ("day", "2024-02-30", "no such date"),
         ("day", "2024", "it is a number"),
         ("day", "NA", "not a date"),
     ],
 )
-def test_a_typed_x_is_refused_with_the_cause(table, name, text, cause):
-    with pytest.raises(linreg.DataError, match=cause):
-        table.typed_x(text, name)
+def test_a_typed_x_is_refused_with_the_cause(write, name, text, cause):
+    done = run("linreg", "fit", write(COLUMNS), "-x", name, "-y", "y", "--predict", text)
+    assert (done.code, done.out) == (2, "")
+    assert cause in done.err
 
 
 def test_a_typed_comma_needs_a_file_with_decimal_commas(write):
@@ -80,7 +78,7 @@ def test_a_typed_comma_needs_a_file_with_decimal_commas(write):
 def test_describe_takes_late_numbers_and_leaves_late_text(write):
     content = "a,late,note\n" + "1,,\n" * 20 + "2,5,hello\n"
     described = run("linreg", "describe", write(content), "--json").json
-    assert {name: each["count"] for name, each in described.items()} == {"a": 21, "late": 1}
+    assert {name: measures["count"] for name, measures in described.items()} == {"a": 21, "late": 1}
     assert "line 23, column 'a'" in run("linreg", "describe", write(content + "?,1,\n")).err
 
 

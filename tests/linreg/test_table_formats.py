@@ -11,13 +11,16 @@ import pyarrow.parquet as pq
 import pytest
 
 import linreg
-from linreg.io import parquet, read_pair
+from linreg.io import open_table
+from linreg.io.formats import parquet
 
 Y = [0, 1, 3, 2, 4]  # its slope on 0, 1, 2, 3, 4 is 9/10
 
 
 def values(path, **options):
-    return [column.values.tolist() for column in read_pair(path, None, None, **options)]
+    """Return the value of every cell, which no fit shows."""
+    with open_table(path, (), options) as table:
+        return [column.values.tolist() for column in table.read_pair(None, None)]
 
 
 @pytest.fixture
@@ -57,9 +60,9 @@ def test_reads_a_workbook(tmp_path):
     book.copy_worksheet(sheet)["B5"] = "#DIV/0!"
     book.save(path)
     with pytest.raises(linreg.DataError, match="choose a sheet with --sheet"):
-        values(path)
+        linreg.fit_file(path)
     with pytest.raises(linreg.DataError, match="line 5, column 'mass': '#DIV/0!'"):
-        values(path, sheet="data copy")
+        linreg.fit_file(path, sheet="data copy")
 
 
 @pytest.mark.parametrize("options", [{}, {"decimal": ","}, {"thousands": "."}])
@@ -85,7 +88,7 @@ def test_no_date_format_applies_to_a_typed_date(workbook):
 )
 def test_refuses_a_workbook_with_the_cause(workbook, rows, cause):
     with pytest.raises(linreg.DataError, match=cause):
-        values(workbook(["x", "y"], *rows))
+        linreg.fit_file(workbook(["x", "y"], *rows))
 
 
 def test_int96_dates_keep_their_years(as_parquet):
@@ -142,9 +145,9 @@ def test_a_workbook_keeps_milliseconds_and_long_integers(workbook):
 @pytest.mark.parametrize(
     ("spelling", "is_given"),
     [
-        *((each, False) for each in ("%Y-%m-%dT%H:%M:%S.%f%z", "%d.%m.%Y %H:%M", "%B %d, %Y")),
-        *((each, False) for each in ("%m/%d/%Y %I:%M:%S %p", "%d-%b-%Y", "%Y-%m")),
-        *((each, True) for each in ("%d/%m/%y", "%Y%m%d%H", "%Y-%j", "%Y", "%a %d %b %Y")),
+        *((form, False) for form in ("%Y-%m-%dT%H:%M:%S.%f%z", "%d.%m.%Y %H:%M", "%B %d, %Y")),
+        *((form, False) for form in ("%m/%d/%Y %I:%M:%S %p", "%d-%b-%Y", "%Y-%m")),
+        *((form, True) for form in ("%d/%m/%y", "%Y%m%d%H", "%Y-%j", "%Y", "%a %d %b %Y")),
         ("%Y-%m-%d %H:%M:%S,%f", True),
     ],
 )

@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import linreg
-from linreg.io import read_pair
+from linreg.io import open_table
+
+from commands import run
 
 LENGTH, MASS = [1.5, 2.25, -3.0, 4.0], [1200.5, 3.0, 0.125, 7.0]
 ROWS = "1.5,1200.5\n2.25,3\n-3,.125\n4,7\n"
@@ -18,7 +20,9 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(path, x=None, y=None, **options):
-    return [column.values.tolist() for column in read_pair(path, x, y, **options)]
+    """Return the value of every cell, which no fit shows."""
+    with open_table(path, (x, y), options) as table:
+        return [column.values.tolist() for column in table.read_pair(x, y)]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +69,7 @@ def read(path, x=None, y=None, **options):
     ],
 )
 def test_reads_a_file_as_people_save_it(write, content):
-    assert read(write(content)) == [LENGTH, MASS]
+    assert linreg.fit_file(write(content)) == linreg.fit(LENGTH, MASS)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +169,7 @@ def test_options_and_names_settle_the_rest(write, content, options, expected):
 )
 def test_refuses_with_the_cause(write, content, cause):
     with pytest.raises(linreg.DataError, match=cause):
-        read(write(content))
+        linreg.fit_file(write(content))
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -175,12 +179,18 @@ def test_a_space_in_a_cell_does_not_hide_a_blank_one(write, row):
         rows = ["Aa        1  2"] * 11
         rows.insert(place, row)
         with pytest.raises(linreg.DataError, match=f"line {place + 2} doesn't line up"):
-            read(write("name      x  y\n" + "\n".join(rows)))
+            linreg.fit_file(write("name      x  y\n" + "\n".join(rows)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_huge_values_in_a_file_with_no_header_give_no_warning(write):
+    path = write("1,1e308\n2,-1e308\n3,4\n4,6\n")
+    assert run("linreg", "describe", path, "-x", "1", "--json").json["column 1"]["count"] == 4
 
 
 def test_a_thousands_mark_stands_only_between_groups(write):
     with pytest.raises(linreg.DataError, match="line 3"):
-        read(write("x;y\n1;1.336\n2;1.5\n"), thousands=".")
+        linreg.fit_file(write("x;y\n1;1.336\n2;1.5\n"), thousands=".")
 
 
 @pytest.mark.parametrize(
@@ -189,7 +199,9 @@ def test_a_thousands_mark_stands_only_between_groups(write):
 )
 def test_dates_in_any_clear_spelling_are_days(write, spelling):
     rows = "".join(f"{day},{datetime.date(2024, 1, day):{spelling}}\n" for day in (2, 3, 25))
-    assert read(write("level,when\n" + rows)) == [[19724, 19725, 19747], [2, 3, 25]]
+    assert linreg.fit_file(write("level,when\n" + rows)) == linreg.fit(
+        [19724, 19725, 19747], [2, 3, 25]
+    )
 
 
 @pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ",")])
@@ -210,14 +222,14 @@ def test_a_fault_is_found_on_any_line_of_any_block(write, bad, cause):
         rows = ['10,20,"two\nlines"', "", *["10,20,a"] * 25]
         rows.insert(2 + place, bad)
         with pytest.raises(linreg.DataError, match=f"line {place + 5}{cause}"):
-            read(write("x,y,note\n" + "\n".join(rows)))
+            linreg.fit_file(write("x,y,note\n" + "\n".join(rows)))
 
 
 @pytest.mark.usefixtures("small_blocks")
 def test_a_total_row_is_refused_wherever_the_blocks_end(write):
     for rows in range(2, 25):
         with pytest.raises(linreg.DataError, match=f"line {rows + 2} is a 'Total' row"):
-            read(write("n,x,y\n" + "a,10,20\n" * rows + "Total,3,5\n"))
+            linreg.fit_file(write("n,x,y\n" + "a,10,20\n" * rows + "Total,3,5\n"))
 
 
 NUMBERS = st.one_of(st.integers(-999, 999).map(float), st.floats(-1e9, 1e9), st.just(np.nan))
@@ -289,19 +301,19 @@ def test_streaming_gzip_and_parquet_give_the_bits_of_one_fit(write, tmp_path):
 def test_a_unit_goes_into_the_name(write, cells, name, expected):
     path = write("u;v\n" + "".join(f"{n};{cell}\n" for n, cell in enumerate(cells)))
     for asked in ("v", name, None):
-        column = read_pair(path, "u", asked)[1]
-        assert (column.name, column.values.tolist()) == (name, expected)
+        fit = linreg.fit_file(path, "u", asked)
+        assert (fit.source.y_name, fit) == (name, linreg.fit(range(len(cells)), expected))
 
 
 @pytest.mark.parametrize("name", ["t °C", "−Δ €", "µ±", "温度"])
 def test_utf8_is_never_taken_for_windows_1252(write, name):
-    assert read_pair(write(f"{name};£\n1;2\n"), None, None)[0].name == name
+    assert linreg.fit_file(write(f"{name};£\n1;2\n2;5\n")).source.x_name == name
 
 
 @pytest.mark.parametrize("lines", ["5", "0:", "4:2", "a:b", "-1:"])
 def test_lines_must_be_a_range(write, lines):
     with pytest.raises(linreg.DataError, match="--lines must be FIRST:LAST"):
-        read(write(CLEAN), lines=lines)
+        linreg.fit_file(write(CLEAN), lines=lines)
 
 
 @pytest.mark.usefixtures("small_blocks")

@@ -1,4 +1,4 @@
-"""Which of a file's columns a model uses."""
+"""Choose which of a file's columns a model uses."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,6 +9,8 @@ from linreg.model.formulas.syntax import factor_names, names_in, parse
 
 
 class Request(NamedTuple):
+    """The model that a user asks for, with the columns named as they were typed."""
+
     x: Sequence[str] = ()
     y: str | None = None
     formula: str | None = None
@@ -19,19 +21,21 @@ class Request(NamedTuple):
 
     @property
     def weighted_by(self) -> str | None:
+        """Return the name of the column of weights or counts, if there is one."""
         return self.counts if self.weights is None else self.weights
 
 
 class Choice(NamedTuple):
-    """Each column under the name that the model knows it by."""
+    """The columns that a model uses, each under the name that the model knows it by."""
 
     predictors: dict[str, Heading]
     response: dict[str, Heading]  # a formula may make it of several
     weights: Heading | None
-    offered: Sequence[str] = ()  # to a formula
+    offered: Sequence[str] = ()  # the names that a formula may use
 
 
 def choose(table: Table, request: Request) -> Choice:
+    """Return the columns that the request names or implies."""
     weights = None if request.weighted_by is None else table.find(request.weighted_by)
     if request.formula is not None:
         return _for_formula(table, request.formula, weights)
@@ -43,22 +47,22 @@ def choose(table: Table, request: Request) -> Choice:
         if used.count(heading) > 1:
             raise DataError(f"{heading.name!r} is chosen twice as x or y")
         table.find(heading.name)  # which refuses a name that two columns have
-    return Choice({each.name: each for each in (x, *rest)}, {y.name: y}, weights)
+    return Choice({heading.name: heading for heading in (x, *rest)}, {y.name: y}, weights)
 
 
 def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
-    """A column goes by one name, with or without its unit, so that a dot can't add it again."""
+    """Return the columns that a formula uses."""
     written = names_in(formula)
-    offered = [
-        each.title if each.title in written and each.name not in written else each.name
-        for each in table.headings
-        if each != weights or {each.title, each.name} & {*written}
-    ]
+    # A column goes by one name, with or without its unit, so that a dot can't add it again.
+    offered = []
+    for heading in table.headings:
+        if heading.title in written and heading.name not in written:
+            offered.append(heading.title)
+        elif heading.name in written or heading != weights:
+            offered.append(heading.name)
     parsed = parse(formula, tuple(offered))
-    sides = parsed.rhs, parsed.lhs
-    predictors, response = (
-        {name: table.find(name) for name in _columns_in(side, offered)} for side in sides
-    )
+    predictors = {name: table.find(name) for name in _columns_in(parsed.rhs, offered)}
+    response = {name: table.find(name) for name in _columns_in(parsed.lhs, offered)}
     if not response:
         table.find(next(iter(written), ""))  # which suggests a name
         raise DataError(f"write a column's exact name before the ~, such as {offered[0]!r}")
@@ -66,5 +70,6 @@ def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
 
 
 def _columns_in(side: Any, offered: Sequence[str]) -> list[str]:
+    """Return the offered names that one side of a parsed formula uses."""
     factors = (factor for term in side for factor in term.factors)
     return [name for factor in factors for name in factor_names(factor) if name in offered]

@@ -8,7 +8,7 @@ import numpy as np
 from linreg.data.columns import Column
 from linreg.data.names import listed
 from linreg.errors import DataError
-from linreg.io.labels import Texts
+from linreg.io.cells.labels import Texts
 from linreg.model.terms import require_few_terms
 
 Cells = Mapping[str, Column | Texts]
@@ -18,7 +18,10 @@ _NUMBER = re.compile(r"[-+−$€£]*[.,]?\d[\d.,]*([eE][-+]?\d+)? ?%?")
 
 
 def levels_of(name: str, texts: Texts, *, is_declared: bool) -> list[str]:
-    """`texts` are those of the complete rows. A factor is declared by C() in a formula."""
+    """Return a factor's sorted levels, from its texts in the complete rows.
+
+    Levels that look like slips are refused, unless a formula has declared the factor with C().
+    """
     levels = sorted(set(texts))
     if not levels:
         raise DataError("no row is complete, so there is nothing to fit")
@@ -34,10 +37,9 @@ def levels_of(name: str, texts: Texts, *, is_declared: bool) -> list[str]:
 
 
 def _refuse_doubtful(name: str, levels: Sequence[str]) -> None:
-    keep = (
-        f"To keep these levels, write C({name if name.isidentifier() else f'`{name}`'}) in "
-        "--formula"
-    )
+    """Refuse levels that differ only in case or spacing, and a mix of numbers and words."""
+    quoted = name if name.isidentifier() else f"`{name}`"
+    keep = f"To keep these levels, write C({quoted}) in --formula"
     spellings: dict[str, str] = {}
     for level in levels:
         if (other := spellings.setdefault(" ".join(level.casefold().split()), level)) != level:
@@ -54,19 +56,32 @@ def _refuse_doubtful(name: str, levels: Sequence[str]) -> None:
 
 
 def with_indicators(cells: Cells, levels: Levels, *, intercept: bool) -> dict[str, Column]:
-    """A factor's first level is its base, unless its levels stand in for the intercept."""
-    require_few_terms(sum(len(each) - 1 for each in levels.values()))
+    """Return the columns by name, with each factor replaced by an indicator for each level.
+
+    A factor's first level is its base and gets none, unless its levels stand in for the intercept.
+    """
+    require_few_terms(sum(len(known) - 1 for known in levels.values()))
     terms, has_base = [], intercept
-    for name, each in cells.items():
-        if isinstance(each, Column):
-            terms.append(each._replace(name=name))
-            continue
-        index = {level: float(number) for number, level in enumerate(levels[name])}
-        codes = np.array([index.get(text, np.nan) for text in each], np.float64)
-        for level in levels[name][has_base:]:
-            values = np.where(np.isnan(codes), np.nan, codes == index[level])
-            terms.append(Column(f"{name}[{'T.' * has_base}{level}]", values))
-        has_base = True
-    if len(by_name := {term.name: term for term in terms}) < len(terms):
+    for name, column in cells.items():
+        if isinstance(column, Column):
+            terms.append(column._replace(name=name))
+        else:
+            terms += _indicators(name, column, levels[name], has_base=has_base)
+            has_base = True
+    by_name = {term.name: term for term in terms}
+    if len(by_name) < len(terms):
         raise DataError("a column has the name of a factor's term; rename it")
     return by_name
+
+
+def _indicators(name: str, texts: Texts, levels: Sequence[str], *, has_base: bool) -> list[Column]:
+    """Return a column of 0 and 1 for each level but the base. Any other text gives NaN."""
+    code_of = {level: float(number) for number, level in enumerate(levels)}
+    codes = np.array([code_of.get(text, np.nan) for text in texts], np.float64)
+    prefix, shown = ("T.", levels[1:]) if has_base else ("", levels)
+    return [
+        Column(
+            f"{name}[{prefix}{level}]", np.where(np.isnan(codes), np.nan, codes == code_of[level])
+        )
+        for level in shown
+    ]

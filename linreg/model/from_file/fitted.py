@@ -12,8 +12,8 @@ from linreg.data.names import listed
 from linreg.distributions import Bounds
 from linreg.errors import DataError
 from linreg.io import Table
-from linreg.io.extremes import Survey, are_complete
-from linreg.io.labels import Labels, Texts
+from linreg.io.cells.labels import Labels, Texts
+from linreg.io.extremes import Extremes, are_complete
 from linreg.model.fitting import Problem, joined, problem_of, state_of
 from linreg.model.formulas.syntax import parse
 from linreg.model.from_file.choice import Choice, Request, choose
@@ -26,17 +26,21 @@ _COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than 
 
 
 class FileModel(NamedTuple):
+    """A model that was fitted to a file, with what its summary, predictions and plot need."""
+
     model: Model
     request: Request
     choice: Choice
-    levels: Levels
-    ranges: Mapping[str, Bounds]
+    levels: Levels  # of each factor
+    ranges: Mapping[str, Bounds]  # of each other predictor, over the rows that were used
     notes: Sequence[str]
     rows: tuple[Any, Any]  # as `Model.plot` takes them, if they were kept
 
     def arranged(self, cells: Cells) -> Mapping[str, Any]:
-        """New rows, as the model takes them."""
-        return _arguments(self.request, self.choice, self.levels, cells)[0]
+        """Return new rows as the model takes them."""
+        if self.request.formula is not None:
+            return _formula_data(cells)
+        return _predictor_columns(self.request, self.choice, self.levels, cells)
 
     def view(self) -> ModelView:
         """Return the model for display, with the names of its columns and the notes on them."""
@@ -45,8 +49,8 @@ class FileModel(NamedTuple):
 
 
 def fit_table(table: Table, request: Request, *, keeps_rows: bool) -> FileModel:
+    """Read the columns that the request needs, and fit them. A plot needs `keeps_rows`."""
     choice = choose(table, request)
-    named = choice.predictors | choice.response
     labels = {
         name: table.as_labels(heading)
         for name, heading in choice.predictors.items()
@@ -56,25 +60,30 @@ def fit_table(table: Table, request: Request, *, keeps_rows: bool) -> FileModel:
         raise DataError(f"--degree needs numbers, but {min(labels)!r} holds text; use --formula")
     if choice.weights and table.holds_text(choice.weights):
         raise DataError(f"{choice.weights.name!r} holds text, so it can't weight the rows")
-    headings = [*named.values(), *([choice.weights] if choice.weights else [])]
+    headings = list((choice.predictors | choice.response).values())
+    if choice.weights:
+        headings.append(choice.weights)
     is_whole = keeps_rows or labels or request.formula is not None
     chunks = [table.read(headings)] if is_whole else table.chunks(headings)
     return fit_chunks(chunks, request, choice, labels, keeps_rows=keeps_rows)
 
 
 def fit_chunks(
-    chunks: Iterable[Sequence[Column]], request: Request, choice: Choice,
-    labels: Mapping[str, Labels], *, keeps_rows: bool,
-) -> FileModel:  # fmt: skip
-    """Fit chunks that each have the predictors, the response and any weights.
+    chunks: Iterable[Sequence[Column]],
+    request: Request,
+    choice: Choice,
+    labels: Mapping[str, Labels],
+    *,
+    keeps_rows: bool,
+) -> FileModel:
+    """Fit chunks that each have the predictors, the response and any weights, in that order.
 
-    A factor needs all the rows in one chunk, and so does a formula, whose terms may lag.
+    `labels` has the reader of each factor. A factor needs all the rows in one chunk, and so do
+    `keeps_rows` and a formula, whose terms may lag.
     """
     names = list(choice.predictors | choice.response)
-    numeric = [at for at, name in enumerate(names) if name not in labels]
-    if choice.weights:
-        numeric.append(len(names))
-    survey, state, seen = Survey(len(numeric)), None, 0
+    extremes = {name: Extremes() for name in choice.predictors if name not in labels}
+    state, seen = None, 0
     for columns in chunks:
         weights = columns[-1] if choice.weights else None
         if weights:
@@ -86,32 +95,28 @@ def fit_chunks(
             levels = _levels(cells, labels, used, request, choice)
             problems = _problems(request, choice, levels, cells, weights)
         else:
-            data = _arguments(request, choice, {}, cells)[0]
             # The names of unread columns let it suggest one, and take one away from its dot.
-            offered = dict.fromkeys(choice.offered) | data
-            problems = [problem := _problem(request, request.formula, offered, weights)]
-            used = ~np.isnan(problem.design.response.values)
+            offered = dict.fromkeys(choice.offered) | _formula_data(cells)
+            formula_problem = _problem(request, request.formula, offered, weights)
+            problems, response = [formula_problem], formula_problem.design.response
+            used = ~np.isnan(response.values)
             levels = _levels(cells, labels, used, request, choice)
         if weights:
             used = used & (weights.values > 0)
-        _add_to(survey, [columns[at] for at in numeric], used, complete)
+        _widen(extremes, dict(zip(names, columns, strict=False)), used, complete)
         for problem in problems:
             part = state_of(problem, max(1, _COMPILE_FROM_CELLS - seen * len(columns)))
             state = joined(state, part) if state else part
         seen += len(used)
     assert state, "a table has at least one chunk"
-    ranges = {
-        names[at]: Bounds(*ends.bounds)
-        for at, ends in zip(numeric, survey.extremes, strict=True)
-        if at < len(choice.predictors)
-    }
-    notes = [f"{name} is a factor: {listed(each, 8)}" for name, each in levels.items()]
+    ranges = {name: Bounds(*ends.bounds) for name, ends in extremes.items()}
+    notes = [f"{name} is a factor: {listed(known, 8)}" for name, known in levels.items()]
     rows: tuple[Any, Any] = (None, None)
     if keeps_rows and request.formula is not None:
-        rows = data, problem.design.response.without(~used)  # every row, which a lag needs
+        rows = _formula_data(cells), response.without(~used)  # every row, which a lag needs
     elif keeps_rows:
         kept = _decoded(names, [column.rows(used) for column in columns], labels)
-        rows = _arguments(request, choice, levels, kept)
+        rows = _x_and_y(request, choice, levels, kept)
     return FileModel(Model(state), request, choice, levels, ranges, notes, rows)
 
 
@@ -137,35 +142,50 @@ def _levels(
     return levels
 
 
-def _add_to(
-    survey: Survey, columns: Sequence[Column], used: NDArray[np.bool_], complete: NDArray[np.bool_]
+def _widen(
+    extremes: Mapping[str, Extremes],
+    columns: Mapping[str, Column],
+    used: NDArray[np.bool_],
+    complete: NDArray[np.bool_],
 ) -> None:
-    """Survey the rows that are used. A formula may use a row that lacks a value."""
-    survey.add(columns, used & complete)
-    if (is_filled := used & ~complete).any():
-        for extremes, column in zip(survey.extremes, columns, strict=True):
-            extremes.add(column.values[is_filled & ~np.isnan(column.values)])
+    """Widen each predictor's range to hold its values in the rows that are used."""
+    rows = slice(None) if used.all() else used  # a slice makes no copy
+    has_gaps = (used & ~complete).any()  # a formula may use a row that lacks a value
+    for name, ends in extremes.items():
+        values = columns[name].values[rows]
+        ends.add(values[~np.isnan(values)] if has_gaps else values)
 
 
 def _decoded(names: list[str], columns: Sequence[Column], labels: Mapping[str, Labels]) -> Cells:
+    """Return the columns by name, with each factor's codes turned back into text."""
     pairs = zip(names, columns, strict=False)  # any weights come last
     return {
         name: labels[name].texts(column) if name in labels else column for name, column in pairs
     }
 
 
-def _arguments(
+def _formula_data(cells: Cells) -> dict[str, Any]:
+    """Return the columns as a formula takes them."""
+    return {
+        name: for_formula(column) if isinstance(column, Column) else column
+        for name, column in cells.items()
+    }
+
+
+def _predictor_columns(
     request: Request, choice: Choice, levels: Levels, cells: Cells
-) -> tuple[dict[str, Any], Any]:
-    """A formula's data and None, or X and y."""
-    if request.formula is not None:
-        return {
-            name: for_formula(held) if isinstance(held, Column) else held
-            for name, held in cells.items()
-        }, None
+) -> dict[str, Column]:
+    """Return X for a model with no formula, with indicators in place of its factors."""
     predictors = {name: cells[name] for name in choice.predictors}
+    return with_indicators(predictors, levels, intercept=request.intercept)
+
+
+def _x_and_y(
+    request: Request, choice: Choice, levels: Levels, cells: Cells
+) -> tuple[dict[str, Column], Any]:
+    """Return X and y for a model with no formula."""
     (response,) = choice.response
-    return with_indicators(predictors, levels, intercept=request.intercept), cells.get(response)
+    return _predictor_columns(request, choice, levels, cells), cells[response]
 
 
 def _problems(
@@ -178,21 +198,28 @@ def _problems(
         codes = [places.get(text, -1) for text in np.asarray(cells[name])]
         factors.append(np.array(codes, np.int16))
     width = sum(map(len, levels.values()))
-    for rows in row_blocks(len(factors[0]), width, factors) if factors else [slice(None)]:
+    blocks = row_blocks(len(factors[0]), width, factors) if factors else [slice(None)]
+    for rows in blocks:
         block = {
-            name: held.rows(rows) if isinstance(held, Column) else held[rows]
-            for name, held in cells.items()
+            name: column.rows(rows) if isinstance(column, Column) else column[rows]
+            for name, column in cells.items()
         }
-        x, y = _arguments(request, choice, levels, block)
+        x, y = _x_and_y(request, choice, levels, block)
         yield _problem(request, x, y, weights and weights.rows(rows))
 
 
 def _problem(request: Request, x: Any, y: Any, weights: Column | None) -> Problem:
+    """Return the problem that `lm(x, y)` would solve with the request's options."""
     are_counts = request.counts is not None
     return problem_of(
-        x, y, request.intercept, request.degree,
-        weights=None if are_counts else weights, counts=weights if are_counts else None, scope={},
-    )  # fmt: skip
+        x,
+        y,
+        request.intercept,
+        request.degree,
+        weights=None if are_counts else weights,
+        counts=weights if are_counts else None,
+        scope={},
+    )
 
 
 def _check_weights(weights: Column, rows_before: int, *, are_counts: bool) -> None:

@@ -13,6 +13,7 @@ from linreg.model.from_file.fitted import FileModel
 
 
 def typed_point(text: str, fitted: FileModel, table: Table) -> Point:
+    """Return the point that a user typed, with a warning for each value outside the data."""
     try:
         typed = _by_name(text, fitted, table)
     except DataError as error:
@@ -34,6 +35,7 @@ def typed_point(text: str, fitted: FileModel, table: Table) -> Point:
 
 
 def _by_name(text: str, fitted: FileModel, table: Table) -> dict[str, str]:
+    """Return the text of the value for each predictor. Refuse an unknown name or level."""
     names = {heading: name for name, heading in fitted.choice.predictors.items()}
     if not names:
         raise DataError("the model has no predictor")
@@ -46,7 +48,8 @@ def _by_name(text: str, fitted: FileModel, table: Table) -> dict[str, str]:
         before, *parts = re.split(rf"(?:^|,) *({spelled}|[^,=]+?) *=", text)
     typed = {}
     for given, value in zip(parts[::2], parts[1::2], strict=True):
-        if (name := given if given in known else names.get(table.find(given))) is None:
+        name = given if given in known else names.get(table.find(given))
+        if name is None:
             raise DataError(f"{given!r} is not among the predictors {listed(known)}")
         if name in typed:
             raise DataError(f"it gives {name!r} twice")

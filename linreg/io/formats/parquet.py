@@ -10,8 +10,8 @@ import polars as pl
 from linreg.data.columns import TICKS_A_DAY
 from linreg.data.converting import as_column
 from linreg.errors import DataError, MissingExtraError
-from linreg.io.cells import Numbers
-from linreg.io.dates import Dates, of_ticks
+from linreg.io.cells.dates import Dates, of_ticks
+from linreg.io.cells.numbers import Numbers
 from linreg.io.options import ReadOptions
 from linreg.io.table import Heading, Kind, Piece, Table
 
@@ -21,23 +21,30 @@ _MOST_DAYS = 5_500_000  # up to which a midnight in nanoseconds is exact in floa
 
 
 class ParquetTable(Table):
+    """A Parquet file. Its columns have names and types, so it has no layout to be found."""
+
     def __init__(self, path: Path, options: ReadOptions) -> None:
         if pl.__version__.startswith("1."):  # it misreads INT96 dates, and gives no sign
             raise MissingExtraError("Parquet needs polars 2: python -m pip install -U polars")
         if "lines" in options:
             raise DataError("--lines is for text and workbooks; a Parquet file has no lines")
         self._path = path.resolve()
-        with _explained():
+        with _as_data_error():
             self._schema = dict(self._scan().collect_schema())
-        fields = enumerate(self._schema.items())
-        headings = [Heading(at, name, _kind(name, dtype)) for at, (name, dtype) in fields]
+        headings = [
+            Heading(position, name, _kind(name, dtype))
+            for position, (name, dtype) in enumerate(self._schema.items())
+        ]
         super().__init__(headings, options)
 
     def holds_text(self, heading: Heading) -> bool:
-        """Booleans and a pandas index are never chosen unasked, but they read as numbers."""
+        """Return whether the column's type is one of text."""
+        # Booleans and a pandas index have the kind "text", so that they are never chosen unasked.
+        # But they read as numbers.
         return self._schema[heading.name] in (pl.String, pl.Categorical, pl.Enum)
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
+        """Yield the chosen columns, some rows at a time."""
         for heading in chosen:
             self._readers[heading.position] = (
                 Dates({}) if heading.kind == "dates" else self._numbers(heading)
@@ -45,20 +52,25 @@ class ParquetTable(Table):
         # By position, since polars would take a name such as ^a$ for a pattern.
         wanted = self._scan().select(pl.nth(sorted({heading.position for heading in chosen})))
         size = max(LEAST_ROWS_A_CHUNK, CELLS_A_CHUNK // len(chosen))
-        with _explained():
+        with _as_data_error():
             rows = self._scan().select(pl.len()).collect().item()
             for start in range(0, max(1, rows), size):
                 frame = wanted.slice(start, size).collect()
-                yield [self._piece(frame.get_column(each.name), each, start) for each in chosen]
+                yield [
+                    self._piece(frame.get_column(heading.name), heading, start)
+                    for heading in chosen
+                ]
 
     def _numbers(self, heading: Heading) -> Numbers:
+        """Return a reader that knows only the marks of `--na`, since no spelling applies."""
         return Numbers({"na": self._options_for(heading)["na"]})
 
     def _scan(self, schema: dict[str, pl.DataType] | None = None) -> pl.LazyFrame:
         return pl.scan_parquet(self._path, glob=False, hive_partitioning=False, schema=schema)
 
     def _piece(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
-        cells = cells.alias("")  # as above
+        """Convert the cells of one column, which start at the row of index `start`."""
+        cells = cells.alias("")  # or polars might take its name for a pattern
         if labels := self._labels.get(heading.position):
             return labels.read(heading.name, cells.cast(pl.String).fill_null("").to_list())
         if heading.kind == "dates":
@@ -79,6 +91,7 @@ class ParquetTable(Table):
         return self._numbers(heading).without_marked(column)
 
     def _dates(self, cells: pl.Series, heading: Heading, start: int) -> Piece:
+        """Convert dates or times of any unit, without losing a nanosecond or wrapping around."""
         ticks = cells.to_physical().cast(pl.Int64)
         if not (isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_unit == "ns"):
             unit = cells.dtype.time_unit if isinstance(cells.dtype, pl.Datetime) else "D"
@@ -99,7 +112,8 @@ class ParquetTable(Table):
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _as_data_error() -> Iterator[None]:
+    """Turn the errors of polars and of the system into a `DataError`."""
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

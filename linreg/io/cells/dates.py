@@ -1,4 +1,4 @@
-"""How a column spells its dates. They are exact to the nanosecond, in any year up to 9999."""
+"""Read dates as a column spells them, exact to the nanosecond, in any year up to 9999."""
 
 import datetime
 import re
@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from linreg.data.columns import TICKS_A_DAY, Column, Exact
 from linreg.errors import DataError
-from linreg.io.cells import Missing, advice_for
+from linreg.io.cells import CellFault, Stored
+from linreg.io.cells.missing import Missing, stray_text_fault
 from linreg.io.options import ReadOptions
-from linreg.io.rows import Stored
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,11 +45,12 @@ _DEFAULTS = {"YyGFDs": "1900", "mbBjUWVFDs": "1", "dejUWVFDs": "1", "HIklTRs": "
 
 
 def day_part(cell: str) -> str | None:
+    """Return a date without its time, or None if the cell doesn't look like a date."""
     return match["day"] if (match := _DATE.fullmatch(cell)) else None
 
 
 def of_ticks(name: str, micros: "pl.Series", nanos: NDArray[np.int64] | int = 0) -> Column:
-    """Dates from microseconds since 1970, and the nanoseconds that follow each."""
+    """Return a column of dates from microseconds since 1970, and the nanoseconds after each."""
     days, rest = np.divmod(micros.fill_null(0).to_numpy(), TICKS_A_DAY["us"])
     # Both terms are exact in float64, and so is what their sum rounds off.
     midnight, since = days * float(TICKS_A_DAY["ns"]), (rest * 1_000 + nanos).astype(np.float64)
@@ -64,27 +65,30 @@ class Dates:
     """Reads a column of dates, each with or without a time."""
 
     def __init__(self, options: ReadOptions, cells: Sequence[str] = ()) -> None:
+        """Take the form from `--date-format`, or else the one that reads the most of `cells`."""
         self.missing, given = Missing(options), options.get("date_format")
         self._is_given = bool(given)
         self.form = ISO if given in (None, "", "ISO8601") else str(given)
-        self.rival: str | None = None  # the other order of day and month, while it fits as well
-        self._is_unclear = False
+        self.swapped_form: str | None = (
+            None  # the other order of day and month, while it fits as well
+        )
+        self._is_unclear = False  # no known form reads any of its days
         days = _series([*{day for cell in cells if (day := day_part(cell))}])
         if not given and _parse(days, ISO).null_count():
             unread = {form: _parse(days, form).null_count() for form in _DAYS}
             self.form = min(_DAYS, key=unread.__getitem__)
             self._is_unclear = unread[self.form] == len(days)
             if self.form in _SWAPS and unread[_SWAPS[self.form]] == unread[self.form]:
-                self.rival = _SWAPS[self.form]
-        self.is_open = self.rival is not None
+                self.swapped_form = _SWAPS[self.form]
+        self.is_open = self.swapped_form is not None  # later rows may yet settle it
         self._times: Sequence[str] = [""] if re.search("%[HITRs]", self.form) else _TIMES
-        if example := [cell for cell in cells if day_part(cell)][:1]:  # try the likely one first
-            one = _series(example)
+        if example := next(filter(day_part, cells), None):  # try its form of time first
+            one = _series([example])
             fitting = (time for time in self._times if _parse(one, self.form + time).count())
             self._times = list(dict.fromkeys([next(fitting, ""), *self._times]))
 
     def read(self, name: str, cells: Sequence[str]) -> tuple[Column, int | None]:
-        """The column, and the index of the first cell that can't be read."""
+        """Return the column, and the index of the first cell that can't be read, if any."""
         texts = _series([None if cell in self.missing else cell for cell in cells])
         stored = [
             self._is_given and isinstance(cell, Stored) and isinstance(cell.value, datetime.date)
@@ -95,14 +99,18 @@ class Dates:
     def read_series(
         self, name: str, texts: "pl.Series", is_iso: NDArray[np.bool_] | None = None
     ) -> tuple[Column, int | None]:
+        """Do as `read` does, for cells that are null where they are missing.
+
+        `is_iso` marks the cells that are ISO dates whatever the form, as a typed cell is.
+        """
         import polars as pl
 
         micros = self._micros(texts, self.form)
         if is_iso is not None:
             micros = Dates({})._micros(texts, ISO).zip_with(pl.Series(is_iso), micros)
         unread = micros.is_null() & texts.is_not_null()
-        if self.rival:
-            unread |= micros.ne_missing(self._micros(texts, self.rival))
+        if self.swapped_form:
+            unread |= micros.ne_missing(self._micros(texts, self.swapped_form))
         nanos: NDArray[np.int64] | int = 0
         if texts.str.contains(r"[.,][0-9]{7}").any():
             digits = texts.str.extract(r":[0-9]+[.,][0-9]{6}([0-9]{1,3})").fill_null("")
@@ -110,22 +118,32 @@ class Dates:
         return of_ticks(name, micros, nanos), unread.arg_max() if unread.any() else None
 
     def is_ambiguous(self, cell: str) -> bool:
-        forms = (self.form, self.rival) if self.rival else ()
+        """Return whether the cell is a date whose order of day and month is unsettled."""
+        forms = (self.form, self.swapped_form) if self.swapped_form else ()
         return any(self._micros(_series([cell]), form).count() for form in forms)
 
-    def problem(self, cell: str) -> str:
-        time = self._times[0].removesuffix(".%f") if "." not in cell[10:] else self._times[0]
+    def fault(self, cell: str) -> CellFault:
+        """Return why a cell can't be read, and what to do about it."""
+        time = self._times[0]
+        if "." not in cell[10:]:  # it has no fraction of a second
+            time = time.removesuffix(".%f")
         if self.is_ambiguous(cell):
-            return (
-                "is ambiguous: day and month can't be told apart. "
-                f"Pass --date-format '{self.form}{time}' or --date-format '{self.rival}{time}'"
+            return CellFault(
+                "is ambiguous: day and month can't be told apart",
+                f"Pass --date-format '{self.form}{time}' "
+                f"or --date-format '{self.swapped_form}{time}'",
             )
         if self._is_unclear:
-            return "has an unclear order or century. Pass it, as in --date-format '%d/%m/%y'"
-        remedy = "Correct the cell, or pass --date-format" if day_part(cell) else advice_for(cell)
-        return f"is not a date in the form {self.form}{time}. {remedy}"
+            return CellFault(
+                "has an unclear order or century", "Pass it, as in --date-format '%d/%m/%y'"
+            )
+        cause = f"is not a date in the form {self.form}{time}"
+        if day_part(cell):
+            return CellFault(cause, "Correct the cell, or pass --date-format")
+        return stray_text_fault(cell, cause)
 
     def _micros(self, texts: "pl.Series", form: str) -> "pl.Series":
+        """Return microseconds since 1970 for days in this form, trying each form of time."""
         micros = _parse(texts, form + self._times[0])
         for time in self._times[1:]:
             if micros.null_count() == texts.null_count():
@@ -136,13 +154,14 @@ class Dates:
 
 
 def _series(cells: Sequence[str | None]) -> "pl.Series":
+    """Return the cells as polars' strings, which takes no subclass of `str`."""
     import polars as pl
 
     return pl.Series([cell and str(cell) for cell in cells], dtype=pl.String)
 
 
 def _parse(texts: "pl.Series", form: str) -> "pl.Series":
-    """Microseconds since 1970, with null for a cell that doesn't match."""
+    """Return microseconds since 1970, with null for a cell that doesn't match the form."""
     import polars as pl
 
     codes, pattern = set(re.findall("%-?(.)", form)), form

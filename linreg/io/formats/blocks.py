@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 
 from linreg.data.columns import LARGEST_EXACT_INTEGER, Column, of_integers
-from linreg.io.cells import Missing, Numbers
-from linreg.io.dates import Dates
-from linreg.io.labels import Labels
-from linreg.io.rows import SPACES
+from linreg.io.cells.dates import Dates
+from linreg.io.cells.labels import Labels
+from linreg.io.cells.missing import Missing
+from linreg.io.cells.numbers import Numbers
+from linreg.io.layout.rows import SPACES
 from linreg.io.table import Heading, Reader
 
 _MARKED_LINE = re.compile(rb'\n[ \t"]*(?:[#%](?!N/A)|```)')
@@ -21,15 +22,19 @@ Wanted = Sequence[tuple[Heading, Reader | Labels]]
 
 
 class Parsed(NamedTuple):
+    """The columns of one block, and how many lines of the file it has."""
+
     columns: dict[int, Column]  # by position
     lines: int
 
 
 class BlockParser:
-    def __init__(self, sep: str, width: int, missing: Missing, is_aligned: bool) -> None:
+    """Parses the blocks of one file, with the results that the cell-by-cell reader would give."""
+
+    def __init__(self, sep: str, width: int, missing: Missing, *, is_aligned: bool) -> None:
         self._is_aligned = is_aligned
         self._sep, self._width, self._missing = sep, width, missing
-        # Those for missing that the file uses. polars compares every cell with each.
+        # polars compares every cell with each word for missing, so it gets only those in use.
         self._words_met: frozenset[str] = frozenset()
         mark = re.escape(sep.encode())
         self._empty_rows = re.compile(rb'\n(?:[\t %b]|"")*+(?=\n)' % mark)
@@ -38,8 +43,11 @@ class BlockParser:
         )
 
     def parse(self, block: bytes, wanted: Wanted) -> Parsed | None:
+        """Return the wanted columns of a block, or None if it must be read cell by cell."""
         # A comment fails as a number or a date, but would pass as a label.
-        is_first_read = any(h.position == 0 and not isinstance(r, Labels) for h, r in wanted)
+        is_first_read = any(
+            heading.position == 0 and not isinstance(reader, Labels) for heading, reader in wanted
+        )
         may_have_comments = not is_first_read and any(mark in block for mark in b"#%`")
         if may_have_comments and _MARKED_LINE.search(b"\n" + block):
             return None
@@ -50,7 +58,7 @@ class BlockParser:
         if self._sep == SPACES:
             block = _with_single_spaces(block)
         parsed = None if block.startswith(b"\n") else self._parse(block, wanted)
-        if parsed and not all(np.isnan(each.values).any() for each in parsed.columns.values()):
+        if parsed and not all(np.isnan(column.values).any() for column in parsed.columns.values()):
             return parsed
         # An empty row is no row, but NA,NA is a missing one, and polars shows them alike.
         filled, empty = self._empty_rows.subn(b"", b"\n" + block)
@@ -60,7 +68,7 @@ class BlockParser:
         return parsed and Parsed(parsed.columns, parsed.lines + empty)
 
     def distinct_cells(self, block: bytes, positions: Sequence[int]) -> list[list[str]] | None:
-        """For each position, few cells that still show each day and each shape of number."""
+        """Return for each position a few cells that show each day and each shape of number."""
         block = _with_single_spaces(block) if self._sep == SPACES else block
         if (frame := self._frame(block, {}, has_quotes=True)) is None:
             return None
@@ -76,38 +84,37 @@ class BlockParser:
         return columns
 
     def _parse(self, block: bytes, wanted: Wanted) -> Parsed | None:
-        """Plain numbers are parsed at once. If that fails, they are checked as text like others."""
-        plain = {h.position: r for h, r in wanted if isinstance(r, Numbers) and _is_plain(r, block)}
+        """Parse plain numbers at once. If that fails, read them as text and check them."""
+        plain = {
+            heading.position: reader
+            for heading, reader in wanted
+            if isinstance(reader, Numbers) and _is_plain(reader, block)
+        }
         has_quotes = b'"' in block
         for numbers in (plain, {}) if plain else ({},):
             if (frame := self._frame(block, numbers, has_quotes=has_quotes)) is None:
                 continue
             lines = block.count(b"\n") if has_quotes else frame.height
-            if has_quotes and not self._agrees(block, frame, lines):
+            if has_quotes and not self._are_quotes_alike(block, frame, lines):
                 return None
             if self._sep == SPACES and block.count(b" ") != (self._width - 1) * lines:
                 return None
-            columns = {}
-            for heading, reader in wanted:
-                column = _column(frame.to_series(heading.position), heading.name, reader)
-                if column is None:
-                    break
-                columns[heading.position] = column
-            else:
+            if (columns := _columns(frame, wanted)) is not None:
                 if plain and not numbers:
                     self._remember_words(frame.select(pl.nth(list(plain))))
                 return Parsed(columns, lines)
         return None
 
     def _remember_words(self, texts: pl.DataFrame) -> None:
+        """Note the words for missing in these columns, so that later blocks parse at once."""
         for cells in texts:
             self._words_met |= set(cells.filter(cells.is_in(self._missing.words)).unique())
 
-    def _agrees(self, block: bytes, frame: pl.DataFrame, lines: int) -> bool:
-        """Whether polars takes the quotes as the cell-by-cell reader would."""
+    def _are_quotes_alike(self, block: bytes, frame: pl.DataFrame, lines: int) -> bool:
+        """Return whether polars took the quotes as the cell-by-cell reader would."""
         if self._sep == SPACES:  # a quoted space would spoil the count of fields
             return lines == frame.height and not any(
-                each.str.contains(" ", literal=True).any() for each in frame.select(pl.col(str))
+                cells.str.contains(" ", literal=True).any() for cells in frame.select(pl.col(str))
             )
         is_simple = lines == frame.height and b' "' not in block
         return is_simple or self._well_quoted.fullmatch(block) is not None
@@ -115,6 +122,7 @@ class BlockParser:
     def _frame(
         self, block: bytes, numbers: Mapping[int, Numbers], *, has_quotes: bool
     ) -> pl.DataFrame | None:
+        """Read the columns in `numbers` as numbers and the rest as text. Return None on a fault."""
         decimals = {reader.decimal for reader in numbers.values()}
         words = self._words_met
         try:
@@ -136,10 +144,11 @@ class BlockParser:
         except (pl.exceptions.PolarsError, OSError, csv.Error):
             return None
         surplus = frame.get_columns()[self._width :]
-        return None if any(each.count() for each in surplus) else frame
+        return None if any(cells.count() for cells in surplus) else frame
 
 
 def _is_plain(reader: Numbers, block: bytes) -> bool:
+    """Return whether polars' own parser of numbers suits this column in this block."""
     if reader.unit or reader.thousands:
         return False
     # With a decimal comma, polars takes a point for one too.
@@ -148,16 +157,20 @@ def _is_plain(reader: Numbers, block: bytes) -> bool:
 
 
 def _dtype(plain: Numbers | None) -> type[pl.DataType]:
-    return pl.String if plain is None else pl.Int64 if plain.has_long_integers else pl.Float64
+    if plain is None:
+        return pl.String
+    return pl.Int64 if plain.has_long_integers else pl.Float64
 
 
 def _has_lone_space(block: bytes) -> bool:
+    """Return whether any single space stands between two other characters."""
     codes = np.frombuffer(block, np.uint8)
     is_filled = codes > ord(" ")
     return bool((is_filled[:-2] & (codes[1:-1] == ord(" ")) & is_filled[2:]).any())
 
 
 def _with_single_spaces(block: bytes) -> bytes:
+    """Return the block with one space between cells, and none at a line's ends."""
     codes = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
     is_space, is_break = codes == ord(" "), codes == ord("\n")
     is_spare = is_space.copy()
@@ -165,26 +178,51 @@ def _with_single_spaces(block: bytes) -> bytes:
     return bytes(codes[~is_spare].data).replace(b" \n", b"\n")
 
 
+def _columns(frame: pl.DataFrame, wanted: Wanted) -> dict[int, Column] | None:
+    """Return the wanted columns by position, or None if any needs a closer look."""
+    columns = {}
+    for heading, reader in wanted:
+        column = _column(frame.to_series(heading.position), heading.name, reader)
+        if column is None:
+            return None
+        columns[heading.position] = column
+    return columns
+
+
 def _column(cells: pl.Series, name: str, reader: Reader | Labels) -> Column | None:
+    """Convert what polars read, as text or as numbers. Return None if it needs a closer look."""
     if isinstance(reader, Labels):
         return reader.read(name, cells.fill_null("").to_list())
-    texts = None
-    if cells.dtype == pl.String:
-        texts = cells.str.strip_chars()
-        words = [word.lower() for word in reader.missing.words]
-        texts = texts.set(texts.str.to_lowercase().is_in(words).fill_null(False), None)
-        if isinstance(reader, Dates):
-            column, unread = reader.read_series(name, texts)
-            return column if unread is None else None
-        if not texts.str.contains(f"^(?:{reader.pattern.pattern})$").all():
-            return None
-        if reader.doubtful_marks and texts.str.contains(",", literal=True).any():
-            return None
-        texts = texts.str.replace_many(list(reader.to_plain), list(reader.to_plain.values()))
-        cells = texts.cast(pl.Float64)
-    assert isinstance(reader, Numbers)
+    if isinstance(reader, Dates):
+        column, unread = reader.read_series(name, _with_nulls(cells, reader.missing))
+        return column if unread is None else None
     if cells.dtype == pl.Int64:
         return _of_integers(cells, name, reader)
+    if cells.dtype != pl.String:
+        return _of_floats(cells, None, name, reader)
+    texts = _with_nulls(cells, reader.missing)
+    if not texts.str.contains(f"^(?:{reader.pattern.pattern})$").all():
+        return None
+    if reader.doubtful_marks and texts.str.contains(",", literal=True).any():
+        return None
+    texts = texts.str.replace_many(list(reader.to_plain), list(reader.to_plain.values()))
+    return _of_floats(texts.cast(pl.Float64), texts, name, reader)
+
+
+def _with_nulls(cells: pl.Series, missing: Missing) -> pl.Series:
+    """Return the cells stripped, and null where they are missing."""
+    texts = cells.str.strip_chars()
+    words = [word.lower() for word in missing.words]
+    return texts.set(texts.str.to_lowercase().is_in(words).fill_null(False), None)
+
+
+def _of_floats(
+    cells: pl.Series, texts: pl.Series | None, name: str, reader: Numbers
+) -> Column | None:
+    """Return the floats as a column, unless they may be integers that have lost digits.
+
+    Those are taken from `texts`, if that is given and they are all integers.
+    """
     values = np.require(cells.to_numpy(), np.float64, ("C", "A"))
     largest = max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0))
     if largest < LARGEST_EXACT_INTEGER:

@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from linreg.data.names import listed, loosely
 from linreg.errors import DataError, require
-from linreg.io.cells import looks_like_number
-from linreg.io.grid import NO_RESULT, Grid
+from linreg.io.cells import Stored
+from linreg.io.cells.numbers import looks_like_number
+from linreg.io.formats.grid import NO_RESULT, Grid
+from linreg.io.formats.text import SAMPLE_LINES
 from linreg.io.layout import find_layout
+from linreg.io.layout.rows import Row, column_of, without_empty_end
 from linreg.io.options import ReadOptions, line_range
-from linreg.io.rows import Row, Stored, column_of, without_empty_end
 from linreg.io.table import Heading, Piece
-from linreg.io.text import SAMPLE_LINES
 
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 
 class SheetTable(Grid):
+    """One sheet of a workbook, which is read into memory whole."""
+
     def __init__(self, file: BinaryIO, wanted: Sequence[str], options: ReadOptions) -> None:
         require("openpyxl", "reading .xlsx")
         first, last = line_range(options)
@@ -33,8 +36,11 @@ class SheetTable(Grid):
                 raise
             except Exception as error:  # openpyxl passes on those of zip, XML and its own checks
                 raise DataError(f"the file is not a readable .xlsx workbook: {error}") from None
-        top = enumerate(sheet[: first + SAMPLE_LINES], 1)
-        lines = {n: _as_line(cells) for n, cells in top if n >= first or n == options.get("header")}
+        lines = {
+            line: _as_line(cells)
+            for line, cells in enumerate(sheet[: first + SAMPLE_LINES], 1)
+            if line >= first or line == options.get("header")
+        }
         layout = find_layout(lines, wanted, {**options, "sep": ","}, is_whole=True)
         self._rows = [
             # As if its first cell were quoted: a row with values is no comment.
@@ -45,16 +51,18 @@ class SheetTable(Grid):
         super().__init__(layout._replace(sample=self._rows[:SAMPLE_LINES]), options)
 
     def pieces(self, chosen: Sequence[Heading]) -> Iterator[list[Piece]]:
-        self._settle(chosen)
-        columns, rows = self._by_cell(self._rows)
+        """Yield the chosen columns, with all their rows at once."""
+        self._start_reading(chosen)
+        columns, rows = self._read_by_cell(self._rows)
         yield self._pieces_of(chosen, columns, rows.__getitem__, lambda: False)
-        self._summaries.finish()
+        self._finish_reading()
 
     def _look_ahead(self, positions: list[int]) -> Iterator[list[list[str]]]:
         yield [column_of(self._rows, position) for position in positions]
 
 
 def _read_cells(file: BinaryIO, name: str | None) -> list[list[str]]:
+    """Return the cells of each row of the sheet, with `NO_RESULT` for an uncalculated formula."""
     from openpyxl import load_workbook
     from openpyxl.cell.read_only import EmptyCell
 
@@ -78,6 +86,7 @@ def _read_cells(file: BinaryIO, name: str | None) -> list[list[str]]:
 
 
 def _choose_sheet(sheets: "Sequence[Worksheet]", name: str | None) -> "Worksheet":
+    """Return the named sheet, or else the only one with numbers, or the first if none has any."""
     for sheet in sheets:
         sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state too few rows
     if name is None:
@@ -87,7 +96,7 @@ def _choose_sheet(sheets: "Sequence[Worksheet]", name: str | None) -> "Worksheet
         matches = matches or [sheet for sheet in sheets if loosely(sheet.title) == loosely(name)]
     if len(matches) != 1:
         raise DataError(
-            f"choose a sheet with --sheet from {listed([each.title for each in sheets])}"
+            f"choose a sheet with --sheet from {listed([sheet.title for sheet in sheets])}"
         )
     return matches[0]
 
@@ -98,6 +107,7 @@ def _has_numbers(sheet: "Worksheet") -> bool:
 
 
 def _as_cell(value: object) -> str:
+    """Return a value as text, which for a number or a date keeps the value too."""
     if isinstance(value, int | float | datetime.date) and not isinstance(value, bool):
         return _stored(str(value), value)
     return "" if value is None else " ".join(str(value).split())
@@ -110,8 +120,9 @@ def _stored(text: str, value: object) -> Stored:
 
 
 def _as_line(cells: list[str]) -> str:
-    """For finding the header only. The empty last cell says that a column may lack a name."""
+    """Return a row as a line of CSV, in which the header can be looked for."""
     line = io.StringIO()
     shown = ["0.5" if cell == NO_RESULT else cell for cell in cells]  # it stands for some value
+    # The empty cells at the end say that a column may lack a name.
     csv.writer(line, lineterminator="\n").writerow([*shown, "", ""])
     return line.getvalue()

@@ -5,28 +5,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linreg.io.cells import Missing, looks_like_number, unit_of
-from linreg.io.dates import Dates, day_part
+from linreg.io.cells.dates import Dates, day_part
+from linreg.io.cells.missing import Missing
+from linreg.io.cells.numbers import looks_like_number, unit_of
 from linreg.io.options import ReadOptions
 from linreg.io.table import Heading, Kind
 
 
 def is_value(cell: str) -> bool:
+    """Return whether the cell looks like a number or a date."""
     return looks_like_number(cell) or day_part(cell) is not None
 
 
 def is_finite_value(cell: str) -> bool:
-    """Whether it could be read as data. An infinity never is, so `inf` may name a column."""
+    """Return whether the cell looks like a date, or a number other than an infinity."""
+    # An infinity is never data, so `inf` may name a column.
     return is_value(cell) and not cell.isalpha()
 
 
 class Kinds:
+    """Tells what kind of cells a column has, given the user's marks and date format."""
+
     def __init__(self, options: ReadOptions) -> None:
         self.missing = Missing(options)
         self._given_dates = Dates(options) if options.get("date_format") else None
 
     def of(self, column: Sequence[str]) -> Kind:
-        """What at least half of the cells are. The rest are reported when they are read."""
+        """Return what at least half of the filled cells are. Others fail when they are read."""
         present = [cell for cell in column if cell not in self.missing]
         if not present:
             return "empty"
@@ -39,10 +44,12 @@ class Kinds:
         return "numbers" if 2 * sum(map(looks_like_number, present)) >= len(present) else "text"
 
     def heading(self, position: int, title: str, column: Sequence[str]) -> Heading:
+        """Return the heading of a column with these first cells, and their commonest unit."""
         kind = self.of(column)
         units = Counter(unit_of(cell) for cell in column if cell not in self.missing)
-        unit = units.most_common(1)[0][0] if kind == "numbers" else ""
+        unit = max(units, key=units.__getitem__) if kind == "numbers" else ""
         return Heading(position, " ".join(title.split()) or f"column {position + 1}", kind, unit)
 
     def is_word(self, cell: str) -> bool:
+        """Return whether the cell is neither missing nor a finite value."""
         return cell not in self.missing and not is_finite_value(cell)

@@ -1,4 +1,4 @@
-"""How a column spells its numbers and its missing values."""
+"""Read numbers as a column spells them, with its decimal mark, thousands mark and unit."""
 
 import math
 import re
@@ -10,13 +10,10 @@ import numpy as np
 
 from linreg.data.columns import LARGEST_EXACT_INTEGER, Column, of_objects
 from linreg.errors import DataError
-from linreg.io.options import ReadOptions, marks_of, marks_option
-from linreg.io.rows import Stored
+from linreg.io.cells import CellFault, Stored
+from linreg.io.cells.missing import Missing, stray_text_fault
+from linreg.io.options import ReadOptions
 
-MISSING = (
-    *("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "-nan", "+nan", "NaT"),
-    *("NULL", "null", "None", "missing"),
-)
 SPACERS = " '’\u00a0\u202f\u2009"  # these group digits, and never mark decimals
 SAME_DIGITS = str.maketrans("23456789", "11111111")  # keeps the shape of a number
 OTHER_MARK = {".": ",", ",": "."}
@@ -27,28 +24,30 @@ _SYMBOL = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽%‰]|°[CF]?)"
 _UNIT = re.compile(rf"(?:^|(?<=^[-+−])){_SYMBOL}|{_SYMBOL}$")
 _PLAIN = "0123456789.,-+eE"
 _ANY_NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,{SPACERS}]*{_EXPONENT}|[-+]?inf(?:inity)?", re.I)
-_COULD_MEAN_MISSING = re.compile(
-    r"[-–—−_.*?/:…×]+|(?:[a-z][./ ]*){1,2}|#\D*0?[!?]|(?:no|not)[ _]\D+"
-    r"|nil|void|blank|empty|tb[acd]|\W*(?:unk|undef|miss|err|invalid|n/?a\b|null)\D*",
-    re.I,
-)
 
 
 def unit_of(cell: str) -> str:
+    """Return the symbol before or after a number, such as $ or %, or "" if it has none."""
     return match[0] if cell.strip(_PLAIN) and (match := _UNIT.search(cell)) else ""
 
 
 def without_unit(cell: str) -> str:
+    """Return the cell without the symbol that `unit_of` finds."""
     return _UNIT.sub("", cell, count=1).strip() if cell.strip(_PLAIN) else cell
 
 
 def looks_like_number(cell: str) -> bool:
+    """Return whether the cell is digits and marks, however they are to be read, or an infinity."""
     return bool(_ANY_NUMBER.fullmatch(cell) or _ANY_NUMBER.fullmatch(without_unit(cell)))
 
 
 @lru_cache
 def number_pattern(decimal: str, thousands: str = "", unit: str = "") -> re.Pattern[str]:
-    """Strict: a thousands mark stands between groups of three digits. polars runs it too."""
+    """Return the pattern of a number with these marks and this unit.
+
+    A thousands mark must stand between groups of three digits. polars runs the pattern too, so it
+    may use only syntax that both understand.
+    """
     point, group = f"[{decimal}]", "|".join(map(re.escape, thousands)) or "[ ]"
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:(?:{group}|[{SPACERS}])[0-9]{{3}})+)"
     size, sign = rf"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}", "[-+−]?"
@@ -58,11 +57,12 @@ def number_pattern(decimal: str, thousands: str = "", unit: str = "") -> re.Patt
 
 
 def reads(cell: str, decimal: str, thousands: str = "") -> bool:
+    """Return whether the cell is a number with these marks and no unit."""
     return number_pattern(decimal, thousands).fullmatch(cell) is not None
 
 
 def proven_decimal(cells: Iterable[str]) -> str | None:
-    """The mark that more cells can only be read with."""
+    """Return the decimal mark that more cells need, or None if no cell needs either."""
     point, comma = number_pattern(".", ",").fullmatch, number_pattern(",", ".").fullmatch
     # Cells of one shape vote alike, and there are few shapes.
     texts = (cell for cell in cells if not isinstance(cell, Stored))
@@ -72,36 +72,21 @@ def proven_decimal(cells: Iterable[str]) -> str | None:
         for shape, count in shapes.items()
         for bare in _with_marks([shape])
     ]
-    return None if not any(votes) else "." if sum(votes) >= 0 else ","
+    if not any(votes):
+        return None
+    return "." if sum(votes) >= 0 else ","
 
 
 def _with_marks(cells: Iterable[str]) -> list[str]:
+    """Return the cells of text that have a point or a comma, without their units."""
     texts = (cell for cell in cells if not isinstance(cell, Stored))
     return [without_unit(cell) for cell in texts if "," in cell or "." in cell]
 
 
 def _proves_thousands(cell: str, decimal: str) -> bool:
-    """1,234.5 and 1,234,567 do. 1,234 alone might be a slip of the pen."""
+    """Return whether the cell needs a thousands mark, as 1,234.5 does and 1,234 does not."""
     other = OTHER_MARK[decimal]
     return other in cell and reads(cell, decimal, other) and not reads(cell, other)
-
-
-def advice_for(cell: str) -> str:
-    if len(cell) > 40 or not (cell.isprintable() and _COULD_MEAN_MISSING.fullmatch(cell)):
-        return "Correct the cell"
-    return f"If it means missing, pass {marks_option('--na', [cell])}"
-
-
-class Missing:
-    """The usual marks for a missing value, and the user's."""
-
-    def __init__(self, options: ReadOptions) -> None:
-        self.marks = marks_of(options, "na")
-        self.words = [*MISSING, *self.marks]
-        self._folded = {word.casefold() for word in self.words}
-
-    def __contains__(self, cell: str) -> bool:
-        return cell.casefold() in self._folded
 
 
 class Numbers:
@@ -115,7 +100,7 @@ class Numbers:
         sep: str = ",",
         decimal_nearby: str | None = None,
     ) -> None:
-        """Its own `cells` settle the marks, or else the decimal mark of the columns beside it."""
+        """Settle the marks by the options, else by `cells`, else by the neighbouring columns."""
         self.missing, self.unit = Missing(options), unit
         marked = _with_marks(cell for cell in cells if cell not in self.missing)
         thousands = options.get("thousands", "")
@@ -124,7 +109,9 @@ class Numbers:
             raise DataError("--decimal must be '.' or ',', and differ from --thousands")
         decimal = decimal or proven_decimal(marked) or decimal_nearby
         # While no cell has settled it, 1,234 is refused, and so is 1.234 between semicolons.
-        self.doubtful_marks = "" if decimal else ",." if sep == ";" else ","
+        self.doubtful_marks = ""
+        if not decimal:
+            self.doubtful_marks = ",." if sep == ";" else ","
         self.decimal = decimal or ("," if sep == ";" else ".")
         if not thousands and any(_proves_thousands(cell, self.decimal) for cell in marked):
             thousands = OTHER_MARK[self.decimal]
@@ -133,37 +120,42 @@ class Numbers:
         self.to_plain["−"] = "-"
         self._translation = str.maketrans(self.to_plain)
         self.has_long_integers = any(len(cell) > 15 and cell[1:].isdigit() for cell in cells)
-        self.is_open = any(map(self._doubt, marked)) or not (decimal or marked or sep == ",")
+        has_no_clue = not (decimal or marked or sep == ",")
+        # While it is open, later rows may yet settle the marks.
+        self.is_open = has_no_clue or any(map(self._ambiguous_mark, marked))
 
     def value(self, cell: str) -> float | None:
-        """NaN if the cell is missing, and None if it can't be read."""
+        """Return the cell's number, NaN if it is missing, or None if it can't be read."""
         if isinstance(cell, Stored) and isinstance(cell.value, int | float):
             return None if self.unit or abs(cell.value) >= 2**1024 else cell.value
         if cell in self.missing:
             return math.nan
         if self.pattern.fullmatch(cell):
-            if self.doubtful_marks and self._doubt(cell):
+            if self.doubtful_marks and self._ambiguous_mark(cell):
                 return None
         elif unit_of(cell) != self.unit or not _proves_thousands(without_unit(cell), self.decimal):
             return None
         elif not self.thousands:
             cell = cell.replace(OTHER_MARK[self.decimal], "")
-        value = float(plain := cell.translate(self._translation))
+        plain = cell.translate(self._translation)
+        value = float(plain)
         if abs(value) < LARGEST_EXACT_INTEGER:
             return value
         if math.isinf(value):
             return None
         digits = plain.lstrip("+-0")
-        return int(digits) * (1 if value > 0 else -1) if digits.isdigit() else value
+        if not digits.isdigit():
+            return value
+        return int(digits) if value > 0 else -int(digits)
 
     def read(self, name: str, cells: Sequence[str]) -> tuple[Column, int | None]:
-        """The column, and the index of the first cell that can't be read."""
+        """Return the column, and the index of the first cell that can't be read, if any."""
         values = list(map(self.value, cells))
         column = of_objects(name, [math.nan if value is None else value for value in values])
         return self.without_marked(column), values.index(None) if None in values else None
 
     def without_marked(self, column: Column) -> Column:
-        """A mark such as -9.99 stands for its value, however many zeros follow it."""
+        """Return the column with each value missing that `--na` names, as -9.99 does -9.990."""
         marks = [
             float(mark.replace(".", self.decimal).translate(self._translation))
             for mark in self.missing.marks
@@ -171,28 +163,31 @@ class Numbers:
         ]
         return column.without(np.isin(column.values, marks)) if marks else column
 
-    def problem(self, cell: str) -> str:
-        """Why `value` gave None, and what to do."""
+    def fault(self, cell: str) -> CellFault:
+        """Return why `value` can't read a cell, and what to do about it."""
         bare, other = without_unit(cell), OTHER_MARK[self.decimal]
         if looks_like_number(cell) and unit_of(cell) != self.unit:
             own, usual = (repr(unit) if unit else "no unit" for unit in (unit_of(cell), self.unit))
-            return f"has {own}, but the column has {usual}. Write all its cells in one unit"
-        if mark := self._doubt(cell):
-            return (
-                "could have a decimal mark or a thousands mark. "
-                f"Pass --decimal '{mark}' or --thousands '{mark}'"
+            return CellFault(
+                f"has {own}, but the column has {usual}", "Write all its cells in one unit"
+            )
+        if mark := self._ambiguous_mark(cell):
+            return CellFault(
+                "could have a decimal mark or a thousands mark",
+                f"Pass --decimal '{mark}' or --thousands '{mark}'",
             )
         if self.pattern.fullmatch(cell):
-            return "is too large for float64"
+            return CellFault("is too large for float64")
         remedies = {"decimal": reads(bare, other), "thousands": reads(bare, self.decimal, other)}
         if advice := [f"--{option} '{other}'" for option, helps in remedies.items() if helps]:
-            return (
-                f"is not a number with the decimal mark '{self.decimal}'. "
-                f"Correct the cell, or pass {' or '.join(advice)}"
+            return CellFault(
+                f"is not a number with the decimal mark '{self.decimal}'",
+                f"Correct the cell, or pass {' or '.join(advice)}",
             )
-        return f"is not a finite number. {advice_for(cell)}"
+        return stray_text_fault(cell, "is not a finite number")
 
-    def _doubt(self, cell: str) -> str:
+    def _ambiguous_mark(self, cell: str) -> str:
+        """Return the mark in the cell that could set off decimals or thousands, or else ""."""
         for mark in self.doubtful_marks:
             if mark in cell:
                 bare = without_unit(cell)

@@ -1,4 +1,4 @@
-"""A file's bytes as blocks of whole lines, in UTF-8 and with one kind of line break."""
+"""Turn a file's bytes into blocks of whole lines, in UTF-8 and with one kind of line break."""
 
 import codecs
 import math
@@ -17,7 +17,8 @@ _MOST_BYTES_A_LINE = 4 * LONGEST_LINE
 
 
 def read_to_line_end(file: BinaryIO, size: int) -> bytes:
-    """Looking for the end first spares a copy of each block, a tenth of all the time."""
+    """Read `size` bytes, and for a whole block go on to the end of the line if the file seeks."""
+    # Looking for the end first spares a copy of each block, a tenth of all the time.
     if size == BLOCK_BYTES and file.seekable():
         start = file.tell()
         file.seek(start + size)
@@ -27,7 +28,10 @@ def read_to_line_end(file: BinaryIO, size: int) -> bytes:
 
 
 def line_blocks(read: Callable[[int], bytes], encoding: str | None) -> Iterator[bytes]:
-    """A byte that the encoding lacks becomes U+FFFD, which no number or date accepts."""
+    """Yield the text as blocks of whole lines in UTF-8, each line ending with a line feed.
+
+    A byte that the encoding lacks becomes U+FFFD, which no number or date accepts.
+    """
     start = read(FIRST_BYTES)
     encoding = encoding or _encoding_of(start)
     try:
@@ -75,7 +79,7 @@ def _with_plain_breaks(block: bytes) -> bytes:
 
 
 def take_lines(blocks: Iterator[bytes], count: int) -> Iterator[tuple[bytes, bytes]]:
-    """Each block as its share of the first `count` lines and the rest, until those are used up."""
+    """Yield each block as its share of the first `count` lines and the rest, until those end."""
     while count > 0 and (block := next(blocks, b"")):
         lines = block.count(b"\n")
         rest = block.split(b"\n", count)[-1] if lines > count else b""
@@ -84,7 +88,8 @@ def take_lines(blocks: Iterator[bytes], count: int) -> Iterator[tuple[bytes, byt
 
 
 def row_blocks(blocks: Iterable[bytes], sep: str) -> Iterator[bytes]:
-    """Cut again so that no block ends inside a quoted cell. The quote of 5" opens none."""
+    """Yield the same bytes, cut so that no block ends inside a quoted cell."""
+    # A quote after a plain character, as in 5", opens no cell.
     plain = rb"[^\n %b]" % re.escape(sep.encode())
     rows = re.compile(rb'(?:(?:[^"\n]++|(?<=%b)"|(?:"[^"]*+")++)*+\n)*+' % plain)
     closing = re.compile(rb'(?<=%b)(?<!")"' % plain)

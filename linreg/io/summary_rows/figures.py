@@ -32,6 +32,7 @@ class Figures(NamedTuple):
         return cls(counts, sums, least, most, values if rows <= MOST_KEPT_ROWS else None)
 
     def joined(self, other: "Figures") -> "Figures":
+        """Return the figures of these rows and the other rows together."""
         kept = None
         if self.kept is not None and other.kept is not None:
             kept = np.hstack([self.kept, other.kept])
@@ -45,11 +46,11 @@ class Figures(NamedTuple):
 
     @property
     def largest(self) -> Floats:
-        """Each column's greatest magnitude."""
+        """Return each column's greatest magnitude."""
         return np.maximum(0, np.maximum(self.most, -self.least))
 
     def is_series(self, column: int) -> bool:
-        """Whether ordinary data goes on with the column's sum, as after 1, 2 or 1, 2, 4, 8."""
+        """Return whether ordinary data goes on with the column's sum, as after 1, 2, 4, 8."""
         if self.kept is None:
             return False
         sizes = np.abs(self.kept[column])
@@ -61,7 +62,7 @@ class Figures(NamedTuple):
         return top_shares.sum() > 0.99 or np.allclose(top_shares, [1 / 4, 1 / 2], rtol=0.02)
 
     def are_proportional(self, column: int, other: int) -> bool:
-        """Whether one column is about a multiple of the other."""
+        """Return whether one column is about a multiple of the other."""
         if self.kept is None:
             return False
         shares = self.kept[column] / self.sums[column], self.kept[other] / self.sums[other]

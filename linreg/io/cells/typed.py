@@ -5,20 +5,21 @@ import re
 
 from linreg.data.columns import Column
 from linreg.errors import DataError
-from linreg.io.cells import Numbers, looks_like_number, reads, unit_of, without_unit
-from linreg.io.dates import Dates, day_part
+from linreg.io.cells.dates import Dates, day_part
+from linreg.io.cells.numbers import Numbers, looks_like_number, reads, unit_of, without_unit
 
 _SEVERAL = "it holds several values; give one at a time"
 _NOT_FINITE = "it is not a finite number"
 
 
 def typed_number(text: str, name: str, column: Numbers) -> Column:
+    """Return the typed number as one row of a column. It may have no thousands mark."""
     bare = without_unit(text)
     if looks_like_number(text) and unit_of(text) not in ("", column.unit):
         raise DataError(f"{name} is not in {unit_of(text)}")
     has_decimal_commas = column.decimal == "," and not column.doubtful_marks
     decimal = "," if has_decimal_commas and "," in bare else "."
-    is_grouped = reads(bare, ",", ".") and "." in bare if has_decimal_commas else False
+    is_grouped = has_decimal_commas and "." in bare and reads(bare, ",", ".")
     if reads(bare, decimal) and not is_grouped and not re.search(r"[\s'’]", bare):
         typed, _ = Numbers({"decimal": decimal}).read(name, [bare])
         if math.isnan(typed.values[0]):
@@ -35,6 +36,7 @@ def typed_number(text: str, name: str, column: Numbers) -> Column:
 
 
 def typed_date(text: str, name: str, column: Dates) -> Column:
+    """Return the typed date as one row of a column. It may have the file's form, or ISO's."""
     for reader in (column, Dates({})):
         typed, unread = reader.read(name, [text])
         if unread is None and not math.isnan(typed.values[0]):

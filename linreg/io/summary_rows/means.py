@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 from statistics import median_low
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,14 @@ _MOST_TRIES = 10
 _MOST_GROUPS = 5  # by then the evidence is overwhelming, or never will be
 
 
+class GroupRun(NamedTuple):
+    """Groups of rows, from the top of a table down, that each end with a row of their means."""
+
+    first_end: int  # the index of the first such row
+    groups: int  # how many of them are surprising
+    chance: float  # that data does the same
+
+
 def last_digit(value: float) -> float:
     """Return the unit of a number's last digit that isn't zero, such as 0.01 for 3.25."""
     return 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent)
@@ -34,29 +43,28 @@ def chance_of_means(row: Floats, others: Floats) -> float:
     means = np.nansum(others, axis=1) / np.count_nonzero(~np.isnan(others), axis=1)
     if not _rounds_from(row, means):
         return 1.0
-    chances = _coincidences(row, others, recurs=(others.T == row).any(axis=0))
+    chances = _coincidences(row, others, recurs=(row == others.T).any(axis=0))
     return math.prod(chances) if len(chances) >= _FEWEST_COINCIDENCES else 1.0
 
 
-def group_means(values: Floats) -> Iterator[tuple[int, int, float]]:
-    """Yield each row that holds the means of all the rows above it, as a first group's would.
+def group_means(values: Floats) -> Iterator[GroupRun]:
+    """Yield a run for each row that holds the means of all the rows above it.
 
-    With its index come the number of groups in a run that each end with their means, and the
-    chance that data does the same. `values` has a line for each column.
+    `values` has a line for each column.
     """
     for index in islice(_running_means(values), _MOST_TRIES):
         groups = _groups_from(values, index)
         chances = []
         for group in groups:
             row, others = group[:, -1], group[:, :-1]
-            chances.append(_coincidences(row, others, recurs=(values.T == row).sum(axis=0) > 1))
+            chances.append(_coincidences(row, others, recurs=(row == values.T).sum(axis=0) > 1))
         if sum(map(len, chances)) >= _FEWEST_COINCIDENCES:
             # Any row of a group might have been the one that matched.
             by_group = [
                 min(1.0, group.shape[1] * math.prod(found))
                 for group, found in zip(groups, chances, strict=True)
             ]
-            yield index, sum(chance < 1 for chance in by_group), math.prod(by_group)
+            yield GroupRun(index, sum(chance < 1 for chance in by_group), math.prod(by_group))
 
 
 def _groups_from(values: Floats, first_end: int) -> list[Floats]:

@@ -1,0 +1,46 @@
+"""Guess which character separates a text file's cells."""
+
+import re
+from collections.abc import Sequence
+
+from linreg.io.cells.dates import day_part
+from linreg.io.cells.numbers import reads, without_unit
+from linreg.io.layout.kinds import is_value
+from linreg.io.layout.rows import SPACES
+
+_DELIMITERS = (",", "\t", ";", "|")  # the earlier one wins a tie
+_LINES_TO_JUDGE = 100
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """Return the separator that cuts out the most text that reads as values.
+
+    So 1,5;2,5 has two values between semicolons, and not a 1 and a 5 between commas.
+    """
+    filled = [line for line in lines if line.strip()][-_LINES_TO_JUDGE:]
+
+    def score(sep: str) -> tuple[int, int]:
+        rows = [[cell.strip(' "\n') for cell in line.split(sep)] for line in filled if sep in line]
+        if sep == SPACES:
+            rows = list(filter(_is_spaced, rows))
+        characters = sum(len(cell) for row in rows for cell in row if _is_clear_value(cell))
+        tie_break = 0 if sep == SPACES else len(rows)
+        return characters, tie_break
+
+    has_tight_row = any(re.fullmatch(r"[^ ]+[,;\t|][^ ]+", line) for line in filled)
+    return max(_DELIMITERS if has_tight_row else (*_DELIMITERS, SPACES), key=score)
+
+
+def _is_clear_value(cell: str) -> bool:
+    """Return whether the cell is a date, or a well-formed number with either decimal mark."""
+    bare = without_unit(cell)
+    return reads(bare, ".", ",") or reads(bare, ",", ".") or day_part(cell) is not None
+
+
+def _is_spaced(cells: list[str]) -> bool:
+    """Return whether spaces separate these cells, and no other character could."""
+    delimited = [cell for cell in cells if re.search("[,;\t|]", cell)]
+    if not delimited:
+        return sum(map(bool, cells)) > 1
+    has_decimal_commas = all(reads(cell, ",") and cell.strip(",") == cell for cell in delimited)
+    return has_decimal_commas and sum(map(is_value, cells)) > 1
