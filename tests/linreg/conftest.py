@@ -1,6 +1,6 @@
 import pytest
 
-from linreg.io import source, text
+from linreg.io.formats import source, text
 
 
 @pytest.fixture
