@@ -63,9 +63,7 @@ def repeats_figures(values: Floats, label: Label | None, others: Figures, *, is_
 
 def holds_means(values: Floats, others: Figures) -> bool:
     """Return whether a first or last row holds the means of the others, whatever its label."""
-    if others.kept is None:
-        return False
-    return chance_of_means(values, others.kept) < _CHANCE_OF_MEANS_AT_AN_END
+    return chance_of_means(values, others) < _CHANCE_OF_MEANS_AT_AN_END
 
 
 def first_group_mean(values: Floats, label_at: Callable[[int], Label | None]) -> int | None:
@@ -106,11 +104,13 @@ def _chance_of_match(
         span = max(abs(value), largest)
     else:
         span = abs(value)
+    gap = others.gap(statistic, column, value)
+    slack = TOLERANCE * (abs(value) if statistic == "sum" else span)
+    if gap > max(1, slack):  # no rounding explains that, and most rows of data end here
+        return None
     digit = last_digit(value)
     # A small whole number is often a score, so it counts as rounded to tenths and not to units.
     rounding = min(0.5, max(0.05, abs(value) / 20)) if value.is_integer() else digit / 2
-    gap = others.gap(statistic, column, value)
-    slack = TOLERANCE * (abs(value) if statistic == "sum" else span)
     if not (span > 0 and gap <= max(rounding * (1 + 1e-9), slack)):
         return None
     chance = min(1, max(digit / span, 2 * gap / span, LEAST_CHANCE_FROM_DIGITS))

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linreg.data.columns import Floats
+from linreg.io.summary_rows.figures import Figures
 
 # Further digits prove nothing: 0.1 + 0.2 has 17, and multiples of pi add up as integers do.
 LEAST_CHANCE_FROM_DIGITS = 1e-4
@@ -38,12 +39,12 @@ def last_digit(value: float) -> float:
     return 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent)
 
 
-def chance_of_means(row: Floats, others: Floats) -> float:
+def chance_of_means(row: Floats, others: Figures) -> float:
     """Estimate the chance that a row of data holds the others' means as well as this one does."""
-    means = np.nansum(others, axis=1) / np.count_nonzero(~np.isnan(others), axis=1)
-    if not _rounds_from(row, means):
+    # Of a long file only the sums are kept, and they can't show what is by design.
+    if others.kept is None or not _rounds_from(row, others.sums / others.counts):
         return 1.0
-    chances = _coincidences(row, others, recurs=(row == others.T).any(axis=0))
+    chances = _coincidences(row, others.kept, recurs=(row == others.kept.T).any(axis=0))
     return math.prod(chances) if len(chances) >= _FEWEST_COINCIDENCES else 1.0
 
 

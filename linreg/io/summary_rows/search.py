@@ -44,6 +44,19 @@ class _Rows(NamedTuple):
         nothing: list[_LazyRow] = []
         return cls(np.empty((columns, 0)), nothing.__getitem__)
 
+    @classmethod
+    def joined(cls, parts: Sequence["_Rows"]) -> "_Rows":
+        """Return the rows of one or more parts, in their order."""
+
+        def lazy_row(index: int) -> _LazyRow:
+            for part in parts:
+                if index < part.height:
+                    return part.lazy_row(index)
+                index -= part.height
+            raise IndexError("there is no such row")
+
+        return cls(np.hstack([part.values for part in parts]), lazy_row)
+
     @property
     def height(self) -> int:
         """Return the number of rows."""
@@ -62,6 +75,11 @@ class _Rows(NamedTuple):
     def picked(self, indices: Sequence[int]) -> "_Rows":
         """Return a copy of some rows, which doesn't keep the other rows' values in memory."""
         return _Rows(self.values[:, indices], list(map(self.lazy_row, indices)).__getitem__)
+
+    def between(self, start: int, stop: int) -> "_Rows":
+        """Return a copy of the rows from index `start` up to `stop`."""
+        lazy_row = self.lazy_row
+        return _Rows(self.values[:, start:stop].copy(), lambda index: lazy_row(start + index))
 
     def followed_by(self, columns: Sequence[Floats], row_at: Callable[[int], Row]) -> "_Rows":
         """Return these rows, and then those of `columns` that have any value."""
@@ -91,8 +109,7 @@ class SummarySearch:
         self._options, self._layout = options, layout
         self._outer = _Rows.empty(columns)  # the first and the last rows so far
         self._inner = Figures.of(self._outer.values)  # all that is kept of the rows between them
-        self._top_values = self._outer.values
-        self._top_rows: list[_LazyRow] = []
+        self._top_parts: list[_Rows] = []  # the first `TOP_ROWS`, block by block
         self._first_subtotal: Candidate | None = None
 
     @np.errstate(all="ignore")
@@ -133,10 +150,10 @@ class SummarySearch:
     def _keep_top(self, rows: _Rows) -> None:
         """Keep the new ones of these rows, until there are `TOP_ROWS`."""
         start = self._outer.height
-        stop = min(rows.height, start + TOP_ROWS - len(self._top_rows))
+        room = TOP_ROWS - sum(part.height for part in self._top_parts)
+        stop = min(rows.height, start + room)
         if stop > start:
-            self._top_values = np.hstack([self._top_values, rows.values[:, start:stop]])
-            self._top_rows = [*self._top_rows, *map(rows.lazy_row, range(start, stop))]
+            self._top_parts = [*self._top_parts, rows.between(start, stop)]
 
     def _find_total_below_group(self, rows: _Rows, reaches: Floats) -> Candidate | None:
         """Find a new row that adds up all the rows above it, as a file's first subtotal does.
@@ -161,7 +178,7 @@ class SummarySearch:
 
     def _find_mean_below_group(self) -> Candidate | None:
         """Find the row that holds the means of the first group."""
-        top = _Rows(self._top_values, self._top_rows.__getitem__)
+        top = _Rows.joined(self._top_parts)
         candidate_at = partial(top.candidate, compared_with=(0, 1))
         index = first_group_mean(top.values, lambda index: candidate_at(index).label)
         return None if index is None else candidate_at(index)._replace(holds="means")
