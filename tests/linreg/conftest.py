@@ -2,7 +2,7 @@
 
 import pytest
 
-from linreg.io import source, text
+from linreg.io.formats import source, text
 
 
 @pytest.fixture
