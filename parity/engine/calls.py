@@ -1,37 +1,38 @@
-"""What a user asks of a check, and what comes of it."""
+"""What a user asks of a check or a hunt."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
 from parity.compare.elements import DEFAULT_DIGITS
-from parity.compare.fields import Comparison, Rules
+from parity.compare.fields import Rules
 from parity.errors import ParityError
 from parity.julia.installation import project_in_force
 from parity.recordings.store import Question
-from parity.referee.rulings import Ruling
 from parity.rules import require_digits
 from parity.values.kinds import Record
 
-Refusal = type[BaseException] | str
+Refusal = type[BaseException] | str  # a Python exception, or the name of a Julia one
 
 
-class Options(TypedDict, total=False):
-    """Of `check` and `hunt`. Paths are relative to the test file."""
+class CheckOptions(TypedDict, total=False):
+    """The options of `julia_parity.check` and `hunt`, whose docstrings explain them."""
 
     kwargs: Mapping[str, Any] | None
     digits: float
-    fields: Rules | None  # a Tolerance, Differs or UpTo by field name
-    arbiter: bool  # also check a pass against Julia's run in BigFloat
-    depends: Sequence[str | Path] | str | Path  # further files that make the recording stale
-    oracle: Callable[..., Any] | None  # a third opinion, which judges both sides
-    raises: Refusal | tuple[Refusal, ...] | None  # both sides must refuse the input
+    fields: Rules | None
+    arbiter: bool
+    depends: Sequence[str | Path] | str | Path
+    oracle: Callable[..., Any] | None
+    raises: Refusal | tuple[Refusal, ...] | None
 
 
 @dataclass(frozen=True)
 class Call:
+    """A Julia function, its port, their arguments, and how closely the two must agree."""
+
     reference: str
     port: Callable[..., Any]
     args: tuple[Any, ...]
@@ -41,7 +42,7 @@ class Call:
     arbiter: bool
     depends: Sequence[str | Path]
     oracle: Callable[..., Any] | None = None
-    raises: Sequence[Refusal] = ()  # Python's exceptions, and the names of Julia's
+    raises: Sequence[Refusal] = ()
     is_hunt: bool = False  # then an example need not throw, nor have every field
 
     @classmethod
@@ -50,48 +51,54 @@ class Call:
         reference: str,
         port: Callable[..., Any],
         args: tuple[Any, ...],
-        **options: Unpack[Options],
+        **options: Unpack[CheckOptions],
     ) -> Self:
-        if unknown := options.keys() - Options.__optional_keys__:
+        """Return the call with these options, and with the default for each of the others."""
+        if unknown := options.keys() - CheckOptions.__optional_keys__:
             raise ParityError(f"there is no option {min(unknown)}; a function's own go in kwargs=")
         depends, raises = options.get("depends", ()), options.get("raises") or ()
         return cls(
             reference,
             port,
             args,
-            options.get("kwargs") or {},
-            options.get("digits", DEFAULT_DIGITS),
-            options.get("fields") or {},
-            options.get("arbiter", False),
-            [depends] if isinstance(depends, str | Path) else depends,
-            options.get("oracle"),
-            raises if isinstance(raises, tuple) else (raises,),
+            kwargs=options.get("kwargs") or {},
+            digits=options.get("digits", DEFAULT_DIGITS),
+            rules=options.get("fields") or {},
+            arbiter=options.get("arbiter", False),
+            depends=[depends] if isinstance(depends, str | Path) else depends,
+            oracle=options.get("oracle"),
+            raises=raises if isinstance(raises, tuple) else (raises,),
         )
 
     def __post_init__(self) -> None:
         require_digits(self.digits)
-        for role, function in (("port", self.port), ("oracle", self.oracle or self.port)):
-            if not callable(function):
-                kind = type(function).__name__
-                raise ParityError(f"the {role} must be a function, but it is a {kind}")
-        for each in self.raises:
-            if not isinstance(each, str) and not (
-                isinstance(each, type) and issubclass(each, Exception)
-            ):
+        _require_function(self.port, "port")
+        if self.oracle:
+            _require_function(self.oracle, "oracle")
+        for refusal in self.raises:
+            is_exception = isinstance(refusal, type) and issubclass(refusal, Exception)
+            if not (is_exception or isinstance(refusal, str)):
                 raise ParityError(
                     "raises takes a Python exception, the name of a Julia one, or a tuple of "
-                    f"them, not {each!r}"
+                    f"them, not {refusal!r}"
                 )
 
     @property
-    def given(self) -> Record:
-        return Record(args=self.args, kwargs=Record(self.kwargs))
-
-    @property
     def is_broadcast(self) -> bool:
+        """Whether the reference ends in Julia's dot, and so applies to each element."""
         return re.search(r"(?::\S+|\))\.$", self.reference) is not None
 
+    @property
+    def may_refuse(self) -> bool:
+        """Whether the two sides agree if both refuse an input."""
+        return bool(self.raises) or self.is_hunt
+
+    def given(self, args: tuple[Any, ...]) -> Record:
+        """Return these positional arguments and the call's keywords, as the user's own objects."""
+        return Record(args=args, kwargs=Record(self.kwargs))
+
     def question(self, inputs: Any, folder: Path, project: Path | None) -> Question:
+        """Return what a recording of this call must answer. Paths are relative to `folder`."""
         # An expression may hold colons, and so may a path on Windows.
         match = re.fullmatch(r"(.+?\.jl|\w[\w.]+|.+):(.+)", self.reference, re.S)
         if not match:
@@ -99,14 +106,11 @@ class Call:
                 "the reference must be 'file.jl:function' or 'Package:function', "
                 f"but it is {self.reference!r}"
             )
-        depends = [folder / each for each in self.depends]
-        return Question(folder, match[1], match[2], inputs, depends, project_in_force(project))
+        file, function = match.groups()
+        depends = [folder / name for name in self.depends]
+        return Question(folder, file, function, inputs, depends, project_in_force(project))
 
 
-class Checked(NamedTuple):
-    comparison: Comparison
-    source: str
-    failure: str | None
-    left_out: list[str]
-    inputs: str  # as a line of text
-    rulings: Mapping[str, Ruling]  # by the name of a field that fails
+def _require_function(function: object, role: str) -> None:
+    if not callable(function):
+        raise ParityError(f"the {role} must be a function, but it is a {type(function).__name__}")

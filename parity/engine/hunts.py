@@ -1,9 +1,14 @@
-"""Hunt for inputs on which a port differs from its reference, live or from one recording."""
+"""Hunt for inputs on which a port differs from its reference, with Hypothesis's strategies.
+
+The `result` of a hunt's recording holds all of its examples, each with Julia's answer. An example
+that has failed is a find, and is tried in every later hunt.
+"""
 
 import base64
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +16,20 @@ import hypothesis
 import numpy as np
 
 from parity.compare.elements import DEFAULT_DIGITS
-from parity.engine import arguments
-from parity.engine.calls import Call, Checked
-from parity.engine.checks import Checker, tried
-from parity.engine.search import examples
-from parity.engine.search.examples import Example, Strategies, function_source
-from parity.engine.search.finds import Recovered, is_rebuilt, recover, set_aside_lines
-from parity.engine.trials import Trial
+from parity.engine.blame import assign_blame
+from parity.engine.calls import Call
+from parity.engine.examples import AnsweredExample, Badness, Examples
+from parity.engine.messages import failure_message
+from parity.engine.port_runs import plain_inputs
+from parity.engine.references import LiveReference
+from parity.engine.search import drawing
+from parity.engine.search.drawing import Example, Strategies, function_source
+from parity.engine.search.finds import RecoveredFinds, is_rebuilt, recover_finds, set_aside_lines
+from parity.engine.trials import Trial, run_trial
 from parity.errors import JuliaCodeError, JuliaError, ParityError, RecordingError
 from parity.paths import relative
 from parity.recordings import store
-from parity.recordings.store import Question, Recording
+from parity.recordings.store import Recording
 from parity.values.kinds import Record
 from parity.values.source import as_source, brief
 
@@ -29,282 +37,253 @@ MOST_EXAMPLES = 100_000
 _SHRINKING_SECONDS = 20.0
 
 
-@dataclass(frozen=True)
-class Hunt:
-    checker: Checker
-    call: Call  # with no args
-    strategies: Strategies
-    count: int
-    scope: Mapping[str, Any]  # the test file's globals
-    path: Path
+class DrawnExamples(Examples):
+    """The examples of a hunt. The key of each is the choices by which Hypothesis drew it."""
 
-    def run(self) -> Checked:
+    def __init__(
+        self, call: Call, path: Path, strategies: Strategies, count: int, scope: Mapping[str, Any]
+    ) -> None:
+        """Prepare to draw `count` examples. `scope` has the globals of the user's file."""
+        if not (isinstance(count, int) and 1 <= count <= MOST_EXAMPLES):
+            raise ParityError(f"examples must be from 1 to {MOST_EXAMPLES:,}, not {count!r}")
+        super().__init__(replace(call, is_hunt=True), path)
+        self._strategies, self._count, self._scope = strategies, count, scope
+        # What `ask` draws and recovers, for `shrink` and `pack`.
+        self._drawn: dict[bytes, Example] = {}
+        self._set_aside: list[Record] = []
+
+    @cached_property
+    def stored_inputs(self) -> Record:
+        """The number of examples, and any keyword arguments, which all of them share."""
+        if not self.call.kwargs:
+            return Record(examples=self._count)
+        return Record(examples=self._count, **plain_inputs({"kwargs": Record(self.call.kwargs)}))
+
+    def unpack(self, recording: Recording, *, is_update: bool) -> Iterator[AnsweredExample]:
+        """Draw the recorded examples again, and yield each with its answer."""
         __tracebackhide__ = True
-        if not (isinstance(self.count, int) and 1 <= self.count <= MOST_EXAMPLES):
-            raise ParityError(f"examples must be from 1 to {MOST_EXAMPLES:,}, not {self.count!r}")
-        checker = self.checker
-        shared = arguments.plain_inputs({"kwargs": self.call.given["kwargs"]})
-        asked = Record(examples=self.count, **(shared if self.call.kwargs else {}))
-        question = self.call.question(asked, checker.folder, checker.project)
-        if checker.mode in ("replay", "update"):
+        search = recording.result
+        entries = {base64.b64decode(entry["choices"]): entry for entry in search["trials"]}
+        drawn = drawing.redraw(self._strategies, [key for key in entries if not is_rebuilt(key)])
+        then, now = search["hypothesis"], hypothesis.__version__
+        if search["strategies"] != self._fingerprint(drawn):
+            if then == now or is_update:
+                raise RecordingError("is stale: the strategies have changed")
+            self.left_out.append(
+                "edits to the strategies, which this version of Hypothesis prints another way"
+            )
+        drawn |= self._recover_finds(recording).examples
+        self.finds = [key for key, entry in entries.items() if entry.get("is_find")]
+        self.left_out += set_aside_lines(search.get("set_aside", []))
+
+        remark = "" if then == now else f" (Hypothesis {then} drew them, and this is {now})"
+        for key, entry in entries.items():
+            if key not in drawn:
+                raise RecordingError(
+                    f"is stale: the strategies no longer make its examples{remark}"
+                )
+            given, answer = self.call.given(drawn[key].args), _answer_in(entry, recording)
             try:
-                trials, finds, left_out = self._replay(question)
-                worst = _worst(trials, finds)
-                # A new fault is worth shrinking, and that takes Julia.
-                is_settled = worst is None or (worst in finds and not trials[worst].lacks_evidence)
-                if checker.mode == "replay" or is_settled:
-                    return self._checked(trials, worst, "recorded", left_out)
-            except RecordingError:
-                if checker.mode == "replay":
-                    raise
-        return self._live(question)
+                drift = store.drift_of(answer, plain_inputs(given))
+            except RecordingError as error:
+                raise RecordingError(f"{error}{remark}") from None
+            yield AnsweredExample(key, given, replace(answer, drift=drift))
 
-    def _given(self, example: Example) -> Record:
-        return replace(self.call, args=example.args).given
-
-    def _live(self, question: Question) -> Checked:
+    def ask(self, reference: LiveReference, old: Recording | None) -> list[AnsweredExample]:
+        """Return the old recording's finds and then new examples, each with Julia's answer."""
         __tracebackhide__ = True
-        old = store.read_if_possible(self.path)
-        recovered = self._finds_in(old)
-        earlier = {example.choices: example for example in recovered.examples.values()}
-        fresh = examples.generated(self.strategies, self.count)
-        drawn = earlier | {example.choices: example for example in fresh}
-        trials = dict(zip(drawn, self._ask(question, list(drawn.values())), strict=True))
-        finds, worst = list(earlier), _worst(trials, list(earlier))
-        if worst is not None:
-            if worst not in finds:
-                smallest = self._shrunk(question, drawn[worst], trials)
-                drawn[smallest.choices] = smallest
-                finds.append(worst := smallest.choices)
-            trials[worst] = self.checker.with_evidence(trials[worst], question)
-        recording = self._as_one(question, trials, finds, drawn, recovered.set_aside)
-        moved = f"{len(trials)} examples, {len(finds)} of them finds"
-        if old is None and self.path.exists():
-            moved += "; the old recording could not be read, so any finds in it are lost"
-        self.checker.save(self.path, recording, moved)
-        return self._checked(trials, worst, "live", set_aside_lines(recovered.set_aside))
+        recovered = self._recover_finds(old)
+        finds = {example.choices: example for example in recovered.examples.values()}
+        fresh = drawing.draw(self._strategies, self._count)
+        self._drawn = finds | {example.choices: example for example in fresh}
+        self._set_aside = recovered.set_aside
+        self.finds = list(finds)
+        self.left_out += set_aside_lines(recovered.set_aside)
+        return self._ask_about(reference, list(self._drawn.values()))
 
-    def _finds_in(self, recording: Recording | None) -> Recovered:
-        """Return the recording's finds as examples. One of a check, or none, has no finds."""
+    def shrink(self, reference: LiveReference, key: bytes) -> bytes:
+        """Simplify a failing example for a limited time, and keep the simplest as a find."""
+        deadline = time.monotonic() + _SHRINKING_SECONDS
+        start = Badness.of(self.trials[key])
+        seen = dict(self.trials)
+
+        def fails_as_badly(example: Example) -> bool:
+            if example.choices not in seen:
+                if time.monotonic() > deadline:
+                    return False
+                try:
+                    (answered,) = self._ask_about(reference, [example])
+                except JuliaError:
+                    return False
+                seen[example.choices] = run_trial(self.call, answered.given, answered.recording)
+            trial = seen[example.choices]
+            badness = Badness.of(trial)
+            # It must stay about as bad, or it would end at the edge of the tolerance.
+            return (
+                trial.differs
+                and badness.either_throws == start.either_throws
+                and badness.digits <= start.digits + 1
+            )
+
+        simplest = drawing.shrink(self._strategies, self._drawn[key], fails_as_badly)
+        self._drawn[simplest.choices] = simplest
+        self.trials[simplest.choices] = seen[simplest.choices]
+        self.finds.append(simplest.choices)
+        return simplest.choices
+
+    def pack(
+        self, answers: Mapping[bytes, Recording], old: Recording | None
+    ) -> tuple[Recording, str]:
+        """Return a recording whose result holds every example, and a line that counts them."""
+        search = Record(
+            strategies=self._fingerprint(self._drawn),
+            hypothesis=hypothesis.__version__,
+            trials=[
+                _entry_for(key, answer, is_find=key in self.finds)
+                for key, answer in answers.items()
+            ],
+        )
+        if self._set_aside:
+            search["set_aside"] = self._set_aside
+        first = next(iter(answers.values()))
+        recording = replace(
+            first, inputs=self.stored_inputs, result=search, effects={}, arbiter=None, probes=None
+        )
+        news = f"{len(answers)} examples, {len(self.finds)} of them finds"
+        if old is None and self.path.exists():
+            news += "; the old recording could not be read, so any finds in it are lost"
+        return recording, news
+
+    def conclude(self, source: str) -> tuple[Trial, str | None]:
+        """Return the worst failure and its message, or else the trial that came closest to one."""
+        worst = self.worst()
+        if worst is not None:
+            return self.trials[worst], self._failure_message(worst, source)
+        total = len(self.trials)
+        telling = [trial for trial in self.trials.values() if _compares_a_value(trial)]
+        if not telling:
+            raise ParityError(
+                f"nothing was compared: on all {total} examples, both sides throw or give "
+                "no number to compare"
+            )
+        self._require_options_apply(telling)
+        if idle := total - len(telling):
+            self.left_out.append(f"{idle} of {total} examples, on which both throw or give nothing")
+        unjudged = sum(not trial.judgement.oracle.judged_fields for trial in telling)
+        if self.call.oracle and unjudged:
+            self.left_out.append(
+                f"the oracle, on {unjudged} examples where it raised, gave NaN or lacks the digits"
+            )
+        return min(telling, key=Badness.of), None
+
+    def _fingerprint(self, drawn: Mapping[bytes, Example]) -> str:
+        return drawing.fingerprint(self._strategies, self._scope, drawn.values())
+
+    def _recover_finds(self, recording: Recording | None) -> RecoveredFinds:
+        """Return the recording's finds as examples. That of a check has none."""
         search = recording.result if recording else None
         if not (isinstance(search, dict) and "hypothesis" in search):
-            return Recovered({}, [])
-        return recover(search, self.strategies, relative(self.path, Path.cwd()))
+            return RecoveredFinds({}, [])
+        return recover_finds(search, self._strategies, relative(self.path, Path.cwd()))
 
-    def _ask(self, question: Question, drawn: list[Example]) -> list[Trial]:
+    def _ask_about(self, reference: LiveReference, drawn: list[Example]) -> list[AnsweredExample]:
+        """Ask Julia in one batch. If its code fails, name the first example on which it does."""
         __tracebackhide__ = True
-        given = list(map(self._given, drawn))
-        inputs = list(map(arguments.plain_inputs, given))
+        given = [self.call.given(example.args) for example in drawn]
+        inputs = [plain_inputs(arguments) for arguments in given]
         try:
-            answers = self.checker.ask(self.call, question, inputs)
+            answers = reference.ask(inputs)
         except JuliaError as error:
             if len(drawn) == 1:
                 raise JuliaError(f"{error}\ninputs: {brief(inputs[0]['args'])}") from None
             if not isinstance(error, JuliaCodeError):  # a crash or a time-out is too slow to repeat
                 raise
-            return [trial for example in drawn for trial in self._ask(question, [example])]
-        return [tried(self.call, *pair) for pair in zip(given, answers, strict=True)]
-
-    def _shrunk(self, question: Question, start: Example, trials: dict[bytes, Trial]) -> Example:
-        """It must stay about as bad, or it would end at the edge of the tolerance."""
-        deadline, badness = time.monotonic() + _SHRINKING_SECONDS, _badness(trials[start.choices])
-        seen = dict(trials)
-
-        def fails(example: Example) -> bool:
-            if example.choices not in seen:
-                if time.monotonic() > deadline:
-                    return False
-                try:
-                    (seen[example.choices],) = self._ask(question, [example])
-                except JuliaError:
-                    return False
-            kind, digits = _badness(trial := seen[example.choices])
-            return trial.differs and kind == badness[0] and digits <= badness[1] + 1
-
-        smallest = examples.shrunk(self.strategies, start, fails)
-        trials[smallest.choices] = seen[smallest.choices]
-        return smallest
-
-    def _as_one(
-        self,
-        question: Question,
-        trials: dict[bytes, Trial],
-        finds: list[bytes],
-        drawn: dict[bytes, Example],
-        set_aside: list[Record],
-    ) -> Recording:
-        stored = [
-            Record(
-                choices=base64.b64encode(choices).decode(),
-                inputs=Record(args=trial.recording.inputs["args"]),  # the question has the kwargs
-                **{
-                    part: value
-                    for part in store.ANSWER_PARTS
-                    if (value := getattr(trial.recording, part)) is not None
-                    and (part == "result" or value)
-                },
-                **({"is_find": True} if choices in finds else {}),
-            )
-            for choices, trial in trials.items()
+            return [one for example in drawn for one in self._ask_about(reference, [example])]
+        return [
+            AnsweredExample(example.choices, arguments, answer)
+            for example, arguments, answer in zip(drawn, given, answers, strict=True)
         ]
-        search = Record(
-            strategies=examples.fingerprint(self.strategies, self.scope, drawn.values()),
-            hypothesis=hypothesis.__version__,
-            trials=stored,
-        )
-        if set_aside:
-            search["set_aside"] = set_aside
-        first = next(iter(trials.values())).recording
-        return replace(
-            first, inputs=question.inputs, result=search, effects={}, arbiter=None, probes=None
-        )
 
-    def _replay(self, question: Question) -> tuple[dict[bytes, Trial], list[bytes], list[str]]:
-        __tracebackhide__ = True
-        checker = self.checker
-        whole = checker.load(self.path, question)
-        left_out = store.left_unchecked(whole, checker.folder)
-        stored = {base64.b64decode(entry["choices"]): entry for entry in whole.result["trials"]}
-        drawable = [choices for choices in stored if not is_rebuilt(choices)]
-        drawn, trials = examples.redrawn(self.strategies, drawable), {}
-        if whole.result["strategies"] != examples.fingerprint(
-            self.strategies, self.scope, drawn.values()
-        ):
-            if whole.result["hypothesis"] == hypothesis.__version__ or checker.mode == "update":
-                raise checker.stale(self.path, "the strategies have changed")
-            left_out.append(
-                "edits to the strategies, which this version of Hypothesis prints another way"
-            )
-        drawn |= self._finds_in(whole).examples
-        versions = _other_hypothesis(whole)
-        for choices, entry in stored.items():
-            if choices not in drawn:
-                reason = f"the strategies no longer make its examples{versions}"
-                raise checker.stale(self.path, reason)
-            given = self._given(drawn[choices])
-            parts: dict[str, Any] = {part: entry.get(part) for part in store.ANSWER_PARTS} | {
-                "effects": entry.get("effects", {}),
-                "inputs": Record(entry["inputs"], kwargs=whole.inputs.get("kwargs", Record())),
-            }
-            recording = replace(whole, **parts)
-            try:
-                drift = store.drift_of(recording, arguments.plain_inputs(given))
-            except RecordingError as error:
-                raise RecordingError(
-                    store.complaint(self.path, f"{error}{versions}", checker.fix)
-                ) from None
-            trials[choices], notes = checker.replayed(
-                self.call, given, replace(recording, drift=drift), self.path
-            )
-            left_out = left_out or notes[:1]
-        finds = [choices for choices, entry in stored.items() if entry.get("is_find")]
-        return trials, finds, left_out + set_aside_lines(whole.result.get("set_aside", []))
-
-    def _checked(
-        self, trials: dict[bytes, Trial], worst: bytes | None, source: str, left_out: list[str]
-    ) -> Checked:
-        if worst is not None:
-            checked, failing = (
-                trials[worst].checked(source, left_out),
-                sum(trial.differs for trial in trials.values()),
-            )
-            lines = [
-                str(checked.failure),
-                f"{failing} of {len(trials)} examples fail. To keep this one as a test:",
-                self._as_check(trials[worst]),
-            ]
-            if is_rebuilt(worst):
-                lines.append(
-                    "Another version of Hypothesis found it. If the strategies now rule it out, "
-                    f"delete {relative(self.path, Path.cwd())} and record the hunt again."
-                )
-            return checked._replace(failure="\n".join(lines))
-        telling = [trial for trial in trials.values() if _is_telling(trial)]
-        if not telling:
-            raise ParityError(
-                f"nothing was compared: on all {len(trials)} examples, both sides throw or give "
-                "no number to compare"
-            )
-        self._require_rules_apply(telling)
-        if idle := len(trials) - len(telling):
-            left_out = [
-                *left_out,
-                f"{idle} of {len(trials)} examples, on which both throw or give nothing",
-            ]
-        unjudged = sum(not trial.by_oracle.judged_fields for trial in telling)
-        if self.call.oracle and unjudged:
-            left_out = [
-                *left_out,
-                f"the oracle, on {unjudged} examples where it raised, gave NaN or lacks the digits",
-            ]
-        return min(telling, key=_badness).checked(source, left_out)._replace(failure=None)
-
-    def _require_rules_apply(self, trials: list[Trial]) -> None:
-        """One example need not show a rule's field or its difference, but some must."""
-        if self.call.oracle and not any(trial.by_oracle.judged_fields for trial in trials):
-            replace(trials[0], call=replace(self.call, is_hunt=False)).by_oracle  # noqa: B018 - raises its error
+    def _require_options_apply(self, trials: list[Trial]) -> None:
+        """Raise ParityError if the oracle, or a rule in `fields`, applies to no example at all."""
+        if self.call.oracle and not any(trial.judgement.oracle.judged_fields for trial in trials):
+            # Outside a hunt, judging an example raises the error that says why.
+            alone = replace(trials[0], call=replace(self.call, is_hunt=False))
+            assign_blame(alone.call, alone.given, alone.recording, alone.run, alone.comparison)
+        comparisons = [trial.comparison for trial in trials]
         for name in self.call.rules:
-            if all(name in trial.comparison.unused for trial in trials):
+            with_field = [comparison for comparison in comparisons if name not in comparison.unused]
+            if not with_field:
                 raise ParityError(f"fields names {name!r}, which no example's result has")
-            if all(name in (*trial.comparison.gone, *trial.comparison.unused) for trial in trials):
+            if all(name in comparison.gone for comparison in with_field):
                 raise ParityError(
                     f"{name} is declared to differ, but always agrees; remove the declaration"
                 )
 
-    def _as_check(self, trial: Trial) -> str:
-        call = self.call
-        words = [
-            repr(call.reference),
-            function_source(call.port, self.scope) or "port",
-            *map(as_source, trial.given["args"]),
+    def _failure_message(self, worst: bytes, source: str) -> str:
+        failing = sum(trial.differs for trial in self.trials.values())
+        lines = [
+            failure_message(self.trials[worst], source),
+            f"{failing} of {len(self.trials)} examples fail. To keep this one as a test:",
+            f"    {_check_to_paste(self.trials[worst], self._scope)}",
         ]
-        if call.kwargs:
-            words.append(f"kwargs={as_source(dict(call.kwargs))}")
-        if call.digits != DEFAULT_DIGITS:
-            words.append(f"digits={call.digits}")
-        if call.rules:
-            words.append("fields=fields")
-        if call.arbiter:
-            words.append("arbiter=True")
-        if call.depends:
-            words.append(f"depends={list(map(str, call.depends))}")
-        if call.oracle:
-            words.append(f"oracle={function_source(call.oracle, self.scope) or 'oracle'}")
-        return f"    julia_parity.check({', '.join(words)})"
+        if is_rebuilt(worst):
+            lines.append(
+                "Another version of Hypothesis found it. If the strategies now rule it out, "
+                f"delete {relative(self.path, Path.cwd())} and record the hunt again."
+            )
+        return "\n".join(lines)
 
 
-def _other_hypothesis(recording: Recording) -> str:
-    """Return a remark that names both versions, if another Hypothesis drew the examples."""
-    then, now = recording.result["hypothesis"], hypothesis.__version__
-    return "" if then == now else f" (Hypothesis {then} drew them, and this is {now})"
-
-
-def _badness(trial: Trial) -> tuple[bool, float]:
-    """Lowest for the worst. A wrong number comes before an exception, which is often meant."""
-    comparison = trial.comparison
-    failing = [field.digits for field in comparison.failures or comparison.fields]
-    return trial.is_refusal, 0.0 if trial.refereed and not comparison.failures else min(
-        failing, default=0.0
+def _entry_for(choices: bytes, answer: Recording, *, is_find: bool) -> Record:
+    """Return one example as a hunt's recording stores it, with no empty parts."""
+    entry = Record(
+        choices=base64.b64encode(choices).decode(),
+        inputs=Record(args=answer.inputs["args"]),  # the keywords are stored once for all
     )
+    for part in store.ANSWER_PARTS:
+        value = getattr(answer, part)
+        if value is not None and (part == "result" or value):
+            entry[part] = value
+    if is_find:
+        entry["is_find"] = True
+    return entry
 
 
-def _worst(trials: dict[bytes, Trial], finds: list[bytes]) -> bytes | None:
-    """A known find comes first."""
-    failing = [choices for choices, trial in trials.items() if trial.differs]
-    return min(
-        failing,
-        key=lambda choices: (
-            choices not in finds,
-            trials[choices].is_refusal,
-            int(_badness(trials[choices])[1]),
-            len(choices),
-        ),
-        default=None,
-    )
+def _answer_in(entry: Mapping[str, Any], whole: Recording) -> Recording:
+    """Return one entry of a hunt's recording as the recording that a check of it would have."""
+    parts: dict[str, Any] = {part: entry.get(part) for part in store.ANSWER_PARTS}
+    parts["effects"] = entry.get("effects", {})
+    inputs = Record(entry["inputs"], kwargs=whole.inputs.get("kwargs", Record()))
+    return replace(whole, inputs=inputs, **parts)
 
 
-def _is_telling(trial: Trial) -> bool:
-    if trial.is_refusal or trial.compares_nothing():
+def _compares_a_value(trial: Trial) -> bool:
+    """Return whether the trial compared anything but NaN and missing values."""
+    if trial.either_throws or trial.compares_nothing:
         return False
     arrays = (field.pair.left for field in trial.comparison.fields if not field.pair.mismatch)
     return any(np.ma.filled(cells == cells, False).any() for cells in arrays)
+
+
+def _check_to_paste(trial: Trial, scope: Mapping[str, Any]) -> str:
+    """Return the source of a `check` of this one example, for a file with the globals `scope`."""
+    call = trial.call
+    words = [
+        repr(call.reference),
+        function_source(call.port, scope) or "port",
+        *map(as_source, trial.given["args"]),
+    ]
+    if call.kwargs:
+        words.append(f"kwargs={as_source(dict(call.kwargs))}")
+    if call.digits != DEFAULT_DIGITS:
+        words.append(f"digits={call.digits}")
+    if call.rules:
+        words.append("fields=fields")
+    if call.arbiter:
+        words.append("arbiter=True")
+    if call.depends:
+        words.append(f"depends={list(map(str, call.depends))}")
+    if call.oracle:
+        words.append(f"oracle={function_source(call.oracle, scope) or 'oracle'}")
+    return f"julia_parity.check({', '.join(words)})"

@@ -4,7 +4,8 @@ import contextlib
 import itertools
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -14,8 +15,8 @@ from numpy.typing import NDArray
 
 from parity.compare.fields import Comparison
 from parity.compare.walking import cells_in, revised
-from parity.engine import arguments
 from parity.engine.calls import Call
+from parity.engine.port_runs import PortRun, plain_inputs, run_port
 from parity.errors import ParityError
 from parity.recordings.input_changes import is_same
 from parity.recordings.store import Recording
@@ -28,72 +29,97 @@ from parity.values.widening import Widener, Widening
 _DIGITS = 50
 
 
-class Findings(NamedTuple):
-    rulings: dict[str, Ruling]  # on each field that fails
-    judged_fields: set[str]
-    left_out: list[str]
+@dataclass
+class OracleOpinion:
+    """What the oracle says of one trial. It is empty if there is no oracle."""
+
+    rulings: dict[str, Ruling] = field(default_factory=dict)  # on each field that fails
+    judged_fields: set[str] = field(default_factory=set)
+    left_out: list[str] = field(default_factory=list)
 
 
-class _Answer(NamedTuple):
-    run: arguments.Run
+class _OracleRun(NamedTuple):
+    """One call of the oracle, and how precisely it computed."""
+
+    run: PortRun
     widening: Widening | None  # None if it took only the arguments as they are
     is_precise: bool  # no number passed through float64 on its way to the result
 
 
-def judge(
-    call: Call, given: Record, recording: Recording, run: arguments.Run, comparison: Comparison
-) -> Findings:
-    """Hold both sides to the oracle, in the digits that it has."""
-    answer = _first_answer(call, given)
-    if isinstance(answer.run.result, Exception):  # in a hunt, it then has no opinion
-        return Findings({}, set(), [])
-    claimed = exact = (answer.run.result, answer.run.changed)
-    if not answer.is_precise:
-        exact = _with_sure_cells(call, given, answer)
-    lack = f"it computes in float64, and may lack {call.digits:g} digits"
-    left_out = [] if is_same(claimed, exact) else [f"the oracle, where {lack}"]
-
-    def rule(result: Any, changed: dict[str, Any]) -> tuple[dict[str, Ruling], set[str]]:
-        sides = (
-            ("Julia", recording.result, run.before | (recording.effects or {})),
-            ("Python", run.result, run.after),
+def consult_oracle(
+    call: Call, given: Record, recording: Recording, run: PortRun, comparison: Comparison
+) -> OracleOpinion:
+    """Hold both sides to the call's oracle, in the digits that it has."""
+    if not call.oracle:
+        return OracleOpinion()
+    if any(compared.pair.models for compared in comparison.fields):
+        raise ParityError(
+            "a fitted model has its own referee; to use an oracle, return the model's numbers"
         )
-        julia, python = (
-            third_opinion.against(
-                result, own, call.digits, call.rules, name,
-                {key: (value, after[key]) for key, value in changed.items()},
-            )
-            for name, own, after in sides
-        )  # fmt: skip
-        return third_opinion.oracle_rulings(comparison, julia, python)
+    oracle = _run_on_widest_arguments(call, given)
+    if oracle.run.has_raised:  # in a hunt, it then has no opinion
+        return OracleOpinion()
 
-    rulings, judged = rule(*exact)
-    if rulings:
-        closer = _answer(call, given, answer.widening, 2 * _DIGITS).run.result
-        rulings, judged = rule(revised(_with_zeros, exact[0], closer), exact[1])
+    claimed = (oracle.run.result, oracle.run.changed)
+    result, changed = claimed if oracle.is_precise else _drop_unsure_cells(call, given, oracle)
+    rulings, judged = _judge_sides(call, recording, run, comparison, result, changed)
+    if rulings:  # before a side is faulted, see whether more precision changes the oracle's mind
+        closer = _run_oracle(call, given, oracle.widening, 2 * _DIGITS).run.result
+        settled = revised(_settle_zeros, result, closer)
+        rulings, judged = _judge_sides(call, recording, run, comparison, settled, changed)
+
+    lacks_digits = not is_same(claimed, (result, changed))
+    lack = f"it computes in float64, and may lack {call.digits:g} digits"
     if not judged and not call.is_hunt:
-        if not left_out:
+        if not lacks_digits:
             raise ParityError("the oracle gives no value to judge by")
         if not comparison.failures:
             raise ParityError(
                 f"the oracle can't judge: {lack}. Compute it with mpmath's functions, and not "
                 "with those of math, NumPy or scipy"
             )
-    return Findings(rulings, judged, left_out)
+    return OracleOpinion(rulings, judged, [f"the oracle, where {lack}"] if lacks_digits else [])
 
 
-def _first_answer(call: Call, given: Record) -> _Answer:
-    """Give the oracle the widest arguments that it takes."""
+def _judge_sides(
+    call: Call,
+    recording: Recording,
+    run: PortRun,
+    comparison: Comparison,
+    result: Any,
+    changed: dict[str, Any],
+) -> tuple[dict[str, Ruling], set[str]]:
+    """Return the rulings and the judged fields, for an oracle's result and changed arguments."""
+
+    def compare_side(name: str, own_result: Any, after: dict[str, Any]) -> third_opinion.Fields:
+        arguments = {key: (value, after[key]) for key, value in changed.items()}
+        return third_opinion.compare_with_third(
+            result, own_result, call.digits, call.rules, name, arguments
+        )
+
+    julia = compare_side("Julia", recording.result, run.before | (recording.effects or {}))
+    python = compare_side("Python", run.result, run.after)
+    return third_opinion.oracle_rulings(comparison, julia, python)
+
+
+def _run_on_widest_arguments(call: Call, given: Record) -> _OracleRun:
+    """Run the oracle with as many of the numbers in mpmath's types as it accepts."""
     for widening in sorted(Widening, reverse=True):
-        answer = _answer(call, given, widening, _DIGITS)
-        if not isinstance(answer.run.result, Exception):
-            return answer
-    return _answer(call, given, None, _DIGITS, may_raise=not call.is_hunt)
+        oracle = _run_oracle(call, given, widening, _DIGITS)
+        if not oracle.run.has_raised:
+            return oracle
+    return _run_oracle(call, given, None, _DIGITS, catches_errors=call.is_hunt)
 
 
-def _answer(
-    call: Call, given: Record, widening: Widening | None, digits: int, *, may_raise: bool = False
-) -> _Answer:
+def _run_oracle(
+    call: Call,
+    given: Record,
+    widening: Widening | None,
+    digits: int,
+    *,
+    catches_errors: bool = True,
+) -> _OracleRun:
+    """Run the oracle once, with mpmath set to at least `digits`."""
     assert call.oracle
     oracle = np.vectorize(call.oracle, otypes=[object]) if call.is_broadcast else call.oracle
     rounded: set[complex] = set()
@@ -104,20 +130,20 @@ def _answer(
 
     with mpmath.workdps(max(mpmath.mp.dps, digits)):
         widener = Widener(widening) if widening else None
-        values = widener.widened(given) if widener else given
-        run = arguments.run(watched, values, () if may_raise else (Exception,))
+        arguments = widener.widened(given) if widener else given
+        run = run_port(watched, arguments, catches_errors=catches_errors)
     is_wide = widener is not None and not widener.has_left_numbers
     # Rounding the result itself loses nothing.
     is_precise = is_wide and (not rounded or rounded <= set(cells_in(run.result)))
-    return _Answer(run, widening, is_precise)
+    return _OracleRun(run, widening, is_precise)
 
 
 @contextlib.contextmanager
 def _noting_conversions(rounded: set[complex]) -> Iterator[None]:
-    """Note each float that is made of an mpmath number, as `math.log` makes one."""
+    """Add to `rounded` each float that is made of an mpmath number, as `math.log` makes one."""
 
-    def noting(convert: Any) -> Any:
-        def converted(number: Any) -> Any:
+    def noting(convert: Callable[[Any], complex]) -> Callable[[Any], complex]:
+        def converted(number: Any) -> complex:
             result = convert(number)
             # mpmath's own conversions only estimate how much work is needed.
             if not sys._getframe(1).f_globals.get("__name__", "").startswith("mpmath."):
@@ -133,22 +159,23 @@ def _noting_conversions(rounded: set[complex]) -> Iterator[None]:
         yield
 
 
-def _with_sure_cells(call: Call, given: Record, answer: _Answer) -> Any:
+def _drop_unsure_cells(call: Call, given: Record, oracle: _OracleRun) -> Any:
     """Return the oracle's result and changed arguments, less the cells that it may have wrong."""
-    changed = answer.run.changed
+    changed = oracle.run.changed
 
     def run_on(inputs: Any) -> Any:
         with warnings.catch_warnings(action="ignore"):
-            run = _answer(call, with_numbers(given, inputs), answer.widening, _DIGITS).run
-        if isinstance(run.result, Exception):
+            run = _run_oracle(call, with_numbers(given, inputs), oracle.widening, _DIGITS).run
+        if run.has_raised:
             return None
         return run.result, {name: run.after[name] for name in changed}
 
-    inputs = arguments.plain_inputs(given)
-    return float_oracles.with_sure_cells((answer.run.result, changed), run_on, inputs, call.digits)
+    claimed = (oracle.run.result, changed)
+    return float_oracles.drop_unsure_cells(claimed, run_on, plain_inputs(given), call.digits)
 
 
-def _with_zeros(first: NDArray[Any], closer: NDArray[Any]) -> NDArray[Any]:
-    """What shrinks as the precision grows is the oracle's own rounding of a zero."""
+def _settle_zeros(first: NDArray[Any], closer: NDArray[Any]) -> NDArray[Any]:
+    """Return the more precise cells, with zero for each that shrank as the precision grew."""
+    # Such a cell is the oracle's own rounding of a zero.
     settled = np.where(np.abs(closer) < np.abs(first) * 1e-20, 0, closer)
     return np.where(np.isnan(first), first, settled)

@@ -1,12 +1,8 @@
-"""The `julia_parity` fixture. A run that doesn't use it imports nothing heavy.
-
-It loads into every pytest run, so it uses nothing at import that an old pytest lacks.
-"""
+"""The `julia_parity` fixture, and the plugin's command-line options."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -15,26 +11,31 @@ import pytest
 from parity.errors import ParityError
 from parity.files import clear_report
 from parity.paths import command_line, relative
-from parity.plugin.journal import Journal
-from parity.plugin.run import Run, name_of, reports_wanted, write_reports
+from parity.plugin.reports import reports_wanted, write_reports
+from parity.plugin.run import RunTracker, name_in_file
+from parity.plugin.run_log import RunLog
 from parity.recordings import locations
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-    from parity.engine.calls import Call, Checked, Options
+    from parity.engine.calls import CheckOptions
     from parity.engine.checks import Checker
+    from parity.engine.examples import Examples
 
-_RUN = "julia-parity-run"
+_TRACKER = "julia-parity-run"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add the plugin's options."""
     group = parser.getgroup("julia-parity")
     group.addoption(
-        "--julia", choices=("replay", "update", "record", "live"), default="replay",
+        "--julia",
+        choices=("replay", "update", "record", "live"),
+        default="replay",
         help="replay the recordings (default), update those that are missing or stale, "
         "record them all, or ask Julia and leave them alone",
-    )  # fmt: skip
+    )
     group.addoption("--julia-project", metavar="DIR", help="the Julia project with your packages")
     group.addoption("--parity-html", metavar="OUT", help="write a page for a reviewer")
     group.addoption("--parity-json", metavar="OUT", help="write the same report as JSON")
@@ -46,6 +47,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
+    """Clear an earlier run's reports, and write failing ones if a conftest.py can't be loaded."""
     reports = reports_wanted(early_config.known_args_namespace, early_config.invocation_params.dir)
     try:
         for kind, path in reports.items():
@@ -54,11 +56,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         raise pytest.UsageError(str(error)) from None
     outcome = yield
     if reports and outcome.excinfo:
-        write_reports(reports, Journal(failures=[str(outcome.excinfo[1])]), passed=False)
+        _, exception, _ = outcome.excinfo
+        write_reports(reports, RunLog(failures=[str(exception)]), passed=False)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(Run(config), _RUN)
+    """Begin to track the run."""
+    config.pluginmanager.register(RunTracker(config), _TRACKER)
 
 
 @pytest.fixture
@@ -66,78 +70,165 @@ def julia_parity(request: pytest.FixtureRequest) -> JuliaParity:
     """Check a port against a Julia function: `julia_parity.check(reference, port, *args)`."""
     if not hasattr(pytest, "version_tuple"):
         pytest.fail(f"julia_parity needs pytest 7 or later, not {pytest.__version__}", False)
-    run = request.config.pluginmanager.get_plugin(_RUN)
-    assert isinstance(run, Run)
-    return JuliaParity(request.node, run)
+    tracker = request.config.pluginmanager.get_plugin(_TRACKER)
+    assert isinstance(tracker, RunTracker)
+    return JuliaParity(request.node, tracker)
 
 
 class JuliaParity:
-    def __init__(self, test: pytest.Item, run: Run) -> None:
-        self._test, self._run = test, run
-        run.checks_begun[test] = 0
+    """What the `julia_parity` fixture gives a test: `check` and `hunt`.
+
+    Both replay Julia's answers from the folder julia_recordings beside the test file, and so need
+    no Julia. `pytest --julia=update` records those that are missing or stale.
+    """
+
+    def __init__(self, test: pytest.Item, tracker: RunTracker) -> None:
+        self._test, self._tracker = test, tracker
+        tracker.checks_begun[test] = 0
 
     def check(
-        self, reference: str, port: Callable[..., Any], *args: Any, **options: Unpack[Options]
+        self, reference: str, port: Callable[..., Any], *args: Any, **options: Unpack[CheckOptions]
     ) -> None:
-        """Fail unless `port(*args)` does what "file.jl:function" or "Package:function" does."""
-        __tracebackhide__ = True
-        self._judge(reference, port, args, options, lambda checker, *rest: checker.check(*rest))
+        """Fail the test unless `port(*args)` does what a Julia function does.
 
-    def hunt(
-        self, reference: str, port: Callable[..., Any], *strategies: SearchStrategy[Any],
-        examples: int = 200, **options: Unpack[Options],
-    ) -> None:  # fmt: skip
-        """Like `check`, on arguments drawn from Hypothesis strategies. It shrinks what it finds."""
-        __tracebackhide__ = True
-        from parity.engine.hunts import Hunt
+        The results are compared field by field, and so is each argument that a side changes.
 
-        def search(checker: Checker, call: Call, path: Path) -> Checked:
-            scope = vars(getattr(self._test, "module", None) or pytest)
-            hunting = replace(call, is_hunt=True)
-            return Hunt(checker, hunting, strategies, examples, scope, path).run()
+            julia_parity.check("Statistics:median", np.median, [1.0, 5.0, 2.0])
 
-        self._judge(reference, port, (), options, search, is_hunt=True)
+        Args:
+            reference: The Julia function, as "file.jl:function" or "Package:function". The path is
+                relative to the test file. A final dot broadcasts the function, and an expression
+                such as "Base:x -> 2x" may stand for its name.
+            port: The Python function.
+            *args: The positional arguments, of which each side gets its own copy. With
+                `parity.Both`, each side gets a value of its own.
+            **options: Any of the following.
+            kwargs: A mapping of keyword arguments for both sides.
+            digits: The significant digits that every element must share, from 1 to 17. The
+                default is 9.
+            fields: A `parity.Tolerance`, `Differs` or `UpTo` for each field that may differ, by its
+                name. "result" names the whole result.
+            raises: Requires both sides to refuse the input. It is a Python exception, the name of a
+                Julia one, or a tuple of them. A side with none named may throw any exception but
+                those that show broken code, such as NameError.
+            oracle: A high-precision Python function of the same arguments, which get mpmath's
+                types where it accepts them. It judges both sides, even if they agree.
+            arbiter: If true, Julia also runs in BigFloat when the sides agree, and the check fails
+                if both are off.
+            depends: One or more further files whose change makes the recording stale, relative to
+                the test file. It is for those that only C code or a subprocess reads.
 
-    def _judge(
-        self, reference: str, port: Callable[..., Any], args: tuple[Any, ...], options: Options,
-        judge: Callable[[Checker, Call, Path], Checked], *, is_hunt: bool = False,
-    ) -> None:  # fmt: skip
+        Raises:
+            pytest.fail.Exception: The sides differ, nothing was compared, the recording is missing
+                or stale, or Julia could not answer.
+            ValueError: `digits` is out of range.
+            Exception: Whatever the port raises, unless a refusal was expected.
+        """
         __tracebackhide__ = True
         from parity.engine.calls import Call
-        from parity.engine.checks import Checker
+        from parity.engine.examples import GivenExample
 
-        test, run, settings = self._test, self._run, self._test.config.option
-        run.checks_begun[test] = number = run.checks_begun[test] + 1
-        label, folder = test.nodeid + (f" #{number}" if number > 1 else ""), test.path.parent
-        with run.following_check(label, str(reference)) as note:
+        def make_examples(path: Path) -> Examples:
+            return GivenExample(Call.of(str(reference), port, args, **options), path)
+
+        self._judge(str(reference), make_examples)
+
+    def hunt(
+        self,
+        reference: str,
+        port: Callable[..., Any],
+        *strategies: SearchStrategy[Any],
+        examples: int = 200,
+        **options: Unpack[CheckOptions],
+    ) -> None:
+        """Fail the test if `port` differs from a Julia function on arguments drawn by Hypothesis.
+
+        With live Julia, the worst failing example is simplified, and tried again in every later
+        hunt. The message gives it as a `check` to paste. Two sides that both refuse an example
+        agree on it.
+
+            julia_parity.hunt("Base:exp", np.exp, st.floats(-5, 5))
+
+        Args:
+            reference: The Julia function, as "file.jl:function" or "Package:function", or in
+                another of the forms that `check` takes.
+            port: The Python function.
+            *strategies: One Hypothesis strategy for each positional argument. Use `st.just` for a
+                fixed value.
+            examples: The most examples to draw, from 1 to 100,000.
+            **options: Any of the following, which `check` describes in full.
+            kwargs: A mapping of keyword arguments, the same in every example.
+            digits: The significant digits that must agree, from 1 to 17. The default is 9.
+            fields: A `parity.Tolerance`, `Differs` or `UpTo` by field name. Each must apply to at
+                least one example.
+            raises: The Python exceptions, and names of Julia's, that count as refusing an example.
+                No example has to be refused.
+            oracle: A high-precision Python function that judges both sides. It has no opinion on
+                an example on which it raises.
+            arbiter: If true, every example is also held to Julia's run in BigFloat.
+            depends: One or more further files whose change makes the recording stale.
+
+        Raises:
+            pytest.fail.Exception: The sides differ on an example, no example compared anything, the
+                recording is missing or stale, or Julia could not answer.
+            ValueError: `digits` is out of range.
+        """
+        __tracebackhide__ = True
+        from parity.engine.calls import Call
+        from parity.engine.hunts import DrawnExamples
+
+        def make_examples(path: Path) -> Examples:
+            call = Call.of(str(reference), port, (), **options)
+            scope = vars(getattr(self._test, "module", None) or pytest)  # a doctest has no module
+            return DrawnExamples(call, path, strategies, examples, scope)
+
+        self._judge(str(reference), make_examples)
+
+    def _judge(self, reference: str, make_examples: Callable[[Path], Examples]) -> None:
+        """Run the test's next check or hunt, log what came of it, and fail the test if it fails.
+
+        `make_examples` takes the recording's path. It is called once the check has its row in the
+        report, so that a bad option shows there too.
+        """
+        __tracebackhide__ = True
+        test, tracker = self._test, self._tracker
+        tracker.checks_begun[test] += 1
+        number = tracker.checks_begun[test]
+        label = test.nodeid if number == 1 else f"{test.nodeid} #{number}"
+        with tracker.following_check(label, reference) as row:
             try:
-                checker = Checker(
-                    settings.julia, run.julia_for(folder), folder, run.project, self._fix(),
-                    on_recorded=lambda moved: run.pending.recorded.append(f"{label}: {moved}"),
-                )  # fmt: skip
-                call = Call.of(str(reference), port, args, **options)
-                checked = judge(checker, call, locations.path_of(test.path, name_of(test), number))
-                if run.reports:
-                    from parity.plugin.review import note_of
+                checker = self._make_checker(label)
+                examples = make_examples(locations.path_of(test.path, name_in_file(test), number))
+                row.fill_from(checker.judge(examples))
+                if test.config.option.parity_time and row.is_live and not examples.call.may_refuse:
+                    from parity.engine.timing import compare_times
 
-                    note.update(note_of(label, call, checked))
-                if (
-                    settings.parity_time
-                    and checked.source.startswith("live")
-                    and not (call.raises or is_hunt)
-                ):
-                    from parity.engine.timing import timed
-
-                    run.pending.times.append(f"{label}: {timed(checker, call)}")
+                    tracker.pending.times.append(
+                        f"{label}: {compare_times(checker, examples.call)}"
+                    )
             except (ParityError, OSError) as error:
                 raise pytest.fail.Exception(str(error), pytrace=False) from None
-        run.pending.left_out += [f"{label}: {part}" for part in checked.left_out]
-        if checked.failure:
-            pytest.fail(checked.failure, pytrace=False)
+        tracker.pending.left_out += [f"{label}: {part}" for part in row.left_out]
+        if row.failure:
+            pytest.fail(row.failure, pytrace=False)
 
-    def _fix(self) -> str:
-        project = self._test.config.option.julia_project
+    def _make_checker(self, label: str) -> Checker:
+        from parity.engine.checks import Checker
+
+        tracker, folder = self._tracker, self._test.path.parent
+        return Checker(
+            mode=self._test.config.option.julia,
+            julia=tracker.julia_for(folder),
+            folder=folder,
+            project=tracker.project,
+            fix=self._update_command(),
+            on_recorded=lambda news: tracker.pending.recorded.append(f"{label}: {news}"),
+            lists_fields=bool(tracker.reports),
+        )
+
+    def _update_command(self) -> str:
+        """Return the command that updates the recordings of this test's file."""
         words = ["pytest", "--julia=update"]
-        if project:
+        if project := self._test.config.option.julia_project:
             words.append(f"--julia-project={project}")
-        return command_line([*words, relative(self._test.path, self._run.start)])
+        return command_line([*words, relative(self._test.path, self._tracker.start)])

@@ -3,56 +3,64 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import traceback
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from parity.files import write_atomically
 from parity.paths import relative
 from parity.plugin.capture import uncaptured
-from parity.plugin.journal import Journal, Note, begun_note
+from parity.plugin.reports import reports_wanted, write_reports
+from parity.plugin.run_log import RunLog
 from parity.recordings import locations
+from parity.report.results import Row
 
 if TYPE_CHECKING:
     from parity.julia.installation import Setup
     from parity.julia.session import Julia
 
-_KEY = "julia_parity"
+_LOG_KEY = "julia_parity"  # under which a log rides on a test's report, or on a worker's output
 _MOST_LISTED = 20
-_REPORT_KINDS = ("html", "json")
+_LONGEST_MESSAGE = 4_000
 
 
-class Run:
-    """A plugin. Under pytest-xdist there is one in each worker, and one that gathers."""
+class RunTracker:
+    """A plugin that logs the run's checks, and reports on them at its end.
+
+    Under pytest-xdist there is one in each worker, and one that gathers. So a check first goes to
+    `pending`, which is attached to its test's report, and is logged where that report arrives.
+    """
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self.start = config.invocation_params.dir  # a test may change the current folder
         self.reports = reports_wanted(config.option, self.start)
         self.checks_begun: dict[pytest.Item, int] = {}
-        self.pending = Journal()  # since the last report of a test
-        self._journal = Journal()
+        self.pending = RunLog()  # since the last report of a test
+        self._log = RunLog()
         self._julias: dict[Setup, Julia] = {}
         self._collected: dict[Path, list[str]] = defaultdict(list)
-        self._checks_made: dict[tuple[Path, str], int] = {}
+        self._checks_made: dict[tuple[Path, str], int] = {}  # by each test that passed
         self._selected: Sequence[str] = ()
         self._ran: set[str] = set()
         self._running: set[str] = set()  # tests that have the fixture, and haven't yet reported
 
     @property
     def project(self) -> Path | None:
+        """The Julia project that the command line or the ini file names, if either does."""
         config = self._config
         if option := config.option.julia_project:
             return self.start / str(option)
-        home = config.inipath.parent if config.inipath else config.rootpath
-        return home / str(ini) if (ini := config.getini("julia_project")) else None
+        if setting := config.getini("julia_project"):
+            home = config.inipath.parent if config.inipath else config.rootpath
+            return home / str(setting)
+        return None
 
     def julia_for(self, folder: Path) -> Julia:
+        """Return the Julia for the tests in `folder`. It starts only when it is first called."""
         from parity.julia import hosts
         from parity.julia.installation import Setup, nearest_requirements
         from parity.julia.warm import WarmJulia
@@ -67,107 +75,123 @@ class Run:
         return self._julias.setdefault(setup, WarmJulia(find_host, self.start))
 
     @contextlib.contextmanager
-    def following_check(self, label: str, reference: str) -> Iterator[Note]:
-        """Give a check its note before it starts, so that it has a row however it ends."""
+    def following_check(self, label: str, reference: str) -> Iterator[Row]:
+        """Log a row for a check to fill in, and note on it whatever cuts the block short."""
         from parity import early_exit
 
-        note = begun_note(label, reference)
+        row = Row.uncompared(
+            label, reference, "unfinished", "the run was stopped during this check"
+        )
         if self.reports:
-            self.pending.notes.append(note)
+            self.pending.rows.append(row)
 
         def on_exit(message: str) -> None:
-            note["status"], note["failure"] = "fails", message
+            row.end_with("fails", message)
             self._report_before_exit()
 
         early_exit.listeners.append(on_exit)
         try:
             with early_exit.failing_on_exit(label):
-                yield note
+                yield row
         except (KeyboardInterrupt, pytest.exit.Exception):
             raise
         except pytest.skip.Exception as skip:
-            note["status"], note["failure"] = "skipped", f"skipped: {skip}"
-            note["excuse"] = "pytest.skip was called during the check"
+            row.end_with("skipped", f"skipped: {skip}")
+            row.excuse = "pytest.skip was called during the check"
             raise
         except BaseException as error:
-            note["status"], note["failure"] = "fails", _described(error)
+            row.end_with("fails", _describe_exception(error))
             raise
         finally:
             early_exit.listeners.remove(on_exit)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
+        """Note the test's name, so that its recordings don't count as unused."""
         if hasattr(item, "path"):  # since pytest 7
-            self._collected[item.path].append(name_of(item))
+            self._collected[item.path].append(name_in_file(item))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """Note which tests are meant to run."""
         self._selected = [item.nodeid for item in session.items]
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        """Note which tests are meant to run, where only pytest-xdist's workers collect them."""
         self._selected = ids
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
+        """Log the deselected tests that use the fixture."""
         self.pending.not_run += [
             f"{item.nodeid}: deselected" for item in items if _uses_fixture(item)
         ]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self._note_outcome(report)
+        """Log a file that was skipped, or could not be collected."""
+        self._log_outcome(report, rows=[])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        """Attach the pending log to the report of a test that uses the fixture."""
         report = (yield).get_result()
-        if _uses_fixture(item) or item in self.checks_begun:
-            checks = self.checks_begun.get(item, 0)
-            if report.when == "call" and report.passed:
-                self._checks_made[item.path, name_of(item)] = checks
-                if not checks:
-                    self.pending.left_out.append(f"{item.nodeid}: it makes no check")
-            setattr(report, _KEY, vars(self.pending))
-            self.pending = Journal()
+        if not (_uses_fixture(item) or item in self.checks_begun):
+            return
+        if report.when == "call" and report.passed:
+            count = self.checks_begun.get(item, 0)
+            self._checks_made[item.path, name_in_file(item)] = count
+            if not count:
+                self.pending.left_out.append(f"{item.nodeid}: it makes no check")
+        setattr(report, _LOG_KEY, self.pending.to_plain())
+        self.pending = RunLog()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Log what a test's report carries, and how the test ended."""
         self._ran.add(report.nodeid)
-        if not report.failed:
-            for note in _notes_of(report):
-                _excuse_failure(note, report)
-        self._journal.extend(getattr(report, _KEY, {}))
-        self._note_lost_checks(report)
-        if report.failed or hasattr(report, _KEY):
-            self._note_outcome(report)
+        if hasattr(report, _LOG_KEY):
+            self._log_checks(report)
+        elif report.failed:
+            if report.nodeid in self._running:  # its xdist worker died, and took its log along
+                about = "the checks of this test"
+                self._log.rows.append(Row.uncompared(report.nodeid, about, "fails", _cause(report)))
+            self._log_outcome(report, rows=[])
 
     def pytest_internalerror(self, excrepr: object) -> None:
-        self._journal.failures.append(f"pytest itself failed: {excrepr}")
+        """Log an error in pytest itself."""
+        self._log.failures.append(f"pytest itself failed: {excrepr}")
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        self._journal.failures.append(f"the run was stopped: {excinfo.exconly()}")
+        """Log that the run was stopped."""
+        self._log.failures.append(f"the run was stopped: {excinfo.exconly()}")
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        self._journal.extend(getattr(node, "workeroutput", {}).get(_KEY, {}))
+        """Log what an xdist worker still had pending at its end."""
+        output = getattr(node, "workeroutput", {})
+        self._log.extend(RunLog.from_plain(output.get(_LOG_KEY, {})))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
+        """Find the unused recordings. Then write the reports, or in a worker pass the log on."""
         config = self._config
         is_whole = not any("::" in arg for arg in config.args) and not config.getoption("lf", False)
         unused = locations.unused(self._collected, self._checks_made, is_whole=is_whole)
-        self.pending.unused += [relative(path, self.start) for path in unused]
-        self._journal.extend(vars(self.pending))
-        if is_worker := hasattr(config, "workeroutput"):
-            config.workeroutput[_KEY] = vars(self.pending)
+        self.pending.unused_recordings += [relative(path, self.start) for path in unused]
+        self._log.extend(self.pending)
+        if hasattr(config, "workeroutput"):
+            config.workeroutput[_LOG_KEY] = self.pending.to_plain()
         yield  # other plugins may yet change the exit status
-        if self.reports and not is_worker:
-            are_written = self._write_reports(passed=session.exitstatus == 0)
-            if not are_written:
-                session.exitstatus = pytest.ExitCode.USAGE_ERROR
+        if self._writes_reports and not self._write_reports(passed=session.exitstatus == 0):
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        untimed = ["no check was live; add --julia=live"] if self._config.option.parity_time else []
+        """Print the times, what was recorded or not compared, and the unused recordings."""
+        times = self._log.times
+        if self._config.option.parity_time and not times:
+            times = ["no check was live; add --julia=live"]
         sections = {
-            "Time in Julia and in the port": self._journal.times or untimed,
-            "Recorded from Julia": self._journal.recorded,
-            "Not compared with Julia": self._journal.left_out,
-            "Julia recordings that no test uses; delete them": self._journal.unused,
+            "Time in Julia and in the port": times,
+            "Recorded from Julia": self._log.recorded,
+            "Not compared with Julia": self._log.left_out,
+            "Julia recordings that no test uses; delete them": self._log.unused_recordings,
         }
         for title, entries in sections.items():
             # What recording again has moved comes before what it hasn't.
@@ -179,73 +203,60 @@ class Run:
                 terminalreporter.line("\n".join(lines))
 
     def pytest_unconfigure(self) -> None:
+        """End the run's Julia processes."""
         for julia in self._julias.values():
             julia.close()
 
+    @property
+    def _writes_reports(self) -> bool:
+        """Whether reports are wanted, and this process is no xdist worker."""
+        return bool(self.reports) and not hasattr(self._config, "workeroutput")
+
     def _write_reports(self, *, passed: bool) -> bool:
-        never = (test for test in self._selected if test not in self._ran)
-        self._journal.not_run += [f"{test}: never ran" for test in never]
-        return write_reports(self.reports, self._journal, passed=passed)
+        never_ran = [test for test in self._selected if test not in self._ran]
+        self._log.not_run += [f"{test}: never ran" for test in never_ran]
+        return write_reports(self.reports, self._log, passed=passed)
 
     def _report_before_exit(self) -> None:
-        """Do what pytest will have no chance to do, now that the process is ending."""
+        """Write the reports now, since the process is ending and pytest will have no chance to."""
         if capture := self._config.pluginmanager.get_plugin("capturemanager"):
             capture.suspend(in_=True)  # or the message would end up in a file that nobody reads
-        if self.reports and not hasattr(self._config, "workeroutput"):
-            self._journal.extend(vars(self.pending))
+        if self._writes_reports:
+            self._log.extend(self.pending)
             self._write_reports(passed=False)
 
-    def _note_lost_checks(self, report: pytest.TestReport) -> None:
-        """Give a row to a test whose xdist worker died, and took the test's notes with it."""
-        if not hasattr(report, _KEY):
-            if report.failed and report.nodeid in self._running:
-                note = begun_note(report.nodeid, "the checks of this test")
-                note["status"], note["failure"] = "fails", _cause(report)
-                self._journal.notes.append(note)
-        elif report.when == "setup":
+    def _log_checks(self, report: pytest.TestReport) -> None:
+        """Take in the log that is attached to the report of one phase of a test."""
+        attached = RunLog.from_plain(getattr(report, _LOG_KEY))
+        for row in attached.rows:
+            if row.status == "fails" and not report.failed:
+                _excuse_failure(row, report)
+        self._log.extend(attached)
+        if report.when == "setup":
             self._running.add(report.nodeid)
         else:
             self._running.discard(report.nodeid)
+        self._log_outcome(report, attached.rows)
 
-    def _note_outcome(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+    def _log_outcome(
+        self, report: pytest.TestReport | pytest.CollectReport, rows: Sequence[Row]
+    ) -> None:
+        """Log why a test or a file failed or was cut short. `rows` are its checks."""
         if not self.reports:
             return
         if report.failed:
             when = "" if report.when == "call" else f" (in {report.when})"
-            self._journal.failures.append(f"{report.nodeid}{when}: {_cause(report)}")
-        elif any(note["status"] == "expected to fail" for note in _notes_of(report)):
-            self._journal.not_run.append(f"{report.nodeid}: all that follows its expected failure")
+            self._log.failures.append(f"{report.nodeid}{when}: {_cause(report)}")
+        elif any(row.status == "expected to fail" for row in rows):
+            self._log.not_run.append(f"{report.nodeid}: all that follows its expected failure")
         elif report.skipped:
             outcome = "expected to fail" if hasattr(report, "wasxfail") else "skipped"
-            self._journal.not_run.append(f"{report.nodeid}: {outcome}: {_cause(report)}")
+            self._log.not_run.append(f"{report.nodeid}: {outcome}: {_cause(report)}")
 
 
-def reports_wanted(options: object, start: Path) -> dict[str, Path]:
-    """By kind."""
-    names = {kind: getattr(options, f"parity_{kind}", None) for kind in _REPORT_KINDS}
-    return {kind: start / name for kind, name in names.items() if name}
-
-
-def write_reports(paths: Mapping[str, Path], journal: Journal, *, passed: bool) -> bool:
-    from parity.plugin.review import report_of
-    from parity.report.json_form import as_json
-    from parity.report.page import write_page
-
-    report, are_written = report_of(journal, passed=passed), True
-    for kind, path in paths.items():
-        try:
-            if kind == "html":
-                write_page(report, path)
-            else:
-                write_atomically(path, f"{as_json(report)}\n".encode())
-        except OSError as error:
-            print(f"--parity-{kind}: {error}", file=sys.stderr)
-            are_written = False
-    return are_written
-
-
-def name_of(item: pytest.Item) -> str:
-    """Within its file. The node id won't do: the root folder and xdist's groups change it."""
+def name_in_file(item: pytest.Item) -> str:
+    """Return the test's name within its file, with its classes and parameters."""
+    # The node id won't do: the root folder and xdist's groups change it.
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     return "::".join([*classes, item.name])
 
@@ -254,34 +265,31 @@ def _uses_fixture(item: pytest.Item) -> bool:
     return "julia_parity" in getattr(item, "fixturenames", ())
 
 
-def _notes_of(report: pytest.TestReport | pytest.CollectReport) -> list[Note]:
-    return list(getattr(report, _KEY, {}).get("notes", ()))
-
-
-def _excuse_failure(note: Note, report: pytest.TestReport) -> None:
-    """Say why the test did not fail, if this check of it did."""
-    if note["status"] != "fails":
-        return
+def _excuse_failure(row: Row, report: pytest.TestReport) -> None:
+    """Note on the row of a failed check why its test did not fail."""
     if report.skipped and hasattr(report, "wasxfail"):
         reason = report.wasxfail.removeprefix("reason: ") or "no reason is given"
-        note["status"], note["excuse"] = "expected to fail", f"the test is marked xfail: {reason}"
+        row.status, row.excuse = "expected to fail", f"the test is marked xfail: {reason}"
     else:
-        note["status"], note["excuse"] = "caught", "the check failed, but its test did not"
+        row.status, row.excuse = "caught", "the check failed, but its test did not"
 
 
-def _described(error: BaseException) -> str:
+def _describe_exception(error: BaseException) -> str:
     """Return our own message as it is, and any other exception with the place that raised it."""
     if isinstance(error, pytest.fail.Exception):
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
-    text = "".join(traceback.format_exception_only(error)).strip()[:4_000]
+    text = "".join(traceback.format_exception_only(error)).strip()[:_LONGEST_MESSAGE]
     return f"{text}\nraised in {place.name} ({Path(place.filename).name}:{place.lineno})"
 
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
+    """Return why a test failed or was skipped, without the traceback."""
     if isinstance(report.longrepr, tuple | list):  # of a skip
-        return str(report.longrepr[-1]).removeprefix("Skipped: ")
+        *_, reason = report.longrepr
+        return str(reason).removeprefix("Skipped: ")
     if crash := getattr(report.longrepr, "reprcrash", None):
-        return str(crash.message).removeprefix("Failed: ")[:4_000]
+        return str(crash.message).removeprefix("Failed: ")[:_LONGEST_MESSAGE]
     lines = report.longreprtext.splitlines()
-    return "\n".join([line[1:].strip() for line in lines if line.startswith("E ")] or lines[-20:])
+    error_lines = [line.removeprefix("E").strip() for line in lines if line.startswith("E ")]
+    return "\n".join(error_lines or lines[-20:])

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.compare.walking import revised
-from parity.referee.probes import with_floats
+from parity.referee.probes import map_floats
 
 # Up and down, as x86, ARM and Windows number them. Each system refuses the others' numbers.
 _ROUNDING_MODES = (0x800, 0x400, 0x400000, 0x800000, 0x200, 0x100)
@@ -25,7 +25,7 @@ _RELATIVE_STEPS = tuple(2.0**-power for power in range(46, 9, -6))
 _POINTS = 7
 
 
-def with_sure_cells(answer: Any, run: Callable[[Any], Any], inputs: Any, digits: float) -> Any:
+def drop_unsure_cells(answer: Any, run: Callable[[Any], Any], inputs: Any, digits: float) -> Any:
     """Return `answer` with NaN, which is no opinion, in each cell that may lack these digits.
 
     `run` calls the oracle on plain inputs, and returns None if it raises.
@@ -46,14 +46,14 @@ def with_sure_cells(answer: Any, run: Callable[[Any], Any], inputs: Any, digits:
         answer = revised(unless_moved, answer, other)
     for step in _RELATIVE_STEPS:
         beside = [
-            run(with_floats(inputs, functools.partial(_shrunk, step=step, count=count)))
+            run(map_floats(inputs, functools.partial(_scale_down, step=step, count=count)))
             for count in range(1, _POINTS)
         ]
         answer = revised(unless_ragged, answer, *beside)
     return revised(_unless_always_zero, answer, *beside)
 
 
-def _shrunk(cells: NDArray[Any], step: float, count: int) -> NDArray[Any]:
+def _scale_down(cells: NDArray[Any], step: float, count: int) -> NDArray[Any]:
     """Scale all cells alike, which keeps their order, by whole ulps, so that steps are equal."""
     with np.errstate(all="ignore"):
         ulps = np.spacing(cells)
@@ -62,14 +62,16 @@ def _shrunk(cells: NDArray[Any], step: float, count: int) -> NDArray[Any]:
 
 
 def _raggedness(values: NDArray[Any]) -> NDArray[Any]:
-    """A smooth function's higher differences fall away quickly, and those of rounding grow."""
+    """Return the rounding error that a series of runs shows in each cell, or 0 if it is smooth."""
+    # A smooth function's higher differences fall away quickly, and those of rounding grow.
     fourth = np.abs(np.diff(values, 4, axis=0)).max(axis=0)
     sixth = np.abs(np.diff(values, 6, axis=0)[0])
     return np.where(sixth > fourth / 4, sixth / 8, 0)
 
 
 def _unless_always_zero(cells: NDArray[Any], *beside: NDArray[Any]) -> NDArray[Any]:
-    """Like 1 - cos(1e-9), it may have cancelled altogether."""
+    """Return the cells, with NaN for each that is zero in every run."""
+    # Like 1 - cos(1e-9), it may have cancelled altogether.
     return np.where(np.array([cells, *beside]).any(axis=0), cells, np.nan)
 
 
@@ -86,4 +88,5 @@ def _rounding(mode: int) -> Iterator[bool]:
 
 @functools.cache
 def _c_library() -> ctypes.CDLL:
+    """Return the system's library that sets the rounding mode."""
     return ctypes.CDLL("ucrtbase" if sys.platform == "win32" else ctypes.util.find_library("m"))

@@ -1,4 +1,4 @@
-"""Inputs just beside the given ones, on which rounding shows as noise."""
+"""Make inputs just beside the given ones, on which rounding shows as noise."""
 
 import enum
 from collections.abc import Callable
@@ -21,23 +21,25 @@ class Moving(enum.StrEnum):
 
     NUMBERS = "numbers"  # integer arrays too, as floats
     FLOATS = "floats"
-    FRACTIONS = "fractions"
+    FRACTIONS = "fractions"  # only the floats that are not whole
 
 
-def beside(value: Any, moving: Moving, step: int) -> Any:
+def perturb_inputs(value: Any, moving: Moving, step: int) -> Any:
     """Return a plain value with its floats moved by so many steps."""
-    return with_floats(
-        value, lambda cells: _moved(cells, moving, step), takes_integers=moving == Moving.NUMBERS
+    return map_floats(
+        value,
+        lambda cells: _move_cells(cells, moving, step),
+        takes_integers=moving == Moving.NUMBERS,
     )
 
 
-def with_floats(
+def map_floats(
     value: Any, move: Callable[[NDArray[Any]], NDArray[Any]], *, takes_integers: bool = False
 ) -> Any:
     """Return a plain value with `move` applied to each real array, or to each part of a number."""
 
     def inner(item: Any) -> Any:
-        return with_floats(item, move, takes_integers=takes_integers)
+        return map_floats(item, move, takes_integers=takes_integers)
 
     if isinstance(value, dict):
         moved = type(value)((key, inner(item)) for key, item in value.items())
@@ -54,6 +56,11 @@ def with_floats(
         return value
     if takes_integers and value.dtype.kind in "iu":
         value = value.astype(np.float64)
+    return _map_array(value, move)
+
+
+def _map_array(value: NDArray[Any], move: Callable[[NDArray[Any]], NDArray[Any]]) -> NDArray[Any]:
+    """Apply `move` to an array of floats, or to both parts of a complex one, and keep its mask."""
     if value.dtype.kind not in "fc":
         return value
     cells = np.ma.getdata(value).copy()
@@ -61,18 +68,19 @@ def with_floats(
         cells.real, cells.imag = move(cells.real), move(cells.imag)
     else:
         cells = move(cells)
-    return np.ma.MaskedArray(cells, value.mask) if np.ma.isMaskedArray(value) else cells
+    return np.ma.MaskedArray(cells, value.mask) if isinstance(value, np.ma.MaskedArray) else cells
 
 
-def _moved(cells: NDArray[Any], moving: Moving, step: int) -> NDArray[Any]:
-    """Towards zero, so that each step is exact. Equal sizes move equally, so ties survive."""
+def _move_cells(cells: NDArray[Any], moving: Moving, step: int) -> NDArray[Any]:
+    """Move each cell by `step` times an odd number of ulps, which a hash of its size chooses."""
+    # Towards zero, so that each step is exact. Equal sizes move equally, so ties survive.
     sizes = np.abs(cells)
     bits = sizes.astype(np.float64).view(np.uint64)
     scrambled = (bits ^ bits >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
     ulps = scrambled % np.uint64(MOST_ULPS_A_STEP // 2) * np.uint64(2) + np.uint64(1)
     with np.errstate(all="ignore"):
         move = np.spacing(sizes / 2).astype(np.float64) * 2 * ulps * step
-        stays = ~(np.abs(move) < sizes / 8) | (
-            (sizes == np.rint(sizes)) & (moving == Moving.FRACTIONS)
-        )
+        stays = ~(np.abs(move) < sizes / 8)  # so do zeros, infinities and NaN
+        if moving == Moving.FRACTIONS:
+            stays |= sizes == np.rint(sizes)
         return np.where(stays, cells, cells - np.sign(cells) * move).astype(cells.dtype)

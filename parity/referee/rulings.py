@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Blame(enum.StrEnum):
+    """The cause of a failure. Only a referee gives the first three."""
+
     JULIA_IS_RIGHT = "Julia is right"
     PYTHON_IS_RIGHT = "Python is right"
     BOTH_ARE_WRONG = "both are wrong"
@@ -16,6 +18,8 @@ class Blame(enum.StrEnum):
 
 
 class Ruling(NamedTuple):
+    """The blame for one field, with the evidence for it."""
+
     verdict: Blame
     evidence: str
     exact: complex | None = None  # the referee's value for the element that was judged

@@ -1,4 +1,4 @@
-"""A report as JSON: cases, their subjects, and those subjects' quantities."""
+"""Write a report as JSON: cases, their subjects, and those subjects' quantities."""
 
 import json
 import math
@@ -10,6 +10,7 @@ FORMAT = 1
 
 
 def as_json(report: Report) -> str:
+    """Return the report as strict JSON."""
     content = {
         "format": FORMAT,
         "holds": report.holds,
@@ -21,24 +22,26 @@ def as_json(report: Report) -> str:
         "not_decided": report.not_decided,
         "problems": report.problems,
         "notes": report.notes,
-        "cases": {row.name: _case(row) for row in report.rows},
+        "cases": {row.name: _case_json(row) for row in report.rows},
     }
     return json.dumps(content, indent=1, allow_nan=False)
 
 
-def _case(row: Row) -> dict[str, object]:
+def _case_json(row: Row) -> dict[str, object]:
     return {
         "about": row.about,
-        **_those_set({"status": row.status, "excuse": row.excuse}),
+        **_without_empty({"status": row.status, "excuse": row.excuse}),
         **row.json_keys,
         "agreement": row.agreement,
-        "exact": {name: _strict(value) for name, value in row.exact.items()},
-        **_those_set({"julia": {name: _strict(value) for name, value in row.julia.items()}}),
-        "subjects": {name: _subject(outcome) for name, outcome in row.outcomes.items()},
+        "exact": {name: _json_value(value) for name, value in row.exact.items()},
+        **_without_empty(
+            {"julia": {name: _json_value(value) for name, value in row.julia.items()}}
+        ),
+        "subjects": {name: _subject_json(outcome) for name, outcome in row.outcomes.items()},
     }
 
 
-def _subject(outcome: Outcome) -> dict[str, object]:
+def _subject_json(outcome: Outcome) -> dict[str, object]:
     excused = {name: rule.reason for name, rule in outcome.excused.items()}
     return {
         "holds": outcome.holds,
@@ -47,28 +50,28 @@ def _subject(outcome: Outcome) -> dict[str, object]:
         "raised": outcome.raised,
         "absent": outcome.absent,
         "failures": outcome.failures,
-        **_those_set(
+        **_without_empty(
             {"excused": excused, "message": outcome.message, "unlisted": outcome.unlisted}
         ),
-        "quantities": {name: _quantity(finding) for name, finding in outcome.given.items()},
+        "quantities": {name: _quantity_json(finding) for name, finding in outcome.given.items()},
     }
 
 
-def _quantity(finding: Finding) -> dict[str, object]:
+def _quantity_json(finding: Finding) -> dict[str, object]:
     return {
-        "value": _strict(finding.shown),
+        "value": _json_value(finding.shown),
         "verdict": str(finding.verdict),
         "digits": finding.digits,
-        "error": _strict(finding.error),
+        "error": _json_value(finding.error),
         "ill_conditioned": finding.ill_conditioned,
-        **_those_set({"note": finding.note, "ruling": finding.ruling}),
+        **_without_empty({"note": finding.note, "ruling": finding.ruling}),
     }
 
 
-def _those_set(entries: Mapping[str, object]) -> dict[str, object]:
+def _without_empty(entries: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in entries.items() if value}
 
 
-def _strict(value: Value | None) -> Value | None:
-    """JSON has no NaN or infinity, so they become strings."""
+def _json_value(value: Value | None) -> Value | None:
+    """Return the value, or a string for NaN and the infinities, which JSON lacks."""
     return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value

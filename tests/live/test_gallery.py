@@ -1,152 +1,35 @@
 """Pairs whose cause is known. None may blame the right side."""
 
-import math
-import re
-import statistics
+import shutil
 from pathlib import Path
 
-import mpmath
 import numpy as np
 import pytest
-from scipy import linalg, special, stats
+import scipy.stats  # noqa: F401 - pytester forgets what a test imports, and it can't load twice
 
-from parity.engine.calls import Call
-from parity.engine.checks import Checker
-from parity.julia import hosts
-from parity.julia.installation import Setup
-from parity.julia.session import Julia
 from parity.referee import probes, rounding
 
-FOLDER = Path(__file__).with_name("gallery")
-RNG = np.random.default_rng(0)
-NEAR = RNG.normal(size=50)
-FAR = 1e7 + NEAR
-YEARS = 2000.0 + np.arange(8) / 7
-HILBERT, ONES = linalg.hilbert(10), np.arange(1, 11) / 3
-JULIA, PYTHON, BOTH = "Julia is right", "Python is right", "both are wrong"
-IN_JULIA, IN_PYTHON = "rounding in Julia", "rounding in Python"
-ILL, NOT, UNKNOWN = "ill-conditioned", "not rounding", "unknown"
+
+@pytest.fixture
+def gallery(porter):
+    shutil.copytree(Path(__file__).with_name("gallery"), porter.path, dirs_exist_ok=True)
+    return porter
 
 
-def one_pass(x):
-    return np.mean(x**2) - np.mean(x) ** 2
-
-
-def normal_slope(x, y):
-    a = np.column_stack([np.ones_like(x), x])
-    return (np.linalg.inv(a.T @ a) @ a.T @ y)[1]
-
-
-def by_qr(a, b):
-    q, r = np.linalg.qr(a)
-    return linalg.solve_triangular(r, q.T @ b)
-
-
-def case(verdict, reference, port, *args, **options):
-    reference = reference if ":" in reference else f"pairs.jl:{reference}"
-    return pytest.param(
-        verdict, Call.of(reference, port, args, **options), id=f"{reference} {verdict}"
-    )
-
-
-PAIRS = [
-    case(IN_JULIA, "one_pass", np.var, FAR),
-    case(IN_JULIA, "one_pass_in_float64", np.var, FAR),
-    case(
-        IN_JULIA,
-        "normal_slope",
-        lambda x, y: stats.linregress(x, y).slope,
-        YEARS,
-        NEAR[:8],
-        digits=12,
-    ),
-    case(IN_JULIA, "naive_log1p", math.log1p, 1e-10),
-    case(IN_JULIA, "naive_log1p_in_float64", math.log1p, 1e-10),
-    case(IN_JULIA, "naive_expm1", math.expm1, 1e-20),
-    case(IN_JULIA, "small_root", lambda b: -2 / (b + math.sqrt(b * b - 4)), 1e6 / 3),
-    case(IN_JULIA, "left_to_right", math.fsum, [1e16, 1.0, -1e16]),
-    case(IN_JULIA, "naive_logsumexp", special.logsumexp, [1000.0, 1001.0]),
-    case(IN_PYTHON, "two_pass", one_pass, FAR),
-    case(IN_PYTHON, "centred_slope", normal_slope, YEARS, NEAR[:8], digits=12),
-    case(IN_PYTHON, "Base:log1p", lambda x: math.log(1 + x), 1e-10),
-    case(IN_PYTHON, "Base:x -> 1 / (1 + exp(x))", lambda x: 1 - special.expit(x), 25.3),
-    case(IN_PYTHON, "Base:sin.", lambda x: np.sin(x.astype(np.float32)), NEAR),
-    case(IN_PYTHON, "Base:x -> 2sin(x / 2)^2", lambda x: 1 - math.cos(x), 1.1e-5),
-    case(ILL, "solve_in_float64", by_qr, HILBERT, ONES),
-    case(ILL, "solve", by_qr, HILBERT, ONES),
-    case(ILL, "Base:x -> sin(x / 3)", lambda x: math.sin(x * (1 / 3)), 1000000000000.8572),
-    case(NOT, "Statistics:var", np.var, FAR),
-    case(NOT, "Statistics:std", np.std, [1, 2, 4]),
-    case(NOT, "Statistics:median", statistics.median_low, NEAR),
-    case(NOT, "Statistics:quantile", lambda x, p: np.quantile(x, p, method="hazen"), NEAR, 0.3),
-    case(NOT, "Base:rem", lambda a, b: a % b, -7.5, 2.0),
-    case(NOT, "Base:round", lambda x: math.floor(x + 0.5), 2.5),
-    case(NOT, "Base:^", pow, 3, 41),
-    case(NOT, "Base:argmax", np.argmax, NEAR),
-    case(NOT, "Base:floor", lambda x: x * 0.9, 3.0),
-    case(NOT, "floor_in_float64", lambda x: x, 1234.5),
-    case(NOT, "Base:identity", math.floor, 1234.5),
-    case(
-        NOT,
-        "Base:(h, T) -> h * sum(exp, 0:h:T)",
-        lambda h, t: h * np.exp(np.arange(0, t, h)).sum(),
-        0.1,
-        1.0,
-    ),
-    case(
-        NOT,
-        "Base:(x, p) -> sort(x)[ceil(Int, 50p)]",
-        lambda x, p: np.sort(x)[math.ceil(50 * p)],
-        NEAR,
-        0.1,
-    ),
-    case(NOT, "early_root", math.sqrt, 2.0),
-    case(NOT, "forward_difference", math.cos, 0.7),
-    case(NOT, "wrong_gamma", math.gamma, 4.5),
-    case(PYTHON, "wrong_gamma", math.gamma, 4.5, oracle=mpmath.gamma),
-    case(JULIA, "Base:log1p.", lambda x: np.log(1 + x), np.array([1, 1e-12]), oracle=mpmath.log1p),
-    case(BOTH, "naive_expm1", lambda x: math.exp(x) - 1, 1e-12, oracle=mpmath.expm1),
-    case(BOTH, "wrong_gamma", math.exp, 4.5, oracle=mpmath.gamma),
-    case(BOTH, "Base:^.", np.power, np.array([3, 7]), 25, arbiter=True),
-    case(BOTH, "naive_log1p", lambda x: math.log(1 + x), 1e-10, arbiter=True),
-    case(UNKNOWN, "Base:x -> x + rand()", lambda x: x + 2, 0.5),
-    case(UNKNOWN, "Base:x -> x / 2", lambda x: math.nan, 0.5),
-]
-WITH_PACKAGES = [
-    case(IN_PYTHON, "Distributions:x -> ccdf(Normal(), x)", lambda x: 1 - stats.norm.cdf(x), 7.0),
-    case(NOT, "StatsBase:mad", stats.median_abs_deviation, NEAR),
-    case(
-        NOT,
-        "Distributions:x -> logpdf(Rician(1.5, 0.17), x)",
-        stats.rice(1.5 / 0.17, scale=0.17).logpdf,
-        3.0,
-    ),
-]
-
-
-def verdicts(julia, call, path):
-    """Live, and then from the recording."""
+def test_the_verdict_is_the_known_cause(gallery):
     for mode in ("record", "replay"):
-        failure = Checker(mode, julia, FOLDER, None, "", print).check(call, path).failure
-        assert "inputs: " in failure
-        print(failure)
-        yield re.search("verdict: (.*?);", failure)[1]
-
-
-@pytest.mark.parametrize(("verdict", "call"), PAIRS)
-def test_the_verdict_is_the_known_cause(bridge, tmp_path, verdict, call):
-    assert list(verdicts(bridge, call, tmp_path / "r.json")) == [verdict] * 2
+        gallery.run("known_causes.py::test_pair", f"--julia={mode}", passed=42)
 
 
 @pytest.mark.usefixtures("packages")
-def test_the_verdict_is_the_known_cause_with_packages(tmp_path):
-    with Julia(lambda: hosts.plain(Setup())) as julia:
-        for verdict, call in (each.values for each in WITH_PACKAGES):
-            assert list(verdicts(julia, call, tmp_path / "r.json")) == [verdict] * 2
+def test_the_verdict_is_the_known_cause_with_packages(gallery):
+    for mode in ("record", "replay"):
+        gallery.run("known_causes.py::test_pair_with_packages", f"--julia={mode}", passed=3)
 
 
 def test_random_draws_that_fall_close_together_are_no_rounding():
     draws = 0.5 + np.random.default_rng(0).random(len(probes.STEPS))
-    julia = rounding.Side("Julia", draws[0] + 1e-3, draws.tolist())
-    python = rounding.Side("Python", 2.5, [2.5] * len(draws))
-    assert "another result when it is run again" in str(rounding.ruling(julia, python, None, ""))
+    julia = rounding.ProbedSide("Julia", draws[0] + 1e-3, draws.tolist())
+    python = rounding.ProbedSide("Python", 2.5, [2.5] * len(draws))
+    ruling = rounding.rule_on_rounding(julia, python, in_bigfloat=None, why_unprobed=None)
+    assert "another result when it is run again" in ruling.evidence

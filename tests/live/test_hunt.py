@@ -1,3 +1,5 @@
+"""A hunt finds, shrinks, stores and replays the inputs on which a port fails."""
+
 import re
 
 import pytest
@@ -104,7 +106,7 @@ def test_what_cannot_show_agreement_fails(porter):
 def test_takes_any_objects_and_an_oracle(porter):
     hunts(
         porter,
-        "'Base:map', lambda f, x: [f(each) for each in x], F, st.lists(st.floats(-9, 9))",
+        "'Base:map', lambda f, x: list(map(f, x)), F, st.lists(st.floats(-9, 9))",
         "'Base:x -> exp(x) - 1', lambda x: math.exp(x) - 1, st.floats(1e-15, 1), "
         "oracle=mpmath.expm1",
         prelude=PRELUDE + "    F = st.sampled_from([Both('abs', abs), Both('exp', math.exp)])",
@@ -128,7 +130,7 @@ def test_keyword_arguments_are_stored_once_and_watched(porter):
     call = "'f.jl:f', lambda k, x: k + len(x), st.integers(0, 999), kwargs={'x': X}, examples=50"
     hunts(porter, call, prelude=PRELUDE + "    X = np.random.default_rng(0).normal(size=20_000)")
     porter.record_and_replay(passed=1)
-    assert sum(each.stat().st_size for each in porter.path.rglob("*.json")) < 20_000
+    assert sum(file.stat().st_size for file in porter.path.rglob("*.json")) < 20_000
     hunts(porter, call, prelude=PRELUDE + "    X = np.random.default_rng(1).normal(size=20_000)")
     assert "the input kwargs.x has changed" in porter.run(failed=1)
 
@@ -190,6 +192,19 @@ def test_a_find_outside_narrowed_strategies_is_listed_until_they_widen(porter):
         assert "no longer draw: 1000.0" in porter.run(f"--julia={mode}", passed=1)
     hunts(porter, "'Base:sqrt', lambda x: (x != 1000) * x**0.5, st.floats(0, 1e6), examples=3")
     assert "inputs: 1000.0" in porter.run("--julia=update", failed=1)
+
+
+def test_moved_last_bits_are_listed_beside_what_else_is_left_out(porter, monkeypatch):
+    call = "'Base:sqrt', math.sqrt, st.just({}), examples=1"
+    with monkeypatch.context() as patch:
+        patch.setattr("hypothesis.__version__", "6.0.0")
+        patch.setattr("parity.recordings.input_changes.arithmetic", lambda: "another processor's")
+        hunts(porter, call.format("0.3"))
+        porter.run("--julia=record", passed=1)
+    hunts(porter, call.format("0.1 + 0.2"))
+    output = porter.run(passed=1)
+    assert "edits to the strategies" in output
+    assert "last bits, as on another processor" in output
 
 
 def test_replacing_an_unreadable_recording_says_that_finds_are_lost(porter):

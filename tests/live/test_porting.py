@@ -1,3 +1,5 @@
+"""A porter's whole runs with live Julia: recording, updating, and what the summary says."""
+
 import json
 
 import pytest
@@ -33,13 +35,8 @@ def test_records_whole_distinct_files_then_replays_until_an_include_changes(
     )
     pytester.runpytest_subprocess("--julia=record", *options).assert_outcomes(passed=4)
     files = list(pytester.path.glob("julia_recordings/test_a/*"))
-    assert sorted(json.loads(file.read_text())["result"] for file in files) == [
-        2,
-        2,
-        *[4.5] * 4,
-        6,
-        16,
-    ]
+    results = [json.loads(file.read_text())["result"] for file in files]
+    assert sorted(results) == [2, 2, 4.5, 4.5, 4.5, 4.5, 6, 16]
     assert str(pytester.path) not in files[0].read_text()
     assert len(list(pytester.path.glob("start-*"))) == starts
     pytester.runpytest_subprocess().assert_outcomes(passed=4)

@@ -1,61 +1,60 @@
 """Julia code as it is: packages, refusals, callbacks, and values with no wrappers."""
 
-import datetime
-
-import numpy as np
-import pandas as pd
 import pytest
-from scipy import sparse
+import scipy.sparse  # noqa: F401 - pytester forgets what a test imports, and it can't load twice
 
-from parity.compare.fields import compare
-from parity.errors import JuliaError, ParityError
-from parity.values.plain import result_to_plain, to_plain
-
-
-@pytest.mark.parametrize(
-    ("value", "test"),
-    [
-        (datetime.date(1500, 2, 28), "x === Date(1500, 2, 28)"),
-        (datetime.datetime(2024, 1, 2, 3, 4, 5, 6000), "x === DateTime(2024, 1, 2, 3, 4, 5, 6)"),
-        (pd.Timestamp("2024-01-02 09:00", tz="Asia/Tokyo"), "x === DateTime(2024, 1, 2)"),
-        (datetime.time(3, 4, 5, 6), "x === Time(3, 4, 5, 0, 6)"),
-        (datetime.timedelta(3), "x === Day(3)"),
-        (datetime.timedelta(seconds=1.5), "x === Millisecond(1500)"),
-        (np.timedelta64(2, "M"), "x === Month(2)"),
-        ([datetime.date(2024, 1, 2), None], "isequal(x, [Date(2024, 1, 2), missing])"),
-        (pd.Series(pd.to_datetime(["2024-01-02", None])), "x[1] === DateTime(2024, 1, 2)"),
-        (np.arange(6).reshape(2, 3).astype("M8[D]"), "x[2, 1] === Date(1970, 1, 4)"),
-        (range(1, 4), "x === 1:3"),
-        (range(9, 0, -2), "x === 9:-2:1"),
-        (range(0), "isempty(x)"),
-        (sparse.csr_array([[0, 1.5, 0], [2, 0, 0]]), "issparse(x) && x == [0 1.5 0; 2 0 0]"),
-    ],
-    ids=lambda each: each if isinstance(each, str) else "",
-)
-def test_a_value_goes_both_ways(bridge, write, value, test):
-    path = write(f"using Dates, SparseArrays\nf(x) = ({test}, x)", "f.jl")
-    answer = bridge.call(path, "f", [to_plain(value)])
-    assert answer.value[0] is True
-    assert compare(answer.value[1], result_to_plain(value), 17).holds
-    assert answer.effects == {}
+# A value's source in Python, and what must be true of it in Julia.
+VALUES = {
+    "datetime.date(1500, 2, 28)": "x === Date(1500, 2, 28)",
+    "datetime.datetime(2024, 1, 2, 3, 4, 5, 6000)": "x === DateTime(2024, 1, 2, 3, 4, 5, 6)",
+    "pd.Timestamp('2024-01-02 09:00', tz='Asia/Tokyo')": "x === DateTime(2024, 1, 2)",
+    "datetime.time(3, 4, 5, 6)": "x === Time(3, 4, 5, 0, 6)",
+    "datetime.timedelta(3)": "x === Day(3)",
+    "datetime.timedelta(seconds=1.5)": "x === Millisecond(1500)",
+    "np.timedelta64(2, 'M')": "x === Month(2)",
+    "[datetime.date(2024, 1, 2), None]": "isequal(x, [Date(2024, 1, 2), missing])",
+    "pd.Series(pd.to_datetime(['2024-01-02', None]))": "x[1] === DateTime(2024, 1, 2)",
+    "np.arange(6).reshape(2, 3).astype('M8[D]')": "x[2, 1] === Date(1970, 1, 4)",
+    "range(1, 4)": "x === 1:3",
+    "range(9, 0, -2)": "x === 9:-2:1",
+    "range(0)": "isempty(x)",
+    "sparse.csr_array([[0, 1.5, 0], [2, 0, 0]])": "issparse(x) && x == [0 1.5 0; 2 0 0]",
+}
 
 
-def test_a_time_finer_than_julias_is_refused(bridge):
-    with pytest.raises(ParityError, match="counts milliseconds"):
-        bridge.call("Base", "identity", [to_plain(datetime.datetime(2024, 1, 1, microsecond=1))])
+def test_values_go_both_ways(porter):
+    porter.write("f.jl", "using Dates, SparseArrays")
+    porter.checks(
+        *(
+            f"'f.jl:x -> ({test}, x)', lambda x: (True, x), {value}, digits=17"
+            for value, test in VALUES.items()
+        ),
+        prelude="import datetime\nimport pandas as pd\nfrom scipy import sparse",
+    )
+    porter.run("--julia=live", passed=len(VALUES))
 
 
-def test_a_cartesian_index_goes_both_ways(bridge):
-    matrix = np.array([[1.0, 5.0], [2.0, 3.0]])
-    assert bridge.call("Base", "argmax", [matrix]).value == (1, 2)
-    assert bridge.call("Base", "getindex", [matrix, (1, 2)]).value == 5
+def test_a_time_finer_than_julias_is_refused(porter):
+    call = "'Base:identity', lambda x: x, datetime.datetime(2024, 1, 1, microsecond=1)"
+    porter.checks(call, prelude="import datetime")
+    assert "counts milliseconds" in porter.run("--julia=live", failed=1)
+
+
+def test_a_cartesian_index_goes_both_ways(porter):
+    porter.checks(
+        "'Base:argmax', lambda matrix: (1, 2), MATRIX",
+        "'Base:getindex', lambda matrix, index: 5.0, MATRIX, (1, 2)",
+        prelude="MATRIX = np.array([[1.0, 5.0], [2.0, 3.0]])",
+    )
+    porter.run("--julia=live", passed=2)
 
 
 @pytest.mark.parametrize("fault", ["g( = 1", "undefined + 1", "using Absent", 'error("no")'])
-def test_a_load_error_names_the_faulty_file_and_line(bridge, write, fault):
-    write(f"\n\n{fault}", "inner.jl")
-    with pytest.raises(JuliaError, match=r"at inner\.jl:3: "):
-        bridge.call(write('include("inner.jl")\nf() = 1', "f.jl"), "f")
+def test_a_load_error_names_the_faulty_file_and_line(porter, fault):
+    porter.write("inner.jl", f"\n\n{fault}")
+    porter.write("f.jl", 'include("inner.jl")\nf() = 1')
+    porter.checks("'f.jl:f', lambda: 1")
+    assert "at inner.jl:3: " in porter.run("--julia=live", failed=1)
 
 
 def test_packages_broadcasts_and_arguments_for_each_side(porter):

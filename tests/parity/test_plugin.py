@@ -2,11 +2,12 @@
 
 import html
 import json
+import re
 import shutil
 
 import pytest
 
-from parity.recordings import locations
+from parity.plugin.fixture import JuliaParity
 
 from commands import python, run
 from samples import CASES, ROOT
@@ -216,25 +217,54 @@ def test_running_one_test_reports_no_others_recordings(example):
     assert "no test uses" not in example("docs/example/test_port.py::test_lm").stdout.str()
 
 
-def test_names_are_distinct_whatever_the_file_system():
-    names = [
-        "t[a]",
-        "t[A]",
-        "t[a/b]",
-        "t[a-b]",
-        "t[../..]",
-        "A::t",
-        "B::t",
-        "t",
-        "T",
-        "t[" + "x" * 999 + "]",
-    ]
-    stems = [locations.stem_of(name) for name in names]
-    assert len({stem.lower() for stem in stems}) == len(names)
+def test_names_are_distinct_whatever_the_file_system(porter):
+    porter.write(
+        "test_port.py",
+        """
+        import pytest
+
+        def test_t(julia_parity):
+            julia_parity.check("Base:abs", abs, 1)
+
+        test_T = test_t
+
+        class TestA:
+            test_t = staticmethod(test_t)
+
+        class TestB(TestA):
+            pass
+
+        @pytest.mark.parametrize("name", ["a", "A", "a/b", "a-b", "../..", "x" * 999])
+        def test_p(julia_parity, name):
+            test_t(julia_parity)
+        """,
+    )
+    missing = r"the recording julia_recordings/test_port/(.*)\.json is missing"
+    stems = re.findall(missing, porter.run(failed=10))
+    assert len({stem.lower() for stem in stems}) == 10
     assert all(len(stem) < 100 and not set(stem) & set("./:") for stem in stems)
 
 
-def test_importing_the_plugin_loads_nothing_heavy():
-    loaded = set(python("-c", "import parity.plugin.fixture, sys; print(*sys.modules)").out.split())
+@pytest.mark.parametrize(
+    ("method", "own"), [("check", {"args"}), ("hunt", {"strategies", "examples"})]
+)
+def test_help_documents_every_parameter(method, own):
+    options = {"kwargs", "digits", "fields", "raises", "oracle", "arbiter", "depends"}
+    documented = re.findall(r"^ +\**(\w+): ", getattr(JuliaParity, method).__doc__, re.M)
+    assert set(documented) >= {"reference", "port", *own, *options}
+
+
+def test_a_run_without_the_fixture_loads_nothing_heavy(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # other plugins may load anything
+    pytester.makepyfile(test_a="def test_a(): pass")
+    pytester.makeconftest("import sys\ndef pytest_unconfigure(): print(*sys.modules)")
+    result = pytester.runpytest_subprocess("-p", "parity.plugin.fixture")
+    result.assert_outcomes(passed=1)
+    loaded = set(result.stdout.str().split())
     assert "parity" in loaded
     assert not loaded & {"numpy", "linreg", "juliacall", "juliapkg", "mpmath"}
+
+
+def test_the_engine_needs_no_pytest():
+    modules = "parity.engine.checks, parity.engine.hunts, parity.engine.timing"
+    assert python("-c", f"import {modules}, sys; print('pytest' in sys.modules)").out == "False\n"

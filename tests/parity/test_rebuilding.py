@@ -15,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 from hypothesis.extra.pandas import column, data_frames, indexes, series
 
 from parity import Both
-from parity.engine.search import examples
+from parity.engine.search import drawing
 from parity.engine.search.rebuilding import NotRebuiltError, builder_like
 from parity.values import codec
 from parity.values.plain import to_plain
@@ -40,7 +40,7 @@ class Circle:
 
 
 def rebuilt(strategy, value):
-    samples = [example.args[0] for example in examples.generated([strategy], 40)]
+    samples = [example.args[0] for example in drawing.draw([strategy], 40)]
     stored = codec.decode(json.loads(json.dumps(codec.encode(to_plain(value)))))
     return builder_like(samples)(stored)
 

@@ -1,21 +1,10 @@
 """The one report, as the suite, the fixture and `parity script` fill it, and its page."""
 
 import json
-import math
 import shutil
+from pathlib import Path
 
-import numpy as np
 import pytest
-
-from parity import Differs
-from parity.compare.fields import compare
-from parity.engine.calls import Call, Checked
-from parity.plugin.journal import Journal
-from parity.plugin.review import note_of, report_of
-from parity.referee.rulings import Blame, Ruling
-from parity.report.json_form import as_json
-from parity.report.page import write_page
-from parity.values.plain import to_plain
 
 from commands import run
 from samples import ARTICLE, ROOT
@@ -24,17 +13,26 @@ MARKUP = "<script>alert(1)</script>"
 PHONE, LAPTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 720}
 
 
-def report_on(julia, python, rules=None, rulings=None, *, failure=None, passed=False):
-    comparison = compare(to_plain(julia), to_plain(python), rules=rules)
-    failure = failure or ("it differs" if rulings or not comparison.holds else None)
-    checked = Checked(comparison, "recorded", failure, [], "x = 3", rulings or {})
-    call = Call("a.jl:f", abs, (), {}, 9, rules or {}, False, ())
-    note = json.loads(json.dumps(note_of("test_f", call, checked)))  # as plain as xdist needs
-    return report_of(Journal(notes=[note]), passed=passed)
+@pytest.fixture
+def report_on(porter, monkeypatch):
+    """Replay one test of reported/checks.py, write page.html, and return the JSON report."""
+    shutil.copytree(Path(__file__).with_name("reported"), porter.path, dirs_exist_ok=True)
+
+    def run_check(test, *, is_port_right=False):
+        reports = ("--parity-json=report.json", "--parity-html=page.html")
+        with monkeypatch.context() as patch:
+            if is_port_right:
+                patch.setenv("PORT_IS_RIGHT", "1")
+            outcome = "passed" if is_port_right else "failed"
+            porter.run(f"checks.py::{test}", *reports, **{outcome: 1})
+        return json.loads((porter.path / "report.json").read_text())
+
+    return run_check
 
 
 def python_in(report):
-    return json.loads(as_json(report))["cases"]["test_f"]["subjects"]["Python"]
+    (case,) = report["cases"].values()
+    return case["subjects"]["Python"]
 
 
 def line_of(scope, name):
@@ -42,7 +40,7 @@ def line_of(scope, name):
 
 
 def colour(locator):
-    return locator.evaluate("each => getComputedStyle(each).backgroundColor")
+    return locator.evaluate("cell => getComputedStyle(cell).backgroundColor")
 
 
 def overflows(page):
@@ -78,7 +76,7 @@ def test_the_first_screen_says_who_is_wrong_and_by_how_much(suite_page, browser_
         assert words in first.inner_text()
     box = first.bounding_box()
     assert box["y"] + box["height"] < screen["height"]
-    browser_page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    browser_page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     assert not overflows(browser_page)
     assert suite_page.stat().st_size < 700_000
 
@@ -90,6 +88,19 @@ def test_a_gross_fault_and_a_slip_look_different_though_both_are_excused(suite_p
         for about in ("x = 10000..10004", "x = 2020..2024", "Fisher's iris")
     ]
     assert len(set(map(colour, cells))) == 3
+
+
+def test_a_cell_counts_the_digits_that_are_right(suite_page, browser_page):
+    cells = {"iris": "15 right", "years": "(only 8 right)", "offset-1e4": "(wrong: none right)"}
+    browser_page.goto(suite_page.as_uri())
+    for case, words in cells.items():
+        assert words in run("parity", "check", "--case", case).out
+        assert words in browser_page.locator(".case > summary i").all_inner_texts()
+
+
+def test_a_wrong_cell_counts_its_few_right_digits(candidate):
+    option = candidate("return {'slope': 1.003 * np.polyfit(x, y, 1)[0]}")
+    assert "  wrong: 2 right" in run("parity", "check", *option, "--case", "iris").out
 
 
 @pytest.mark.parametrize("by", ["click", "keyboard"])
@@ -118,65 +129,56 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(write, tmp_path, bro
     assert browser_page.locator(".case details i.ok").count() == 4 * 37
 
 
-def test_a_ports_page_leads_with_its_worst_field_and_keeps_text_as_text(tmp_path, browser_page):
-    julia = {"slip": 1.0, MARKUP: MARKUP, "far": np.array([1.0, 2.0]), "x" * 300: 1.0}
-    python = julia | {"slip": 1 + 1e-8, MARKUP: "<b>", "far": np.array([1.0, 5.0])}
-    rulings = {"far": Ruling(Blame.JULIA_IS_RIGHT, MARKUP, 2.0)}
-    write_page(report_on(julia, python, {MARKUP: Differs(MARKUP)}, rulings), tmp_path / "a.html")
+def test_a_ports_page_leads_with_its_worst_field_and_keeps_text_as_text(
+    report_on, porter, browser_page
+):
+    report_on("test_faults_of_every_kind")
     browser_page.set_viewport_size(PHONE)
-    browser_page.goto((tmp_path / "a.html").as_uri())
+    browser_page.goto((porter.path / "page.html").as_uri())
     headline = browser_page.inner_text("article")
-    for words in ("Python is wrong", "far: Python 5, Julia 2, exact 2", f"is right; {MARKUP}"):
+    for words in ("Python is wrong", "far: Python 5, Julia 2, exact 2", "Julia is right; the"):
         assert words in headline
-    assert "a.jl:f on x = 3" in browser_page.inner_text(".case")
+    assert "a.jl:f on x=3" in browser_page.inner_text(".case")
     assert browser_page.locator("script, table b").count() == 0
-    assert len({colour(each) for each in browser_page.locator(".case details i").all()}) == 4
+    assert len({colour(cell) for cell in browser_page.locator(".case details i").all()}) == 4
     assert not overflows(browser_page)
 
+    report_on("test_markup_in_a_ruling")
+    browser_page.reload()
+    assert f"is right; the oracle gives '{MARKUP}'" in browser_page.inner_text("article")
+    assert browser_page.locator("script, table b").count() == 0
 
-@pytest.mark.parametrize("rules", [None, {"a": Differs("why")}])
-@pytest.mark.parametrize("exact", [2.0, None])
-def test_a_ruling_fails_a_field_that_agrees_or_is_declared(rules, exact):
-    rulings = {"a": Ruling(Blame.BOTH_ARE_WRONG, "the oracle says 2", exact)}
-    python = python_in(report_on({"a": 1.0}, {"a": 1.0 + bool(rules) * 4}, rules, rulings))
+
+@pytest.mark.parametrize("sides", ["agreeing", "declared"])
+@pytest.mark.parametrize("kind", ["number", "text"])
+def test_a_ruling_fails_a_field_that_agrees_or_is_declared(report_on, kind, sides):
+    python = python_in(report_on(f"test_both_are_wrong[{kind}-{sides}]"))
     assert (python["failures"], python["verdict"]) == (["a"], "wrong")
     assert (python["quantities"]["a"]["digits"] or 0) < 1
 
 
-def test_a_declared_difference_is_reported_and_holds():
-    report = report_on({"a": 1.0, "b": 1}, {"a": 2.0, "b": 1}, {"a": Differs("why")}, passed=True)
-    assert report.holds
+def test_a_declared_difference_is_reported_and_holds(report_on):
+    report = report_on("test_declared", is_port_right=True)
+    assert report["holds"]
     assert python_in(report).items() >= {"failures": [], "excused": {"a": "why"}}.items()
 
 
-@pytest.mark.parametrize("failure", [None, "only Julia raises"])
-def test_a_check_with_no_fields_holds_or_fails(tmp_path, failure):
-    report = report_on({}, {}, failure=failure, passed=True)
-    write_page(report, tmp_path / "a.html")
-    assert python_in(report)["holds"] == report.holds == (not failure)
-    assert ("The check fails" in (tmp_path / "a.html").read_text("utf-8")) == bool(failure)
+@pytest.mark.parametrize("holds", [True, False])
+def test_a_check_with_no_fields_holds_or_fails(report_on, porter, holds):
+    report = report_on("test_refusal", is_port_right=holds)
+    assert python_in(report)["quantities"] == {}
+    assert python_in(report)["holds"] == report["holds"] == holds
+    assert ("The check fails" in (porter.path / "page.html").read_text("utf-8")) == (not holds)
 
 
 @pytest.mark.parametrize(
-    ("julia", "python"),
-    [
-        (math.nan, math.inf),
-        (1j, 2j),
-        (True, False),
-        (10**70, 10**71),
-        ("", "a"),
-        ([1.0, None], [1.0, 2.0]),
-        ([1.0], []),
-        ({"a.b": 1.0, "a": {"b": 1.0}}, {"a.b": 2.0, "a": {"b": 1.0}}),
-        ({str(n): 1.0 for n in range(500)}, {str(n): 1.0 + (n == 499) for n in range(500)}),
-    ],
+    "name", ["nan", "complex", "bool", "huge", "text", "missing", "shape", "namesakes", "many"]
 )
-def test_any_difference_reaches_the_json_and_the_page(tmp_path, julia, python):
-    assert python_in(report_on(julia, julia))["failures"] == []
-    report = report_on(julia, python)
-    write_page(report, tmp_path / "a.html")
-    assert len(python_in(report)["failures"]) == 1
-    assert "Python differs from Julia" in (tmp_path / "a.html").read_text("utf-8")
+def test_any_difference_reaches_the_json_and_the_page(report_on, porter, name):
+    test = f"test_difference[{name}]"
+    assert python_in(report_on(test, is_port_right=True))["failures"] == []
+    assert len(python_in(report_on(test))["failures"]) == 1
+    assert "Python differs from Julia" in (porter.path / "page.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

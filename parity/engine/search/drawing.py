@@ -24,43 +24,55 @@ Strategies = Sequence[st.SearchStrategy[Any]]
 
 
 class Example(NamedTuple):
+    """One set of arguments, and how Hypothesis drew it."""
+
     choices: bytes
     args: tuple[Any, ...]
     bounds: str  # of each choice: what else it might have been
 
 
 class _FoundError(Exception):
-    pass
+    """Tells Hypothesis that an example fails."""
 
 
-class _Stored(InMemoryExampleDatabase):
+class _FixedDatabase(InMemoryExampleDatabase):
+    """A database that hands Hypothesis these choices, to run them or else to shrink them."""
+
     def __init__(self, choices: Sequence[bytes], *, are_shrunk: bool = True) -> None:
         super().__init__()
         self._choices, self._are_shrunk = choices, are_shrunk
 
     def fetch(self, key: bytes) -> Iterator[bytes]:
+        """Return the choices if `key` names the collection that they belong in."""
         # Hypothesis runs all of its primary examples, but shrinks only a secondary one.
         is_wanted = key.endswith(b".secondary") != self._are_shrunk and not key.endswith(b".pareto")
         return iter(self._choices if is_wanted else ())
 
 
-def generated(strategies: Strategies, count: int) -> list[Example]:
+def draw(strategies: Strategies, count: int) -> list[Example]:
+    """Return up to `count` examples, chosen by a fixed seed."""
     examples: list[Example] = []
-    _run(strategies, examples.append, max_examples=count, phases=[Phase.generate], database=None)
+    _run_hypothesis(
+        strategies, examples.append, max_examples=count, phases=[Phase.generate], database=None
+    )
     return examples
 
 
-def redrawn(strategies: Strategies, choices: Sequence[bytes]) -> dict[bytes, Example]:
-    """By their choices. One that the strategies no longer make is absent, or has other choices."""
+def redraw(strategies: Strategies, choices: Sequence[bytes]) -> dict[bytes, Example]:
+    """Return the examples that these choices make, by their choices.
+
+    One that the strategies no longer make is absent, or has other choices.
+    """
     examples: list[Example] = []
     with contextlib.suppress(hypothesis.errors.Unsatisfiable, unittest.SkipTest):
         if choices:
-            options = {"max_examples": len(choices), "database": _Stored(choices)}
-            _run(strategies, examples.append, phases=[Phase.reuse], **options)
+            options = {"max_examples": len(choices), "database": _FixedDatabase(choices)}
+            _run_hypothesis(strategies, examples.append, phases=[Phase.reuse], **options)
     return {example.choices: example for example in examples}
 
 
-def shrunk(strategies: Strategies, start: Example, fails: Callable[[Example], bool]) -> Example:
+def shrink(strategies: Strategies, start: Example, fails: Callable[[Example], bool]) -> Example:
+    """Return the simplest example that `fails` which Hypothesis can reach from `start`."""
     smallest = start
 
     def test(example: Example) -> None:
@@ -70,18 +82,25 @@ def shrunk(strategies: Strategies, start: Example, fails: Callable[[Example], bo
             raise _FoundError
 
     with contextlib.suppress(_FoundError, hypothesis.errors.Flaky):
-        options = {"database": _Stored([start.choices], are_shrunk=False), "max_examples": 10}
-        _run(strategies, test, phases=[Phase.reuse, Phase.shrink], **options)
+        options = {
+            "database": _FixedDatabase([start.choices], are_shrunk=False),
+            "max_examples": 10,
+        }
+        _run_hypothesis(strategies, test, phases=[Phase.reuse, Phase.shrink], **options)
     return smallest
 
 
 def fingerprint(
     strategies: Strategies, scope: Mapping[str, Any], examples: Iterable[Example]
 ) -> str:
-    """Of their text, the test's functions that they name, and the bounds that they draw within."""
+    """Return a hash that changes when the strategies are edited.
+
+    It covers their text, the functions in `scope` that they name, and the examples' bounds.
+    """
     text = re.sub(r" at 0x\w+", "", repr(list(strategies)))
     for name in sorted(set(re.findall(r"\w+", text)) & scope.keys()):
-        if inspect.isfunction(function := scope[name]) and function.__module__ == scope["__name__"]:
+        function = scope[name]
+        if inspect.isfunction(function) and function.__module__ == scope["__name__"]:
             with contextlib.suppress(OSError):
                 text += "".join(inspect.getsource(function).split())
     text += "".join(sorted({example.bounds for example in examples}))
@@ -89,7 +108,7 @@ def fingerprint(
 
 
 def function_source(function: Any, scope: Mapping[str, Any]) -> str | None:
-    """How the test's file can name it, or a lambda's own text."""
+    """Return the function's name in `scope`, or a lambda's own text, or else None."""
     name = getattr(function, "__name__", "")
     for key, value in scope.items():
         if value is function:
@@ -102,7 +121,10 @@ def function_source(function: Any, scope: Mapping[str, Any]) -> str | None:
     return None if "<unknown>" in text else text
 
 
-def _run(strategies: Strategies, test: Callable[[Example], object], **settings: Any) -> None:
+def _run_hypothesis(
+    strategies: Strategies, test: Callable[[Example], object], **settings: Any
+) -> None:
+    """Have Hypothesis call `test` on examples, under these settings and none of the user's."""
     for strategy in strategies:
         if not isinstance(strategy, st.SearchStrategy):
             raise ParityError(
@@ -110,6 +132,7 @@ def _run(strategies: Strategies, test: Callable[[Example], object], **settings: 
                 "fixed value"
             )
 
+    # Hypothesis takes its seed from this function's source, so an edit changes the examples.
     @hypothesis.settings(
         parent=hypothesis.settings.get_profile("default"),
         derandomize=settings["database"] is None,

@@ -1,0 +1,66 @@
+"""Ask live Julia for the answers that a recording holds."""
+
+from dataclasses import dataclass, replace
+
+from parity.engine.calls import Call
+from parity.engine.evidence import MOST_PROBED_FIELDS, JuliaExperiments, call_julia
+from parity.engine.trials import Trial
+from parity.errors import JuliaCodeError
+from parity.julia.session import Julia
+from parity.recordings import store
+from parity.recordings.store import Question, Recording
+from parity.values.kinds import Record, Thrown
+
+
+@dataclass(frozen=True)
+class LiveReference:
+    """The Julia function of one check or hunt, ready to be called."""
+
+    julia: Julia
+    call: Call
+    question: Question
+
+    def ask(self, inputs: list[Record]) -> list[Recording]:
+        """Return Julia's answer to each of the plain `inputs`, or raise if it wrongly throws."""
+        answers = call_julia(self.julia, self.question, inputs)
+        first = store.of_answer(self.question, answers[0])  # all have the same sources
+        recordings = []
+        for example, answer in zip(inputs, answers, strict=True):
+            arbiter = None
+            if isinstance(answer.value, Thrown):
+                self._require_allowed(answer.value)
+            elif self.call.arbiter:
+                experiments = JuliaExperiments(self.julia, self.question)
+                arbiter = experiments.run_in_bigfloat(example, is_asked_for=True)
+            recording = replace(
+                first,
+                inputs=example,
+                result=answer.value,
+                effects=answer.effects,
+                arbiter=arbiter,
+                is_nothing_an_answer=answer.is_nothing_an_answer,
+            )
+            recordings.append(recording)
+        return recordings
+
+    def add_evidence(self, trial: Trial) -> Trial:
+        """Return the trial with Julia's further runs on the failures that no referee explains."""
+        __tracebackhide__ = True
+        fields = trial.judgement.unexplained[:MOST_PROBED_FIELDS]
+        if not fields:
+            return trial
+        recording = trial.recording
+        experiments = JuliaExperiments(self.julia, self.question)
+        probes = experiments.probe(self.call, recording, fields)
+        arbiter = recording.arbiter or experiments.run_in_bigfloat(
+            recording.inputs, is_asked_for=False
+        )
+        return replace(trial, recording=replace(recording, probes=probes, arbiter=arbiter))
+
+    def _require_allowed(self, thrown: Thrown) -> None:
+        """Raise Julia's exception, unless it is a refusal that the call allows."""
+        if not thrown.is_refusal:
+            raise JuliaCodeError(thrown.message)
+        if not self.call.may_refuse:
+            advice = "If both sides should refuse this input, pass raises="
+            raise JuliaCodeError(f"{thrown.message}\n{advice}")

@@ -1,0 +1,86 @@
+"""Write the report of a pytest run, for --parity-html and --parity-json."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from parity.files import write_atomically
+from parity.plugin.run_log import RunLog
+from parity.report.results import Report, Row, Status, distinct_name
+
+_COUNTED: dict[Status, str] = {
+    "fails": "failing",
+    "expected to fail": "expected to fail",
+    "caught": "failed in a test that did not",
+    "skipped": "skipped",
+    "unfinished": "unfinished",
+}
+
+
+def reports_wanted(options: object, start: Path) -> dict[str, Path]:
+    """Return the path of each report that pytest's options ask for, under "html" or "json"."""
+    names = {kind: getattr(options, f"parity_{kind}", None) for kind in ("html", "json")}
+    return {kind: start / name for kind, name in names.items() if name}
+
+
+def write_reports(paths: Mapping[str, Path], log: RunLog, *, passed: bool) -> bool:
+    """Write the reports, and return whether all could be written. `passed` is pytest's verdict."""
+    from parity.report.json_form import as_json
+    from parity.report.page import write_page
+
+    report = _report_of(log, passed=passed)
+    are_written = True
+    for kind, path in paths.items():
+        try:
+            if kind == "html":
+                write_page(report, path)
+            else:
+                write_atomically(path, f"{as_json(report)}\n".encode())
+        except OSError as error:
+            print(f"--parity-{kind}: {error}", file=sys.stderr)
+            are_written = False
+    return are_written
+
+
+def _report_of(log: RunLog, *, passed: bool) -> Report:
+    """Return the report, with a row for each check that was begun."""
+    from parity.compare.elements import DEFAULT_DIGITS
+
+    rows = sorted(log.rows, key=lambda row: row.name)
+    statuses = {row.status for row in rows}
+    stopped_early = [f"{row.name}: the whole check" for row in rows if not row.is_compared]
+    names: Counter[str] = Counter()  # a test may be run again
+    return Report(
+        "Python against Julia",
+        [replace(row, name=distinct_name(row.name, names)) for row in rows],
+        summary=_summary(rows, passed=passed),
+        facts=sorted({row.source for row in rows if row.source}),
+        tolerances=[
+            f"{DEFAULT_DIGITS} significant digits, unless listed here",
+            *(f"{row.name}: {tolerance}" for row in rows for tolerance in row.tolerances),
+        ],
+        not_compared=sorted({*log.left_out, *log.not_run, *stopped_early}),
+        notes=[f"No test uses the recording {path}" for path in sorted(set(log.unused_recordings))],
+        problems=sorted(set(log.failures)),
+        passed=passed and "agrees" in statuses and not statuses & {"fails", "unfinished"},
+    )
+
+
+def _summary(rows: Sequence[Row], *, passed: bool) -> str:
+    """Return a line that counts the checks, and those of each status but agreement."""
+    counts = ["1 check" if len(rows) == 1 else f"{len(rows)} checks"]
+    for status, words in _COUNTED.items():
+        alike = [row for row in rows if row.status == status]
+        if not alike and status != "fails":
+            continue
+        count = f"{len(alike)} {words}"
+        stopped = sum(not row.is_compared for row in alike)
+        if stopped and status not in ("skipped", "unfinished"):
+            count += f" ({stopped} with nothing compared)"
+        counts.append(count)
+    summary = f"pytest {'passed' if passed else 'did not pass'}; {', '.join(counts)}"
+    if passed and not any(row.status == "agrees" for row in rows):
+        return f"{summary}; but no check agrees with Julia"
+    return summary
