@@ -55,10 +55,15 @@ def check(session, tmp_path):
         )
         recorded = live.check(call, tmp_path / "recording.json")
         replayed = replace(live, mode="replay", julia=None).check(call, tmp_path / "recording.json")
-        assert replayed.rulings == recorded.rulings
+        assert rulings(replayed) == rulings(recorded)
         return replayed
 
     return run
+
+
+def rulings(row):
+    findings = row.outcomes["Python"].findings
+    return {name: finding.ruling for name, finding in findings.items() if finding.ruling}
 
 
 def ols(formula, **options):
@@ -199,7 +204,8 @@ def test_a_difference_gets_its_verdict_and_its_cause(check, name):
     function, port, verdicts, cause, *fields = KNOWN[name]
     checked = check(function, port, fields=dict(*fields))
     assert cause in checked.failure, checked.failure
-    assert {each.verdict for each in checked.rulings.values()} == verdicts, checked.failure
+    given = {line.split(";")[0].removeprefix("verdict: ") for line in rulings(checked).values()}
+    assert given == verdicts, checked.failure
     assert "missing rows" not in checked.failure
 
 
