@@ -73,14 +73,15 @@ def _add_fields(row: Row, trial: Trial) -> None:
     failing_ids = {id(field) for field in trial.comparison.failures}
 
     def fails(field: Field) -> bool:
-        return id(field) in failing_ids or field.name in rulings
+        return id(field) in failing_ids or field.name in trial.judgement.refereed
 
     if len(fields) > _MOST_FIELDS:
         fields = sorted(fields, key=lambda field: (not fails(field), field.agrees, field.digits))
     findings, julia, exact = {}, {}, {}
     names: Counter[str] = Counter()
     for field in fields[:_MOST_FIELDS]:
-        name, ruling = distinct_name(field.name, names), rulings.get(field.name)
+        name = distinct_name(field.name, names)
+        ruling = rulings.get(field.name) if fails(field) else None  # two fields may share a name
         shown = _shown_element(field, is_ruled=ruling is not None)
         findings[name] = _finding(field, shown, ruling, fails=fails(field))
         julia[name] = shown.julia

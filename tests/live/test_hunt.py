@@ -199,9 +199,9 @@ def test_moved_last_bits_are_listed_beside_what_else_is_left_out(porter, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr("hypothesis.__version__", "6.0.0")
         patch.setattr("parity.recordings.input_changes.arithmetic", lambda: "another processor's")
-        hunts(porter, call.format("0.3"))
+        hunts(porter, call.format("math.e"))
         porter.run("--julia=record", passed=1)
-    hunts(porter, call.format("0.1 + 0.2"))
+    hunts(porter, call.format("math.nextafter(math.e, 9)"))
     output = porter.run(passed=1)
     assert "edits to the strategies" in output
     assert "last bits, as on another processor" in output
