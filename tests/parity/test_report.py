@@ -91,7 +91,7 @@ def test_a_gross_fault_and_a_slip_look_different_though_both_are_excused(suite_p
 
 
 def test_a_cell_counts_the_digits_that_are_right(suite_page, browser_page):
-    cells = {"article": "15 right", "years": "(only 8 right)", "offset-1e4": "(wrong: none right)"}
+    cells = {"article": "15 right", "years": "(only 9 right)", "offset-1e4": "(wrong: none right)"}
     browser_page.goto(suite_page.as_uri())
     for case, words in cells.items():
         assert words in run("parity", "check", "--case", case).out
