@@ -23,6 +23,7 @@ _START = (
     "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
     "from parity.suite.candidate_worker import serve; serve()"
 )
+_LEAST_SECONDS_TO_LOAD = 60.0  # imports are slow on a busy machine, however quick the fits are
 _SECONDS_TO_EXIT = 2.0
 _SECONDS_BETWEEN_POLLS = 0.05
 
@@ -138,13 +139,14 @@ class _CandidateProcess:
         # In a thread, because a pipe can't be read with a time-out on every platform.
         self._talker = threading.Thread(target=talk, daemon=True)
         self._talker.start()
-        deadline = time.monotonic() + self._seconds
+        seconds = max(self._seconds, _LEAST_SECONDS_TO_LOAD) if is_first else self._seconds
+        deadline = time.monotonic() + seconds
         while not lines:
             if self._process.poll() is not None:
                 self.stop()  # a fork of it may be keeping the pipe open
                 break
             if time.monotonic() > deadline:
-                raise TimedOutError(processes.out_of_time(what, self._seconds))
+                raise TimedOutError(processes.out_of_time(what, seconds))
             if self._talker.is_alive():
                 self._talker.join(_SECONDS_BETWEEN_POLLS)
             else:
