@@ -14,7 +14,7 @@ from linreg.data.converting import as_column, collected, frame_names, refuse_inf
 from linreg.display import summary
 from linreg.errors import DataError
 from linreg.exact.line_sums import column_sums
-from linreg.line.result import comparable
+from linreg.line.result import nan_safe_key
 
 _COMPILE_FROM_ROWS = 2_000_000  # `fsum` adds fewer in less time than numba takes to load
 
@@ -61,10 +61,10 @@ class Description:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Description):
             return NotImplemented
-        return comparable(self.as_dict()) == comparable(other.as_dict())
+        return nan_safe_key(self.as_dict()) == nan_safe_key(other.as_dict())
 
     def __hash__(self) -> int:
-        return hash(comparable(self.as_dict()))
+        return hash(nan_safe_key(self.as_dict()))
 
     def _repr_html_(self) -> str:
         """Return the statistics as an HTML table, for Jupyter."""

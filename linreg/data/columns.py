@@ -19,7 +19,7 @@ TICKS_A_DAY = {"D": 1, "h": 24, "m": 1_440} | {
 FINEST_TICKS_A_DAY = TICKS_A_DAY["as"]
 
 
-class Exact(NamedTuple):
+class Unrounded(NamedTuple):
     """A column's values with every digit: each is the sum of its parts, over `divisor`.
 
     The first part has NaN where a value is missing.
@@ -35,12 +35,12 @@ class Column(NamedTuple):
     name: str
     values: Floats  # NaN where missing
     is_dates: bool = False  # then the values are days since EPOCH
-    unrounded: Exact | None = None  # for timestamps and long integers, which `values` rounds
+    unrounded: Unrounded | None = None  # for timestamps and long integers, which `values` rounds
 
     @property
-    def exact(self) -> Exact:
+    def exact(self) -> Unrounded:
         """The values with every digit, whether or not float64 rounds any."""
-        return self.unrounded or Exact((self.values,))
+        return self.unrounded or Unrounded((self.values,))
 
     def at(self, row: int) -> Fraction:
         """Return the exact value in a row, which must not be missing."""
@@ -66,13 +66,13 @@ class Column(NamedTuple):
     def rows(self, which: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Column":
         """Return a column of these rows alone."""
         exact = self.unrounded
-        kept = exact and Exact(tuple(part[which] for part in exact.parts), exact.divisor)
+        kept = exact and Unrounded(tuple(part[which] for part in exact.parts), exact.divisor)
         return self._replace(values=self.values[which], unrounded=kept)
 
     def without(self, missing: NDArray[np.bool_]) -> "Column":
         """Return the column with these rows marked as missing."""
         (first, *rest), divisor = self.exact
-        exact = self.unrounded and Exact((np.where(missing, np.nan, first), *rest), divisor)
+        exact = self.unrounded and Unrounded((np.where(missing, np.nan, first), *rest), divisor)
         return self._replace(values=np.where(missing, np.nan, self.values), unrounded=exact)
 
 
@@ -120,7 +120,7 @@ def beside(origin: Fraction, offsets: Floats) -> Column:
     """Return the column of `origin` + `offsets`, which float64 alone might not tell apart."""
     nearest, rest = _float_parts(origin, 2)
     parts = (np.full(len(offsets), nearest), offsets + rest)
-    return Column("", parts[0] + parts[1], unrounded=Exact(parts))
+    return Column("", parts[0] + parts[1], unrounded=Unrounded(parts))
 
 
 def concatenated(pieces: Sequence[Column]) -> Column:
@@ -137,7 +137,7 @@ def concatenated(pieces: Sequence[Column]) -> Column:
         np.concatenate([_part_or_zeros(piece, index) for piece in pieces])
         for index in range(max(len(piece.exact.parts) for piece in pieces))
     )
-    return pieces[0]._replace(values=values, unrounded=Exact(parts, divisor))
+    return pieces[0]._replace(values=values, unrounded=Unrounded(parts, divisor))
 
 
 def _part_or_zeros(column: Column, index: int) -> Floats:
@@ -147,7 +147,7 @@ def _part_or_zeros(column: Column, index: int) -> Floats:
 
 def _of_parts(name: str, parts: tuple[Floats, ...]) -> Column:
     """Return the column of the numbers that these parts add up to."""
-    return Column(name, parts[0], unrounded=Exact(parts) if len(parts) > 1 else None)
+    return Column(name, parts[0], unrounded=Unrounded(parts) if len(parts) > 1 else None)
 
 
 def _of_ticks(name: str, parts: tuple[Floats, ...], ticks_a_day: int) -> Column:
@@ -155,7 +155,7 @@ def _of_ticks(name: str, parts: tuple[Floats, ...], ticks_a_day: int) -> Column:
     if ticks_a_day == 1 and len(parts) == 1:
         return Column(name, parts[0], is_dates=True)
     return Column(
-        name, parts[0] / float(ticks_a_day), is_dates=True, unrounded=Exact(parts, ticks_a_day)
+        name, parts[0] / float(ticks_a_day), is_dates=True, unrounded=Unrounded(parts, ticks_a_day)
     )
 
 

@@ -59,7 +59,7 @@ class SourceColumns(NamedTuple):
         return cls(x.name, y.name, x.is_dates)
 
 
-def comparable(quantities: Mapping[str, float]) -> tuple[float | None, ...]:
+def nan_safe_key(quantities: Mapping[str, float]) -> tuple[float | None, ...]:
     """Return quantities in a form that equals itself, which one with a NaN would not."""
     return tuple(None if math.isnan(value) else value for value in quantities.values())
 
@@ -229,10 +229,10 @@ class Fit:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Fit):
             return NotImplemented
-        return comparable(self.as_dict()) == comparable(other.as_dict())
+        return nan_safe_key(self.as_dict()) == nan_safe_key(other.as_dict())
 
     def __hash__(self) -> int:
-        return hash(comparable(self.as_dict()))
+        return hash(nan_safe_key(self.as_dict()))
 
     def _repr_html_(self) -> str:
         """Return the summary as HTML, for Jupyter."""

@@ -53,8 +53,8 @@ def lm(
         {'Intercept': 5.0, 'x': 4.0, 'x^2': 3.0}
     """
     y_or_data = y if data is None else data
-    problem = problem_of(x, y_or_data, intercept, degree, weights, counts, _callers_scope())
-    return Model(state_of(problem))
+    problem = build_design(x, y_or_data, intercept, degree, weights, counts, _callers_scope())
+    return Model(sum_rows(problem))
 
 
 class ModelMoments:
@@ -95,8 +95,10 @@ class ModelMoments:
     ) -> None:
         y_or_data = y if data is None else data
         scope = _callers_scope()
-        problem = problem_of(x, y_or_data, intercept, degree, weights, counts, scope, is_part=True)
-        self._state = state_of(problem)
+        problem = build_design(
+            x, y_or_data, intercept, degree, weights, counts, scope, is_part=True
+        )
+        self._state = sum_rows(problem)
 
     def fit(self) -> Model:
         """Return the model of all the rows.
@@ -111,7 +113,7 @@ class ModelMoments:
         if not isinstance(other, ModelMoments):
             return NotImplemented
         total = object.__new__(type(self))
-        total._state = joined(self._state, other._state)
+        total._state = add_sums(self._state, other._state)
         return total
 
     def __radd__(self, other: int) -> Self:
@@ -122,7 +124,7 @@ class ModelMoments:
         return f"<ModelMoments of {self._state.gram.n} rows>"
 
 
-class Problem(NamedTuple):
+class WeightedDesign(NamedTuple):
     """The rows to fit, before they are summed."""
 
     design: Design
@@ -130,7 +132,7 @@ class Problem(NamedTuple):
     weighting: str | None = None  # "weights" or "counts"
 
 
-def problem_of(
+def build_design(
     x: Any,
     y: Any,
     intercept: bool,
@@ -140,7 +142,7 @@ def problem_of(
     scope: Mapping[str, Any],
     *,
     is_part: bool = False,
-) -> Problem:
+) -> WeightedDesign:
     """Check `lm`'s arguments, and return the terms and weights that they make.
 
     `scope` has the functions that a formula may call. `is_part` says that other rows will be added.
@@ -165,11 +167,11 @@ def problem_of(
     else:
         design = from_matrix(x, y, intercept=intercept, degree=degree)
     if row_weights is None:
-        return Problem(design)
-    return Problem(design, as_weights(row_weights, weighting, design.response, y), weighting)
+        return WeightedDesign(design)
+    return WeightedDesign(design, as_weights(row_weights, weighting, design.response, y), weighting)
 
 
-def state_of(problem: Problem, compile_from_cells: int = COMPILE_FROM_CELLS) -> ModelSums:
+def sum_rows(problem: WeightedDesign, compile_from_cells: int = COMPILE_FROM_CELLS) -> ModelSums:
     """Return the exact sums of a problem's rows, using numba from `compile_from_cells` cells."""
     design = problem.design
     response_power = Power(len(design.terms.predictors))  # the response follows the predictors
@@ -184,7 +186,7 @@ def state_of(problem: Problem, compile_from_cells: int = COMPILE_FROM_CELLS) -> 
     return ModelSums(design.terms, design.recipe, total, problem.weighting)
 
 
-def joined(first: ModelSums, second: ModelSums) -> ModelSums:
+def add_sums(first: ModelSums, second: ModelSums) -> ModelSums:
     """Return the sums of two parts' rows. Raise DataError unless they make the same terms."""
     # A part with no rows may not know the terms, or that a column holds dates.
     if not second.gram.n:

@@ -18,7 +18,7 @@ _ERROR = 1e-12
 _CELLS_AT_A_TIME = 2**16
 
 
-class Predicting:
+class Evaluator:
     """A fitted model, made ready to be evaluated at new rows.
 
     It works in float64 about the predictors' `means`, with a bound on the error, and in balls for

@@ -27,9 +27,9 @@ from linreg.errors import DataError, require
 from linreg.exact.balls import nearest, nearest_root
 from linreg.exact.gram.matrix import Gram
 from linreg.model.collinearity import require_independent
-from linreg.model.prediction import Predicting, centrable
-from linreg.model.solve import Equations, Solution, part_of
-from linreg.model.terms import Recipe, Terms, as_response
+from linreg.model.prediction import Evaluator, centrable
+from linreg.model.solve import Equations, NormalSolution, part_of
+from linreg.model.terms import ColumnRecipe, Terms, as_response
 from linreg.model.view import ModelView
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class ModelSums(NamedTuple):
     """All that a model keeps of its rows: its terms, how to make them, and their exact sums."""
 
     terms: Terms
-    recipe: Recipe
+    recipe: ColumnRecipe
     gram: Gram  # of ones, the predictors' powers and the response, in that order
     weighting: str | None  # "weights" or "counts"
 
@@ -250,7 +250,7 @@ class Model:
         """Return the values as a read-only mapping by the name of each term."""
         return MappingProxyType(dict(zip(self.state.terms.names, values, strict=True)))
 
-    def _round(self, solution: Solution) -> _Rounded:
+    def _round(self, solution: NormalSolution) -> _Rounded:
         """Return the nearest doubles. Raise UndecidedError if the solution is too rough to tell."""
         coefficients, ssr = solution.coefficients, solution.ssr
         df, total = self.df_resid, self._total_squares
@@ -282,7 +282,7 @@ class Model:
             f=nearest((total - ssr) * df, ssr * df_model) if df_model else math.nan,
         )
 
-    def _round_covariances(self, solution: Solution) -> Floats:
+    def _round_covariances(self, solution: NormalSolution) -> Floats:
         """Return the covariance matrix as the nearest doubles, as `_round` does the rest."""
         n_terms = len(self.coef)
         cells = np.full((n_terms, n_terms), math.nan)
@@ -293,14 +293,14 @@ class Model:
         return cells
 
     @cached_property
-    def _predicting(self) -> Predicting:
+    def _predicting(self) -> Evaluator:
         """Return what evaluates the model at new rows, about the predictors' means."""
         sums, terms = self.state.gram.matrix, self.state.terms
         means = {
             predictor: nearest(sums[0, term], sums[0, 0])
             for predictor, term in centrable(terms).items()
         }
-        return Predicting(self.equations, terms, means)
+        return Evaluator(self.equations, terms, means)
 
     def _evaluate(
         self, data: Any, response: Floats | None = None, *, with_leverage: bool

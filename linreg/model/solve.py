@@ -24,7 +24,7 @@ class CollinearError(Exception):
         self.terms = terms
 
 
-class Solution(NamedTuple):
+class NormalSolution(NamedTuple):
     """The inverse of A, the coefficients and the residuals' sum of squares, exact or in balls."""
 
     inverse: Any
@@ -37,9 +37,9 @@ class Equations:
 
     def __init__(self, a: Rationals, b: Rationals, yy: Number) -> None:
         self.a, self._b, self._yy = a, b, yy
-        self._by_bits: dict[int, Solution] = {}
+        self._by_bits: dict[int, NormalSolution] = {}
 
-    def decide(self, work: Callable[[Solution], Result]) -> Result:
+    def decide(self, work: Callable[[NormalSolution], Result]) -> Result:
         """Return what `work` gives on the first solution that is close enough for it.
 
         `work` asks for a closer one by raising `UndecidedError`. The last is exact.
@@ -58,13 +58,13 @@ class Equations:
         """Return the sum of squared residuals that a column of any coefficients leaves."""
         return self._yy + (coefficients.transpose() * (self.a * coefficients - 2 * self._b))[0, 0]
 
-    def in_balls(self) -> Iterator[tuple[int, Solution]]:
+    def in_balls(self) -> Iterator[tuple[int, NormalSolution]]:
         """Yield ever closer solutions without end, each after the precision to work with it at."""
         for bits in (_BITS[0] * 4**step for step in count()):
             with suppress(UndecidedError):
                 yield bits, self._solve_at(bits)
 
-    def _solve_at(self, bits: int) -> Solution:
+    def _solve_at(self, bits: int) -> NormalSolution:
         """Return the solution in balls of so many bits, or raise `UndecidedError`."""
         if bits not in self._by_bits:
             try:
@@ -77,7 +77,7 @@ class Equations:
                 self._by_bits[bits] = self._refined(inverse)
         return self._by_bits[bits]
 
-    def _refined(self, inverse: Any) -> Solution:
+    def _refined(self, inverse: Any) -> NormalSolution:
         """Return the solution that follows from the inverse C, after one step of refinement."""
         # β = g + C(b - Ag) for any guess g, and with a close one C's error hardly counts.
         b = arb_mat(self._b)
@@ -85,18 +85,18 @@ class Equations:
         misfit = b - arb_mat(self.a) * guess
         step = inverse * misfit
         explained = (b + misfit).transpose() * guess + misfit.transpose() * step
-        return Solution(inverse, (guess + step).entries(), self._yy - explained[0, 0])
+        return NormalSolution(inverse, (guess + step).entries(), self._yy - explained[0, 0])
 
     @cached_property
     def _exact_inverse(self) -> Rationals:
         return self.a.inv()
 
     @cached_property
-    def _exact_coefficients(self) -> Solution:
+    def _exact_coefficients(self) -> NormalSolution:
         """The exact solution, without its inverse."""
         coefficients = self.a.solve(self._b, algorithm="dixon")
         ssr = self._yy - (self._b.transpose() * coefficients)[0, 0]
-        return Solution(inverse=None, coefficients=coefficients.entries(), ssr=ssr)
+        return NormalSolution(inverse=None, coefficients=coefficients.entries(), ssr=ssr)
 
     def _require_full_rank(self) -> None:
         if self._dependent_terms:

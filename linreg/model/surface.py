@@ -11,7 +11,7 @@ from linreg.display.equations import Spread
 from linreg.exact.balls import UndecidedError, nearest
 from linreg.exact.gram.matrix import Rationals
 from linreg.model.prediction import centrable, shift_matrix
-from linreg.model.solve import Equations, Solution
+from linreg.model.solve import Equations, NormalSolution
 from linreg.model.terms import Terms
 
 
@@ -36,7 +36,7 @@ class Surface:
             return self._equations.decide(lambda found: list(map(nearest, found.coefficients)))
         rows = self._shift(origins, 1).transpose().tolist()
 
-        def shifted(solution: Solution) -> list[float]:
+        def shifted(solution: NormalSolution) -> list[float]:
             return [nearest(sum(map(mul, solution.coefficients, row))) for row in rows]
 
         return self._equations.decide(shifted)
@@ -57,7 +57,7 @@ class Surface:
         # The residuals are orthogonal to the terms, so any other SSR is larger by just that gap.
         least = self._equations.ssr_of(given) - _rational(mean_square) * self._sums[0, 0]
 
-        def compare(solution: Solution) -> bool:
+        def compare(solution: NormalSolution) -> bool:
             if not (solution.ssr >= least or solution.ssr < least):
                 raise UndecidedError
             return bool(solution.ssr >= least)

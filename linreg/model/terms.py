@@ -54,7 +54,7 @@ class HeldPredictors(NamedTuple):
         yield slice(None), self.columns
 
 
-class Recipe(Protocol):
+class ColumnRecipe(Protocol):
     """A way to make a fitted model's columns from new data."""
 
     def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
@@ -105,7 +105,7 @@ class Design(NamedTuple):
     """A model's terms with their columns, ready to be summed."""
 
     terms: Terms
-    recipe: Recipe
+    recipe: ColumnRecipe
     predictors: Predictors
     response: Column  # missing in each row that a formula drops
 

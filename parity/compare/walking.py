@@ -12,7 +12,7 @@ from parity.values.kinds import Categorical, Labelled
 Combine = Callable[..., NDArray[Any]]  # takes an array from each run, and returns one
 
 
-def cellwise(combine: Combine, first: Any, *others: Any) -> Any:
+def combine_runs(combine: Combine, first: Any, *others: Any) -> Any:
     """Return the first run's structure, with the runs' floats combined and None for all else.
 
     Floats are combined where they have one type and one shape in every run.
@@ -20,8 +20,8 @@ def cellwise(combine: Combine, first: Any, *others: Any) -> Any:
     return _map_leaves(partial(_combine_floats, combine), first, *others)
 
 
-def revised(combine: Combine, first: Any, *others: Any) -> Any:
-    """Combine floats as `cellwise` does, also in a Series, and keep the rest of the first run."""
+def revise_first_run(combine: Combine, first: Any, *others: Any) -> Any:
+    """Combine floats as `combine_runs` does, also in a Series, and keep the rest of the first run."""
     return _map_leaves(partial(_revise_leaf, combine), first, *others)
 
 
@@ -57,7 +57,7 @@ def _combine_floats(combine: Combine, first: Any, *others: Any) -> Any:
 def _revise_leaf(combine: Combine, first: Any, *others: Any) -> Any:
     """Return the combination with the first run's labels and gaps, or else the first run."""
     if isinstance(first, Labelled) and _have_one_type(first, *others):
-        cells = revised(combine, first.cells, *(other.cells for other in others))
+        cells = revise_first_run(combine, first.cells, *(other.cells for other in others))
         return Labelled(cells, first.labels)
     combined = _combine_floats(combine, first, *others)
     if combined is None:
@@ -80,13 +80,13 @@ def arrays_in(value: Any) -> Iterator[NDArray[Any]]:
             yield from arrays_in(item)
 
 
-def cells_in(value: Any) -> Iterator[complex]:
+def floats_in(value: Any) -> Iterator[complex]:
     """Yield every float and complex number in a plain value."""
     if isinstance(value, Labelled):
-        yield from cells_in(value.cells)
+        yield from floats_in(value.cells)
     elif isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from cells_in(item)
+            yield from floats_in(item)
     elif isinstance(value, np.ndarray) and value.dtype.kind in "fc":
         yield from np.ma.compressed(value).tolist()
     elif isinstance(value, float | complex):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from parity.compare.fields import Field, compare
 from parity.compare.numbers import errors
-from parity.compare.walking import cellwise
+from parity.compare.walking import combine_runs
 from parity.engine.calls import Call
 from parity.engine.port_runs import run_port
 from parity.errors import JuliaError, ParityError
@@ -70,7 +70,7 @@ class JuliaExperiments:
                     runs.append(answer.value)
                 else:
                     beside = self._run_on_either_side(inputs, seconds, widen) or runs
-                    result = cellwise(_mask_doubtful, *runs, *beside)
+                    result = combine_runs(_mask_doubtful, *runs, *beside)
                     return Record(result=result, bits=list(_BITS))
             except JuliaError:
                 reason = "it fails or takes too long on BigFloat inputs"

@@ -31,7 +31,7 @@ from parity.paths import relative
 from parity.recordings import store
 from parity.recordings.store import Recording
 from parity.values.kinds import Record
-from parity.values.source import as_source, brief
+from parity.values.text import as_source, brief
 
 MOST_EXAMPLES = 100_000
 _SHRINKING_SECONDS = 20.0

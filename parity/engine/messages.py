@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.engine.trials import Trial
 from parity.explain.failures import explain
-from parity.values.source import brief
+from parity.values.text import brief
 
 
 def failure_message(trial: Trial, source: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.compare.fields import Comparison
-from parity.compare.walking import cells_in, revised
+from parity.compare.walking import floats_in, revise_first_run
 from parity.engine.calls import Call
 from parity.engine.port_runs import PortRun, plain_inputs, run_port
 from parity.errors import ParityError
@@ -65,7 +65,7 @@ def consult_oracle(
     rulings, judged = _judge_sides(call, recording, run, comparison, result, changed)
     if rulings:  # before a side is faulted, see whether more precision changes the oracle's mind
         closer = _run_oracle(call, given, oracle.widening, 2 * _DIGITS).run.result
-        settled = revised(_settle_zeros, result, closer)
+        settled = revise_first_run(_settle_zeros, result, closer)
         rulings, judged = _judge_sides(call, recording, run, comparison, settled, changed)
 
     lacks_digits = not is_same(claimed, (result, changed))
@@ -134,7 +134,7 @@ def _run_oracle(
         run = run_port(watched, arguments, catches_errors=catches_errors)
     is_wide = widener is not None and not widener.has_left_numbers
     # Rounding the result itself loses nothing.
-    is_precise = is_wide and (not rounded or rounded <= set(cells_in(run.result)))
+    is_precise = is_wide and (not rounded or rounded <= set(floats_in(run.result)))
     return _OracleRun(run, widening, is_precise)
 
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parity.explain import uncompared
 from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
 from parity.compare.fields import Field
 from parity.compare.numbers import shared_digits
 from parity.compare.structure import is_text
 from parity.engine.messages import describe_inputs, describe_source
 from parity.engine.trials import Trial
+from parity.explain import uncompared
 from parity.referee.rulings import Blame, Ruling
 from parity.report.results import PORT, Finding, Outcome, Row, Value, Verdict, distinct_name
 from parity.rules import Differs

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from parity.explain import uncompared
 from parity.compare.fields import Comparison, compare
 from parity.engine.blame import Judgement, assign_blame
 from parity.engine.calls import Call
 from parity.engine.evidence import MOST_PROBED_FIELDS
 from parity.engine.port_runs import PortRun, changed_by_either, run_port
+from parity.explain import uncompared
 from parity.explain.failures import element_name
 from parity.recordings.store import Recording
 from parity.values.kinds import Record, Thrown
-from parity.values.source import brief
+from parity.values.text import brief
 
 # As with Julia's MethodError, these show that the code is broken, unless the user names them.
 _SIGNS_OF_BROKEN_CODE = (

@@ -12,7 +12,7 @@ from parity.julia.digests import Digests, are_current, digest
 from parity.julia.hosts import Host
 
 
-class Request(NamedTuple):
+class JuliaRequest(NamedTuple):
     """All that is asked of Julia, apart from the arguments."""
 
     source: Path | str  # a file, or the name of a package
@@ -59,7 +59,7 @@ class Instance:
         self._project: Path | None = None
         self._project_files: Digests = {}
 
-    def holds(self, request: Request) -> bool:
+    def holds(self, request: JuliaRequest) -> bool:
         """Return whether it has answered for this reference before."""
         return request.key in self._references
 
@@ -67,7 +67,7 @@ class Instance:
         """Have each reference loaded again when it is next called."""
         self._references = dict.fromkeys(self._references)
 
-    def is_outdated(self, request: Request) -> bool:
+    def is_outdated(self, request: JuliaRequest) -> bool:
         """Return whether its packages were loaded from anything that has changed since."""
         if self._project and _project_files(self._project) != self._project_files:
             return True
@@ -75,7 +75,7 @@ class Instance:
         edited = [file for file in request.depends if _changed_since(file, self._started)]
         return bool(edited and self._shared) or not are_current(self._shared)
 
-    def ask(self, request: Request, calls: list[Any]) -> Reply | None:
+    def ask(self, request: JuliaRequest, calls: list[Any]) -> Reply | None:
         """Make the calls, or return None if it can't stand in for a fresh Julia."""
         depends = {file: digest(file) for file in request.depends}
         loaded_from = self._references.pop(request.key, None)

@@ -12,12 +12,12 @@ from typing import Self
 from parity.errors import ParityError
 from parity.julia.answers import Answer
 from parity.julia.hosts import Host
-from parity.julia.session import Arguments, Julia, Options
+from parity.julia.session import Arguments, CallOptions, Julia
 
 _SAY_WHICH = '--eval=print(Sys.BINDIR, " ", VERSION, " ", Base.GIT_VERSION_INFO.commit)'
 
 
-class Kept:
+class KeptJulia:
     """The Julias of one set-up."""
 
     def __init__(self, host: Host) -> None:
@@ -28,7 +28,7 @@ class Kept:
         self._julia = Julia(lambda: host, self._printed.append)
 
     def answer(
-        self, source: Path | str, function: str, calls: Sequence[Arguments], options: Options
+        self, source: Path | str, function: str, calls: Sequence[Arguments], options: CallOptions
     ) -> tuple[list[Answer] | Exception, str]:
         """Return the answers or the error, and what Julia printed."""
         outcome: list[Answer] | Exception
@@ -59,25 +59,25 @@ class Pool:
     """Keeps idle Julias for each set-up, at most one set for each processor."""
 
     def __init__(self) -> None:
-        self._idle: list[Kept] = []
-        self._every: set[Kept] = set()
+        self._idle: list[KeptJulia] = []
+        self._every: set[KeptJulia] = set()
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
-    def lent(self, host: Host, folder: Path) -> Iterator[Kept]:
+    def lent(self, host: Host, folder: Path) -> Iterator[KeptJulia]:
         """Lend the Julias of this host for one run in `folder`, and take them back after it."""
         with self._lock:
             kept = next((idle for idle in reversed(self._idle) if idle.host == host), None)
             if kept:
                 self._idle.remove(kept)
-            self._every.add(kept := kept or Kept(host))
+            self._every.add(kept := kept or KeptJulia(host))
         try:
             kept.begin_run(folder)
             yield kept
         finally:
             self._take_back(kept)
 
-    def _take_back(self, kept: Kept) -> None:
+    def _take_back(self, kept: KeptJulia) -> None:
         """Keep them if they can be used again, and stop the oldest if too many are idle."""
         spent = []
         with self._lock:

@@ -10,7 +10,7 @@ from parity.errors import JuliaCodeError, JuliaError
 from parity.julia import installation, processes
 from parity.julia.answers import Answer, Origin
 from parity.julia.hosts import Host
-from parity.julia.instance import Instance, Reply, Request
+from parity.julia.instance import Instance, JuliaRequest, Reply
 from parity.values import codec
 from parity.values.kinds import Record, Thrown
 from parity.values.plain import argument_names
@@ -26,7 +26,7 @@ _PACKAGE_OF_TYPE = {
 }
 
 
-class Options(TypedDict, total=False):
+class CallOptions(TypedDict, total=False):
     """How a call is made, apart from its function and arguments."""
 
     depends: Sequence[Path]
@@ -80,7 +80,7 @@ class Julia:
         function: str,
         args: Sequence[Any] = (),
         kwargs: Mapping[str, Any] | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[CallOptions],
     ) -> Answer:
         """Call a function of a source file, or of the package so named, on plain values."""
         (answer,) = self.call_each(source, function, [(args, kwargs or {})], **options)
@@ -93,7 +93,7 @@ class Julia:
         source: Path | str,
         function: str,
         calls: Sequence[Arguments],
-        **options: Unpack[Options],
+        **options: Unpack[CallOptions],
     ) -> list[Answer]:
         """Make a batch of calls. What the function throws is its answer; other errors raise."""
         if isinstance(source, Path) and not source.is_file():
@@ -106,7 +106,7 @@ class Julia:
             }
             for args, kwargs in calls
         ]
-        request = Request(
+        request = JuliaRequest(
             source=source,
             function=function,
             packages=sorted(set(_packages_for(trees))),
@@ -136,7 +136,7 @@ class Julia:
         except ValueError as error:
             raise JuliaError(f"the result of {label} holds {error}") from None
 
-    def _ask(self, request: Request, calls: list[Any]) -> Reply:
+    def _ask(self, request: JuliaRequest, calls: list[Any]) -> Reply:
         """Return the reply of the first Julia that takes at least one of the calls."""
         # The one with the most packages comes first, since it may have nothing left to load.
         for instance in sorted(
@@ -154,7 +154,7 @@ class Julia:
         assert reply, "a fresh Julia declines nothing"
         return reply
 
-    def _ask_one(self, instance: Instance, request: Request, calls: list[Any]) -> Reply | None:
+    def _ask_one(self, instance: Instance, request: JuliaRequest, calls: list[Any]) -> Reply | None:
         """Return one Julia's reply, or None if it declines. Stop it if it is of no more use."""
         try:
             reply = instance.ask(request, calls)

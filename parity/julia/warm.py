@@ -17,8 +17,8 @@ from parity.errors import ParityError
 from parity.julia import processes
 from parity.julia.answers import Answer
 from parity.julia.hosts import BRIDGE_FOLDER, Host
-from parity.julia.pool import Kept, Pool
-from parity.julia.session import Arguments, Julia, Options
+from parity.julia.pool import KeptJulia, Pool
+from parity.julia.session import Arguments, CallOptions, Julia
 
 # They differ from test to test or from shell to shell, and would start Julia again for nothing.
 _PASSING_VARIABLE = re.compile(rf"PYTEST_\w+|_|OLDPWD|SHLVL|{processes.TIMEOUT_VARIABLE}")
@@ -58,10 +58,10 @@ class WarmJulia(Julia):
         source: Path | str,
         function: str,
         calls: Sequence[Arguments],
-        **options: Unpack[Options],
+        **options: Unpack[CallOptions],
     ) -> list[Answer]:
         """Make a batch of calls, as `Julia.call_each` does."""
-        given = Options(seconds=processes.timeout(), folder=Path.cwd()) | options
+        given = CallOptions(seconds=processes.timeout(), folder=Path.cwd()) | options
         try:
             if connection := self._connected():
                 connection.send((source, function, calls, given))
@@ -107,7 +107,7 @@ def _attend(connection: Connection, pool: Pool) -> None:
             connection.send(reply)
 
 
-def _answer_unless_stopped(connection: Connection, lent: Kept, request: Any) -> Any:
+def _answer_unless_stopped(connection: Connection, lent: KeptJulia, request: Any) -> Any:
     """Return Julia's reply. If the pytest run ends first, stop that Julia and return None."""
     replies = []
     worker = threading.Thread(target=lambda: replies.append(lent.answer(*request)), daemon=True)

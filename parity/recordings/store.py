@@ -16,7 +16,7 @@ from parity.paths import relative
 from parity.recordings import input_changes, staleness
 from parity.recordings.sources import Sources
 from parity.values import codec
-from parity.values.columns import InputColumns
+from parity.values.input_columns import InputColumns
 from parity.values.kinds import Record
 
 FORMAT = 3

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.compare.walking import revised
+from parity.compare.walking import revise_first_run
 from parity.referee.probes import map_floats
 
 # Up and down, as x86, ARM and Windows number them. Each system refuses the others' numbers.
@@ -43,14 +43,14 @@ def drop_unsure_cells(answer: Any, run: Callable[[Any], Any], inputs: Any, digit
     for mode in _ROUNDING_MODES:
         with _rounding(mode) as is_set:
             other = run(inputs) if is_set else None
-        answer = revised(unless_moved, answer, other)
+        answer = revise_first_run(unless_moved, answer, other)
     for step in _RELATIVE_STEPS:
         beside = [
             run(map_floats(inputs, functools.partial(_scale_down, step=step, count=count)))
             for count in range(1, _POINTS)
         ]
-        answer = revised(unless_ragged, answer, *beside)
-    return revised(_unless_always_zero, answer, *beside)
+        answer = revise_first_run(unless_ragged, answer, *beside)
+    return revise_first_run(_unless_always_zero, answer, *beside)
 
 
 def _scale_down(cells: NDArray[Any], step: float, count: int) -> NDArray[Any]:

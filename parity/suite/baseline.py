@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from parity.compare.numbers import ulps_between
 from parity.errors import ParityError
-from parity.referee.regression.student import Real, mp
+from parity.referee.regression.distributions import Real, mp
 from parity.report.json_form import FORMAT
 from parity.report.results import Outcome, Report
 from parity.suite import glm

@@ -16,9 +16,9 @@ import numpy as np
 
 from linreg.data.columns import Floats
 from parity.errors import ParityError
-from parity.referee.regression.linear import SingularError, exact_model
+from parity.referee.regression.least_squares import SingularError, exact_model
 from parity.referee.regression.model_truth import ModelTruth
-from parity.referee.regression.truth import COEFFICIENTS, BaseTruth, Truth, kind_of
+from parity.referee.regression.truth import COEFFICIENTS, LineTruth, Truth, kind_of
 from parity.report.results import Finding, Outcome, Row, Verdict
 from parity.rules import Differs
 from parity.suite import FIXTURES, nist
@@ -28,7 +28,7 @@ from parity.suite.recipes import RowRecipe, long_model, long_rows
 INTERCEPT = "Intercept"
 
 
-class Origin(enum.Enum):
+class CaseOrigin(enum.Enum):
     """Where a case's data came from."""
 
     STORED = enum.auto()
@@ -59,7 +59,7 @@ class Case:
     y: Floats
     about: str = ""
     glm_faults: Sequence[Fault] = ()
-    origin: Origin = Origin.GENERATED
+    origin: CaseOrigin = CaseOrigin.GENERATED
     recipe: RowRecipe | None = None  # what made the rows of a long case
     column_names: Sequence[str] = ()  # of a model matrix
     row_weights: Mapping[str, Floats] = field(default_factory=dict)  # "weights" or "counts"
@@ -68,7 +68,7 @@ class Case:
     def from_recipe(cls, name: str, recipe: RowRecipe) -> Self:
         """Return the long case that a recipe makes."""
         x, y = recipe.columns()
-        return cls(name, x, y, origin=Origin.STORED, recipe=recipe)
+        return cls(name, x, y, origin=CaseOrigin.STORED, recipe=recipe)
 
     @property
     def is_model(self) -> bool:
@@ -104,14 +104,14 @@ class Case:
         return hashlib.sha256(cells.tobytes() + "".join(self.row_weights).encode()).hexdigest()[:16]
 
     @property
-    def truth(self) -> BaseTruth:
+    def truth(self) -> Truth:
         """The exact answers. It raises ParityError if the data has none."""
         return self.model_truth if self.is_model else self.line_truth
 
     @cached_property
-    def line_truth(self) -> Truth:
+    def line_truth(self) -> LineTruth:
         """The exact answers of a line, with what only a line has."""
-        return Truth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
+        return LineTruth(self.x.data, self.y.data)  # memoryviews give Python floats, with no copy
 
     @cached_property
     def model_truth(self) -> ModelTruth:
@@ -140,7 +140,7 @@ class Case:
 
     def judge(self, name: str, value: float, *, to_the_bit: bool = False) -> Finding:
         """Return the verdict on one value of the quantity `name`."""
-        far_off_fails = self.origin != Origin.GENERATED
+        far_off_fails = self.origin != CaseOrigin.GENERATED
         return self.truth.judge(name, value, to_the_bit=to_the_bit, far_off_fails=far_off_fails)
 
     def outcome(self, given: Mapping[str, Finding], owed: Set[str], raised: str | None) -> Outcome:
@@ -184,7 +184,7 @@ class Case:
         return replace(self, x=x, y=y, recipe=recipe)
 
 
-def stored_cases(only: Sequence[str] = ()) -> list[Case]:
+def stored_lines(only: Sequence[str] = ()) -> list[Case]:
     """Return the lines in cases.toml, or only those that are named."""
     return _read_index("cases.toml", _read_line, only)
 
@@ -221,7 +221,7 @@ def _read_line(name: str, entry: dict[str, Any]) -> Case:
         return Case.from_recipe(name, RowRecipe(long_rows, **entry["recipe"]))
     table = _read_csv(f"cases/{name}.csv")
     x, y = _as_floats(table[entry.get("x", "x")]), _as_floats(table[entry.get("y", "y")])
-    return Case(name, x, y, origin=Origin.STORED)
+    return Case(name, x, y, origin=CaseOrigin.STORED)
 
 
 def _read_model(name: str, entry: dict[str, Any]) -> Case:
@@ -238,7 +238,9 @@ def _read_model(name: str, entry: dict[str, Any]) -> Case:
     if entry.get("intercept", True):
         columns = {INTERCEPT: np.ones(len(y))} | columns
     x = np.column_stack(list(columns.values()))
-    return Case(name, x, y, origin=Origin.STORED, column_names=list(columns), row_weights=weights)
+    return Case(
+        name, x, y, origin=CaseOrigin.STORED, column_names=list(columns), row_weights=weights
+    )
 
 
 def _read_csv(file: str) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from parity.paths import command_line
 from parity.report.results import Report, Row, Verdict
 from parity.report.text import printable
 from parity.suite import explain, glm, goldens
-from parity.suite.cases import Case, Origin
+from parity.suite.cases import Case, CaseOrigin
 from parity.suite.coverage import Coverage
 from parity.suite.families import family_of
 from parity.suite.subjects import OurSubject, Subject
@@ -47,7 +47,7 @@ def check(
     The cases are of one family, and either all stored or all the user's. Without `julia`, GLM.jl's
     answers come from the recordings, which only stored cases have. `command` repeats the run.
     """
-    is_stored = cases[0].origin == Origin.STORED
+    is_stored = cases[0].origin == CaseOrigin.STORED
     rows = _run_subjects(cases, subjects)
     results = _get_glm_results(cases, julia, is_stored=is_stored)
     for case, result in results.by_case.items():

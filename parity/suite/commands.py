@@ -12,7 +12,7 @@ from parity.report.results import Report
 from parity.report.text import left_out
 from parity.suite import baseline, glm
 from parity.suite.candidate import Candidate
-from parity.suite.cases import Case, stored_cases, stored_models
+from parity.suite.cases import Case, stored_lines, stored_models
 from parity.suite.check import check, require_evidence
 from parity.suite.coverage import Coverage
 from parity.suite.families import LINES, MODELS, CaseFamily
@@ -52,7 +52,7 @@ def run_check(args: argparse.Namespace, julia: Julia | None) -> Report:
 
 def run_record(julia: Julia) -> int:
     """Record GLM.jl on the stored lines and models, print what changed, and return 0."""
-    for line in glm.record(julia, [*stored_cases(), *stored_models()]):
+    for line in glm.record(julia, [*stored_lines(), *stored_models()]):
         print(line)
     return 0
 

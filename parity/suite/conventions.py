@@ -10,10 +10,10 @@ from collections.abc import Set
 import numpy as np
 
 from parity.referee.regression.model_truth import ModelTruth
-from parity.referee.regression.truth import COUNTS, BaseTruth, Truth, kind_of
+from parity.referee.regression.truth import COUNTS, LineTruth, Truth, kind_of
 from parity.report.results import Outcome, Verdict
 from parity.rules import Differs
-from parity.suite.cases import Case, Origin
+from parity.suite.cases import Case, CaseOrigin
 from parity.suite.quantities import RAISED
 
 _LINE = frozenset({"slope", "intercept", "predicted"})
@@ -67,7 +67,7 @@ def excuse_for_model(case: Case, outcome: Outcome, owed: Set[str], name: str) ->
     return None
 
 
-def without_a_value(truth: BaseTruth) -> frozenset[str]:
+def without_a_value(truth: Truth) -> frozenset[str]:
     """Return the quantities that are undefined, or that divide by a standard error of zero."""
     if truth.is_perfect_fit:
         return truth.undefined.union(truth.tests)
@@ -95,11 +95,11 @@ def _excuse_refusing_a_line(case: Case, owed: Set[str]) -> Differs | None:
     return None
 
 
-def _owes_something_undefined(truth: BaseTruth, owed: Set[str]) -> bool:
+def _owes_something_undefined(truth: Truth, owed: Set[str]) -> bool:
     return any(kind_of(name) in owed for name in truth.undefined)
 
 
-def _suits_a_perfect_fit(truth: BaseTruth, name: str, value: float) -> bool:
+def _suits_a_perfect_fit(truth: Truth, name: str, value: float) -> bool:
     """Tell whether the fit is exactly perfect, and this is a fair value for one of its tests."""
     return truth.is_perfect_fit and truth.suits_a_perfect_fit(name, value)
 
@@ -107,7 +107,7 @@ def _suits_a_perfect_fit(truth: BaseTruth, name: str, value: float) -> bool:
 def _may_leave_the_range(case: Case) -> bool:
     """Tell whether a function is forgiven if this line's squares overflow or underflow."""
     # On the user's own data, an overflow is the very thing that they need to hear of.
-    return case.line_truth.has_extreme_squares and case.origin != Origin.USER
+    return case.line_truth.has_extreme_squares and case.origin != CaseOrigin.USER
 
 
 def _is_undefined_with_r(name: str, value: float) -> bool:
@@ -140,7 +140,7 @@ def _keeps_missing_rows(case: Case, outcome: Outcome, name: str) -> bool:
     return not alone.judge(name_as_y, value).verdict.fails
 
 
-def _follows_from_lost_squares(truth: Truth, name: str, value: float) -> bool:
+def _follows_from_lost_squares(truth: LineTruth, name: str, value: float) -> bool:
     """Tell whether squares beyond float64's range can explain this value.
 
     It may be visibly lost, or blurred by subnormal squares, but not quietly wrong.

@@ -10,7 +10,7 @@ import numpy as np
 from parity.report.results import Outcome
 from parity.rules import Differs
 from parity.suite import conventions, generators, user_data
-from parity.suite.cases import Case, stored_cases, stored_models
+from parity.suite.cases import Case, stored_lines, stored_models
 from parity.suite.quantities import model_values
 from parity.suite.recipes import RowRecipe, long_model, long_rows
 from parity.values.kinds import with_missing
@@ -55,7 +55,7 @@ def _model_numbers(case: Case, fit: dict[str, Any]) -> dict[str, float]:
 
 
 LINES = CaseFamily(
-    stored=stored_cases,
+    stored=stored_lines,
     from_file=user_data.line_from_file,
     from_arrays=user_data.lines_from_arrays,
     generated=generators.generated_lines,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from parity.referee.regression.linear import by_term
+from parity.referee.regression.least_squares import by_term
 from parity.suite.replies import Fields, model_fields
 
 RAISED = "raised"  # stands among the quantities' names for an exception

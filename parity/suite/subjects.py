@@ -16,7 +16,7 @@ from parity.report.results import Finding, Outcome, Verdict
 from parity.report.text import printable
 from parity.rules import Differs
 from parity.suite.candidate import Candidate, TimedOutError
-from parity.suite.cases import Case, Origin
+from parity.suite.cases import Case, CaseOrigin
 from parity.suite.conventions import OUT_OF_RANGE
 from parity.suite.families import family_of
 from parity.suite.quantities import DIED, RAISED, by_quantity
@@ -164,7 +164,7 @@ def _fit_model(
 
 def _describe(case: Case) -> str:
     """Name a dataset, or give its rows if a hunt made it up."""
-    if case.origin == Origin.GENERATED:
+    if case.origin == CaseOrigin.GENERATED:
         return " and ".join(f"{name} = {array.tolist()}" for name, array in case.arguments.items())
     return f"{printable(case.name)} ({len(case.y)} rows)"
 

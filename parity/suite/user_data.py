@@ -8,9 +8,9 @@ import numpy as np
 
 from linreg.data.converting import as_pair, complete_rows
 from parity.errors import ParityError
-from parity.referee.regression.least_squares import require_rows
+from parity.referee.regression.sums import require_rows
 from parity.report.text import printable
-from parity.suite.cases import INTERCEPT, Case, Origin
+from parity.suite.cases import INTERCEPT, Case, CaseOrigin
 
 if TYPE_CHECKING:
     from linreg.io import ReadOptions
@@ -41,7 +41,7 @@ def line_from_file(
     x, y = map(np.concatenate, zip(*parts, strict=True))
     predictor, response = chosen
     about = f"{response.name} on {predictor.name}: {len(x)} complete rows of {rows}"
-    return Case(Path(path).name, x, y, about, origin=Origin.USER)
+    return Case(Path(path).name, x, y, about, origin=CaseOrigin.USER)
 
 
 def model_from_file(
@@ -68,7 +68,7 @@ def model_from_file(
     x, y = np.column_stack([np.ones(len(cells)), cells[:, :-1]]), cells[:, -1]
     about = f"{response} on {', '.join(predictors)}: {len(cells)} complete rows of {rows}"
     return Case(
-        Path(path).name, x, y, about, origin=Origin.USER, column_names=[INTERCEPT, *predictors]
+        Path(path).name, x, y, about, origin=CaseOrigin.USER, column_names=[INTERCEPT, *predictors]
     )
 
 
@@ -77,7 +77,7 @@ def lines_from_arrays(x: object, y: object, row_weights: Mapping[str, object]) -
     if row_weights:
         raise ParityError(f"assert_right takes {min(row_weights)} only with model=True")
     xs, ys = (column.values for column in as_pair(x, y))
-    complete = Case("the complete rows", *complete_rows(xs, ys), origin=Origin.USER)
+    complete = Case("the complete rows", *complete_rows(xs, ys), origin=CaseOrigin.USER)
     if len(complete.x) == len(xs):
         return [complete]
     # A function may refuse missing values, but it must not misread them.
@@ -93,7 +93,7 @@ def models_from_arrays(x: object, y: object, row_weights: Mapping[str, object]) 
         raise ParityError(f"a model needs arrays of numbers: {error}") from None
     if matrix.ndim != 2 or any(column.ndim != 1 for column in (response, *weights.values())):
         raise ParityError("x must be the model matrix, and y, weights and counts single columns")
-    return [Case("the rows", matrix, response, origin=Origin.USER, row_weights=weights)]
+    return [Case("the rows", matrix, response, origin=CaseOrigin.USER, row_weights=weights)]
 
 
 def _require_distinct(names: Sequence[str]) -> None:

@@ -22,7 +22,7 @@ new Julia type of that sort, do step 5 alone. To add a new kind of value, follow
 7. parity/recordings/input_changes.py: tell whether it has changed since it was recorded, if `==`
    can't. If it holds floats, also let replace.py put other floats into the user's object, and
    parity/referee/probes.py move them.
-8. source.py: show it in messages, if its `repr` won't do.
+8. text.py: show it in messages, if its `repr` won't do.
 9. tests/support/values.py: add pairs to `AGREEING` and `DIFFERING`, which go through a real Julia
    when you run `pytest tests/parity/test_compare.py --julia=update`.
 """

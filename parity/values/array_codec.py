@@ -16,7 +16,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.columns import InputColumns
+from parity.values.input_columns import InputColumns
 from parity.values.kinds import MISSING, NUMBER_DTYPES, with_missing
 
 Tree = dict[str, Any]

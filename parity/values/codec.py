@@ -20,7 +20,7 @@ import numpy as np
 from parity.errors import ParityError
 from parity.values import array_codec, times
 from parity.values.array_codec import Tree
-from parity.values.columns import InputColumns
+from parity.values.input_columns import InputColumns
 from parity.values.kinds import (
     DEEPEST,
     MISSING,
@@ -28,10 +28,10 @@ from parity.values.kinds import (
     Categorical,
     Digest,
     Fitted,
+    JuliaSource,
     Problem,
     Record,
     Rounded,
-    Source,
     Sparse,
     Thrown,
 )
@@ -69,7 +69,7 @@ class _Encoder(NamedTuple):
                 return _encode_container(value, self)
             case np.ndarray() | range() | Sparse() | Categorical():
                 return _encode_array(value, self)
-            case Source() | Thrown() | Digest():
+            case JuliaSource() | Thrown() | Digest():
                 return _encode_stand_in(value)
         return _encode_scalar(value, self)
 
@@ -274,9 +274,9 @@ def _encode_ticks(value: Any, encoder: _Encoder) -> Tree:
 # Stand-ins: for an argument, for a result, and for a large input
 
 
-def _encode_stand_in(value: Source | Thrown | Digest) -> Tree:
+def _encode_stand_in(value: JuliaSource | Thrown | Digest) -> Tree:
     match value:
-        case Source():
+        case JuliaSource():
             return {"type": "source", "text": value.text}
         case Thrown():
             return {"type": "thrown", "kind": value.kind}
@@ -285,10 +285,10 @@ def _encode_stand_in(value: Source | Thrown | Digest) -> Tree:
             return {"type": "digest", "sha256": value.sha256, **rounded}
 
 
-def _decode_stand_in(tree: Any) -> Source | Thrown | Digest:
+def _decode_stand_in(tree: Any) -> JuliaSource | Thrown | Digest:
     match tree:
         case {"type": "source", "text": str(text)}:
-            return Source(text)
+            return JuliaSource(text)
         case {"type": "thrown", "kind": str(kind)}:
             return Thrown(kind)
         case {"type": "digest", "sha256": str(sha256)}:

@@ -78,7 +78,7 @@ class Digest:
 
 
 @dataclass(frozen=True)
-class Source:
+class JuliaSource:
     """An argument as Julia code, which is the Julia half of a `Both`."""
 
     text: str

@@ -21,9 +21,9 @@ from parity.values.kinds import (
     NUMBER_DTYPES,
     Attributes,
     Categorical,
+    JuliaSource,
     Labelled,
     Record,
-    Source,
     Sparse,
     with_missing,
 )
@@ -101,7 +101,7 @@ def _plain(value: Any, location: _Location) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return _from_array(value, location) if value.ndim else _from_numpy_scalar(value, location)
     if isinstance(value, Both):
-        return Source(value.julia)
+        return JuliaSource(value.julia)
     if (fields := fields_of(value)) is not None:
         return _from_fields(value, fields, location)
     if hasattr(value, "__len__") or hasattr(value, "tocsc"):

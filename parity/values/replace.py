@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.values.both import copy_dataclass
-from parity.values.kinds import Digest, Source, Sparse
+from parity.values.kinds import Digest, JuliaSource, Sparse
 from parity.values.plain import fields_of, library_of, to_plain
 
 
 def with_numbers(original: Any, plain: Any) -> Any:
     """Return a copy of `original` with the floats of `plain`, a plain value of its structure."""
-    if isinstance(plain, Digest | Source | str):
+    if isinstance(plain, Digest | JuliaSource | str):
         return original
     if isinstance(original, float | complex | np.inexact):
         return type(original)(plain)

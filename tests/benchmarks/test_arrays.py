@@ -15,7 +15,7 @@ from parity.compare.numbers import shared_digits
 from parity.errors import JuliaUnavailableError
 from parity.julia import hosts
 from parity.julia.session import Julia
-from parity.suite.cases import stored_cases
+from parity.suite.cases import stored_lines
 
 from peers import CONTENDERS, QUANTITIES, linregress, read
 
@@ -37,7 +37,7 @@ def check_and_time(benchmark, group, name, prepare, rows):
     benchmark(work)
     if rows == SIZES[0]:
         benchmark.extra_info["digits"] = {
-            case.name: digits(prepare, case) for case in stored_cases(HARD)
+            case.name: digits(prepare, case) for case in stored_lines(HARD)
         }
 
 

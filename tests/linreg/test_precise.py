@@ -15,8 +15,8 @@ import linreg
 from linreg import distributions
 from linreg.exact.line_sums import compiled, kernel, uncompiled
 from linreg.exact.rounding import root
-from parity.referee.regression import student as exact_student
-from parity.referee.regression.truth import Truth
+from parity.referee.regression import distributions as exact_student
+from parity.referee.regression.truth import LineTruth
 
 from commands import python
 from samples import X, Y, awkward_column, extreme
@@ -34,7 +34,7 @@ def test_no_bit_differs_from_the_arbiter_on_either_path():
     for seed in range(DATASETS):
         x, y = extreme(seed)
         assert compiled.sum_rows(x, y) == uncompiled.sum_rows(x, y), seed
-        truth = Truth(x.tolist(), y.tolist())
+        truth = LineTruth(x.tolist(), y.tolist())
         found = linreg.fit(x, y).as_dict()
         wrong = [name for name in found if truth.judge(name, found[name], to_the_bit=True).verdict]
         assert not wrong, seed

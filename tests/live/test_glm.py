@@ -3,7 +3,7 @@ import math
 import pytest
 
 from parity.suite import glm
-from parity.suite.cases import Case, stored_cases
+from parity.suite.cases import Case, stored_lines
 
 from commands import run
 from samples import ARTICLE, CASES
@@ -44,7 +44,7 @@ def test_glm_joins_on_the_users_data():
     "name", ["years", "offset-1e4", "offset-1e8", "unix-seconds", "unix-millis", "tiny", "huge"]
 )
 def test_centring_and_scaling_cure_the_fit(julia, name):
-    (case,) = stored_cases([name])
+    (case,) = stored_lines([name])
     centred = case.x - case.x.mean()
     cured = Case(name, centred / 2.0 ** math.frexp(centred.max())[1], case.y)
     assert not glm.outcome(cured, glm.ask(julia, cured).value).faults

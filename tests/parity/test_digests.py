@@ -11,7 +11,7 @@ from scipy import sparse
 
 from parity.recordings import input_changes
 from parity.values import codec
-from parity.values.columns import InputColumns
+from parity.values.input_columns import InputColumns
 from parity.values.kinds import Problem
 from parity.values.plain import to_plain
 from parity.values.replace import with_numbers

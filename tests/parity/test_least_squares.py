@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from parity.errors import ParityError
-from parity.referee.regression import student
+from parity.referee.regression import distributions
 from parity.referee.regression.exact_values import exact_root
-from parity.referee.regression.truth import Truth
+from parity.referee.regression.truth import LineTruth
 from parity.report.results import Verdict
-from parity.suite.cases import Case, stored_cases
+from parity.suite.cases import Case, stored_lines
 from parity.suite.subjects import Subject
 
 from algorithms import FAULTY, STABLE
 from samples import X, Y, extreme, ordinary
 
-CASES = stored_cases()
-ARTICLE = Truth(X.tolist(), Y.tolist())
+CASES = stored_lines()
+ARTICLE = LineTruth(X.tolist(), Y.tolist())
 
 
 def test_gives_the_articles_numbers_exactly():
@@ -35,7 +35,7 @@ def test_gives_the_articles_numbers_exactly():
 def test_its_t_distribution_is_mpmaths(df, t):
     with mpmath.workprec(300):
         expected = mpmath.betainc(df / 2, 0.5, 0, df / (df + mpmath.mpf(t) ** 2), regularized=True)
-        assert abs(student.two_sided_p(student.mp.mpf(t), df) / expected - 1) < 1e-25
+        assert abs(distributions.two_sided_p(distributions.mp.mpf(t), df) / expected - 1) < 1e-25
 
 
 def test_roots_round_correctly_at_and_beside_a_tie():
@@ -59,7 +59,7 @@ def test_verdicts(slope, verdict):
 
 
 def test_noise_around_an_exact_zero_is_right():
-    flat = Truth([1.0, 2.0, 3.0], [1.0, 5.0, 1.0])
+    flat = LineTruth([1.0, 2.0, 3.0], [1.0, 5.0, 1.0])
     noise = flat.judge("slope", 1e-17)
     assert (noise.verdict, noise.digits, noise.error) == (Verdict.RIGHT, None, 1e-17)
     assert (
@@ -74,7 +74,7 @@ def test_the_precise_standard_fails_one_ulp():
 @pytest.mark.parametrize("dataset", [ordinary, extreme])
 def test_the_exact_value_is_always_allowed(dataset):
     for seed in range(1, 40):
-        truth = Truth(*dataset(seed))
+        truth = LineTruth(*dataset(seed))
         for name, (low, high) in truth.allowed.items():
             exact = truth.exact[name].value
             assert low <= exact <= high or mpmath.isnan(exact), (seed, name)
@@ -101,7 +101,7 @@ def test_under_6_digits_is_never_right_and_under_3_fails_on_the_users_data(seed)
         rng.permutation(8) * 4.0 + rng.random(8) + rng.choice([-1, 1]) * 10.0 ** rng.integers(16)
         for _ in "xy"
     )
-    truth = Truth(x, y)
+    truth = LineTruth(x, y)
     for name, exact in truth.exact.items():
         if exact.nearest and not name.endswith("_p"):
             near = truth.judge(name, exact.nearest * (1 + 2e-6), far_off_fails=True)
@@ -111,7 +111,7 @@ def test_under_6_digits_is_never_right_and_under_3_fails_on_the_users_data(seed)
 
 
 def test_a_p_value_is_far_off_by_its_logarithm():
-    truth = Truth((X + 1e14).tolist(), Y.tolist())
+    truth = LineTruth((X + 1e14).tolist(), Y.tolist())
     p = truth.exact["slope_p"].nearest
     verdicts = [truth.judge("slope_p", p * k, far_off_fails=True).verdict for k in (1.01, 1.03)]
     assert verdicts == [Verdict.UNDECIDABLE, Verdict.WRONG]
@@ -119,7 +119,7 @@ def test_a_p_value_is_far_off_by_its_logarithm():
 
 def test_refuses_too_many_rows_at_once():
     with pytest.raises(ParityError, match="limited to 5,000,000 rows"):
-        Truth(range(5_000_001), range(5_000_001))
+        LineTruth(range(5_000_001), range(5_000_001))
 
 
 @pytest.mark.parametrize(
@@ -133,4 +133,4 @@ def test_refuses_too_many_rows_at_once():
 )
 def test_data_without_a_line_names_its_cause(x, y, message):
     with pytest.raises(ParityError, match=message):
-        Truth(x, y)
+        LineTruth(x, y)

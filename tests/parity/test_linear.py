@@ -10,9 +10,9 @@ import statsmodels.api as sm
 
 import linreg
 from parity import ParityError
-from parity.referee.regression.linear import SingularError, exact_model
+from parity.referee.regression.least_squares import SingularError, exact_model
 from parity.referee.regression.model_truth import ModelTruth
-from parity.referee.regression.truth import Truth
+from parity.referee.regression.truth import LineTruth
 from parity.suite import nist
 from parity.suite.quantities import model_values
 
@@ -47,7 +47,7 @@ def test_lm_has_13_digits_of_every_certified_value_as_the_docs_say(name):
 
 def test_a_line_is_the_model_of_a_constant_and_x():
     x, y = np.random.default_rng(0).normal(size=(2, 9)).tolist()
-    line, model = Truth(x, y).exact, exact_model([[1] * 9, x], y, has_intercept=True)
+    line, model = LineTruth(x, y).exact, exact_model([[1] * 9, x], y, has_intercept=True)
     for kind in ("se", "t", "p"):
         assert getattr(model, kind)[1].nearest == line[f"slope_{kind}"].nearest
     assert model.adj_r_squared.nearest == line["adj_r_squared"].nearest

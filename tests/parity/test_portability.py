@@ -12,7 +12,7 @@ from juliapkg.compat import Compat, Version
 from parity import paths
 from parity.julia.installation import SUITE_REQUIREMENTS
 from parity.suite import glm
-from parity.suite.cases import stored_cases
+from parity.suite.cases import stored_lines
 
 
 def test_a_path_on_another_drive_stays_absolute(monkeypatch):
@@ -36,7 +36,7 @@ def test_commands_are_quoted_for_cmd_on_windows(monkeypatch, word, quoted):
 def test_our_requirements_admit_what_the_suite_uses_and_was_recorded_with():
     """With no network, this is what shows that they can be satisfied."""
     wanted = json.loads(SUITE_REQUIREMENTS.read_text())
-    recorded = glm.recorded(*stored_cases(["article"])).versions
+    recorded = glm.recorded(*stored_lines(["article"])).versions
     source = (glm.SOURCE_FOLDER / "glm.jl").read_text("utf-8")
     used = re.search(r"^using (.*)", source, re.M)[1].split(", ")
     assert Version.parse(recorded.version) in Compat.parse(wanted["julia"])

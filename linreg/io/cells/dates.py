@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from linreg.data.columns import TICKS_A_DAY, Column, Exact
+from linreg.data.columns import TICKS_A_DAY, Column, Unrounded
 from linreg.errors import DataError
 from linreg.io.cells import CellFault, Stored
 from linreg.io.cells.missing import Missing, stray_text_fault
@@ -57,7 +57,7 @@ def of_ticks(name: str, micros: "pl.Series", nanos: NDArray[np.int64] | int = 0)
     nearest = midnight + since
     remainder = since - (nearest - midnight)
     nearest[micros.is_null().to_numpy()] = np.nan
-    exact = Exact((nearest, remainder) if remainder.any() else (nearest,), TICKS_A_DAY["ns"])
+    exact = Unrounded((nearest, remainder) if remainder.any() else (nearest,), TICKS_A_DAY["ns"])
     return Column(name, days + since / exact.divisor + 0 * nearest, True, exact)
 
 

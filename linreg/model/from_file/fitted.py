@@ -13,7 +13,7 @@ from linreg.errors import DataError
 from linreg.io import Table
 from linreg.io.cells.labels import Labels, Texts
 from linreg.io.extremes import Extremes, are_complete
-from linreg.model.fitting import Problem, joined, problem_of, state_of
+from linreg.model.fitting import WeightedDesign, add_sums, build_design, sum_rows
 from linreg.model.formulas.syntax import parse
 from linreg.model.from_file.choice import Choice, Request, choose
 from linreg.model.from_file.factors import Cells, Levels, levels_of, with_indicators
@@ -88,7 +88,7 @@ def fit_chunks(
         if weights:
             _check_weights(weights, seen, are_counts=request.counts is not None)
         cells, complete = _decoded(names, columns, labels), are_complete(columns)
-        problems: Iterable[Problem]
+        problems: Iterable[WeightedDesign]
         if request.formula is None:
             used = complete
             levels = _levels(cells, labels, used, request, choice)
@@ -104,8 +104,8 @@ def fit_chunks(
             used = used & (weights.values > 0)
         _widen(extremes, dict(zip(names, columns, strict=False)), used, complete)
         for problem in problems:
-            part = state_of(problem, max(1, _COMPILE_FROM_CELLS - seen * len(columns)))
-            state = joined(state, part) if state else part
+            part = sum_rows(problem, max(1, _COMPILE_FROM_CELLS - seen * len(columns)))
+            state = add_sums(state, part) if state else part
         seen += len(used)
     assert state, "a table has at least one chunk"
     ranges = {name: Bounds(*ends.bounds) for name, ends in extremes.items()}
@@ -181,7 +181,7 @@ def _x_and_y(
 
 def _problems(
     request: Request, choice: Choice, levels: Levels, cells: Cells, weights: Column | None
-) -> Iterator[Problem]:
+) -> Iterator[WeightedDesign]:
     """Yield the rows in blocks, so that the columns of a large factor never fill memory."""
     factors = []
     for name, known in levels.items():
@@ -199,10 +199,10 @@ def _problems(
         yield _problem(request, x, y, weights and weights.rows(rows))
 
 
-def _problem(request: Request, x: Any, y: Any, weights: Column | None) -> Problem:
+def _problem(request: Request, x: Any, y: Any, weights: Column | None) -> WeightedDesign:
     """Return the problem that `lm(x, y)` would solve with the request's options."""
     are_counts = request.counts is not None
-    return problem_of(
+    return build_design(
         x,
         y,
         request.intercept,

@@ -18,7 +18,7 @@ from parity.recordings.array_digests import digest_of
 from parity.recordings.input_changes import changes
 from parity.values.kinds import Record
 from parity.values.plain import to_plain
-from parity.values.source import brief
+from parity.values.text import brief
 
 # A rebuilt find has this and a digest in place of choices. None of Hypothesis's start so.
 _REBUILT = b"\xffrebuilt "

@@ -10,7 +10,7 @@ import numpy as np
 from parity.errors import ParityError
 from parity.referee.models import newton
 from parity.referee.regression.exact_values import exact_ratio, exact_root
-from parity.referee.regression.linear import ExactModel, SingularError, exact_model
+from parity.referee.regression.least_squares import ExactModel, SingularError, exact_model
 from parity.values.kinds import Floats, Problem
 
 MOST_TERMS = 100

@@ -11,9 +11,9 @@ from typing import Any
 
 from mpmath.ctx_iv import MPIntervalContext
 
+from parity.referee.regression.distributions import Real, mp, two_sided_p, upper_tail_of_f
+from parity.referee.regression.least_squares import ExactModel, by_term
 from parity.referee.regression.line import ExactLine
-from parity.referee.regression.linear import ExactModel, by_term
-from parity.referee.regression.student import Real, mp, two_sided_p, upper_tail_of_f
 
 Interval = Any  # mpmath has no types
 Allowances = dict[str, tuple[Real, Real]]  # the lowest and highest value of each quantity

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from parity.referee.regression.student import Real, mp
+from parity.referee.regression.distributions import Real, mp
 
 _OVERFLOW = Fraction(2**1024)  # where infinity lies, for the purpose of rounding
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from parity.errors import ParityError
+from parity.referee.regression.distributions import mp
 from parity.referee.regression.exact_values import (
     UNDEFINED,
     ExactValue,
@@ -15,9 +16,8 @@ from parity.referee.regression.exact_values import (
     exact_ratio,
     exact_root,
 )
-from parity.referee.regression.least_squares import Column, product_sums, require_rows
-from parity.referee.regression.linear import ExactModel, SingularError, solve_sums
-from parity.referee.regression.student import mp
+from parity.referee.regression.least_squares import ExactModel, SingularError, solve_sums
+from parity.referee.regression.sums import Column, product_sums, require_rows
 
 TERMS = {"slope": 1, "intercept": 0}  # the index of each in the model, in the order of reports
 

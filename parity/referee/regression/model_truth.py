@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from parity.referee.regression.allowance import Allowances, is_determined, model_allowances
+from parity.referee.regression.distributions import Real, mp, upper_tail_of_f
 from parity.referee.regression.exact_values import exact_ratio
-from parity.referee.regression.linear import ExactModel, by_term
-from parity.referee.regression.student import Real, mp, upper_tail_of_f
-from parity.referee.regression.truth import BaseTruth, SignificanceTest
+from parity.referee.regression.least_squares import ExactModel, by_term
+from parity.referee.regression.truth import SignificanceTest, Truth
 from parity.referee.regression.zeros import model_zero_sizes
 
 _DECISIVE_F = 1000
 _F_TEST = SignificanceTest("f", "f_p", "r_squared", "mse")
 
 
-class ModelTruth(BaseTruth):
+class ModelTruth(Truth):
     """The exact answers for a linear model, and the verdict on any other answer."""
 
     def __init__(self, model: ExactModel, terms: Sequence[str]) -> None:

@@ -1,6 +1,6 @@
 """Say of each value of a regression whether it is right.
 
-`BaseTruth` holds the rules, and `Truth` applies them to a line.
+`Truth` holds the rules, and `LineTruth` applies them to a line.
 """
 
 import math
@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from parity.compare.numbers import ALL_DIGITS, digits_of
 from parity.referee.regression.allowance import Allowances, line_allowances
+from parity.referee.regression.distributions import Real, mp, two_sided_p
 from parity.referee.regression.exact_values import ExactValue
+from parity.referee.regression.least_squares import ExactModel
 from parity.referee.regression.line import TERMS, exact_line, line_values
-from parity.referee.regression.linear import ExactModel
-from parity.referee.regression.student import Real, mp, two_sided_p
 from parity.referee.regression.zeros import line_zero_sizes
 from parity.report.results import Finding, Verdict
 
@@ -56,7 +56,7 @@ class SignificanceTest(NamedTuple):
     standard_error: str
 
 
-class BaseTruth(ABC):
+class Truth(ABC):
     """The exact answers for one dataset, and the verdict on any other answer."""
 
     def __init__(
@@ -197,7 +197,7 @@ def _is_precise(exact: ExactValue, error: Real) -> bool:
     return bool(error <= exact.scale * _ELEVEN_DIGITS + _SMALLEST_NORMAL)
 
 
-class Truth(BaseTruth):
+class LineTruth(Truth):
     """The exact line through x and y, and the verdict on any other answer."""
 
     def __init__(self, x: Sequence[float], y: Sequence[float]) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from parity.referee.regression.distributions import Real, mp
 from parity.referee.regression.exact_values import as_real
+from parity.referee.regression.least_squares import ExactModel, by_term
 from parity.referee.regression.line import TERMS, ExactLine
-from parity.referee.regression.linear import ExactModel, by_term
-from parity.referee.regression.student import Real, mp
 
 _ZERO = 1e-12  # of a quantity's natural size: below it, float64 keeps hardly 3 digits
 _ROUNDING = 1e-15  # of a column's size: a few ulps of the data itself

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from parity.values.both import Both
-from parity.values.kinds import Categorical, Labelled, Record, Source, Sparse
+from parity.values.kinds import Categorical, JuliaSource, Labelled, Record, Sparse
 
 _MOST_ITEMS = 8
 _MOST_KEYS = 20
@@ -22,7 +22,7 @@ def brief(value: Any, longest: int = 200) -> str:
 
 def _brief(value: Any) -> str:
     match value:
-        case Source():
+        case JuliaSource():
             return " ".join(value.text.split())
         case Labelled():
             return _brief(value.cells)
