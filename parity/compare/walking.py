@@ -21,7 +21,7 @@ def combine_runs(combine: Combine, first: Any, *others: Any) -> Any:
 
 
 def revise_first_run(combine: Combine, first: Any, *others: Any) -> Any:
-    """Combine floats as `combine_runs` does, also in a Series, and keep the rest of the first run."""
+    """Combine floats as `combine_runs` does, also in a Series, and keep the first run's rest."""
     return _map_leaves(partial(_revise_leaf, combine), first, *others)
 
 

@@ -1,4 +1,4 @@
-"""Print the fewest correct digits against NIST's certified values, as docs/reference/nist.md shows them."""
+"""Print the fewest correct digits against NIST's certified values, for docs/reference/nist.md."""
 
 import tomllib
 import warnings

@@ -17,7 +17,7 @@ from linreg.io.cells.numbers import SAME_DIGITS, Numbers, proven_decimal
 from linreg.io.layout import Layout
 from linreg.io.layout.kinds import Kinds
 from linreg.io.layout.row_checks import RowChecks
-from linreg.io.layout.rows import SPACES, Row, column_of
+from linreg.io.layout.rows import SPACES, FileRow, column_of
 from linreg.io.options import ReadOptions
 from linreg.io.summary_rows import MOST_COLUMNS, SummarySearch
 from linreg.io.table import Heading, Piece, Reader, Table
@@ -133,7 +133,7 @@ class Grid(Table):
             if heading.position not in self._faults
         ]
 
-    def _read_by_cell(self, rows: Iterable[Row]) -> tuple[dict[int, Column], list[Row]]:
+    def _read_by_cell(self, rows: Iterable[FileRow]) -> tuple[dict[int, Column], list[FileRow]]:
         """Return the faultless columns by position and their rows, and record new faults."""
         data, faulty = [], []
         for row in rows:
@@ -162,7 +162,7 @@ class Grid(Table):
         self,
         chosen: Sequence[Heading],
         columns: dict[int, Column],
-        row_at: Callable[[int], Row],
+        row_at: Callable[[int], FileRow],
         does_data_follow: Callable[[], bool],
     ) -> list[Piece]:
         """Check one block's rows, and return its columns with each fault in its column's place."""
@@ -182,7 +182,7 @@ class Grid(Table):
         return [self._faults.get(position) or columns[position] for position in positions]
 
     def _refuse_summaries_above_cut(
-        self, values: list[Floats], row_at: Callable[[int], Row]
+        self, values: list[Floats], row_at: Callable[[int], FileRow]
     ) -> None:
         """Refuse a summary that an advised `--lines :LAST` would end on, and so declare data."""
         cut, self._advised_cut = self._advised_cut, None
@@ -192,7 +192,7 @@ class Grid(Table):
             search.add([column[:above] for column in values], row_at)
             search.finish(may_go_on=True)
 
-    def _cell_error(self, row: Row, heading: Heading, reader: Reader) -> DataError:
+    def _cell_error(self, row: FileRow, heading: Heading, reader: Reader) -> DataError:
         """Return the error for a cell that can't be read, with its line and its column."""
         cell = row.cells[heading.position]
         place = f"line {row.line}, column {heading.name!r}:"

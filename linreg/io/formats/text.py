@@ -12,7 +12,7 @@ from linreg.errors import DataError
 from linreg.io.formats.grid import Grid
 from linreg.io.formats.source import LONGEST_LINE, TOO_LONG, row_blocks, take_lines
 from linreg.io.layout import find_layout
-from linreg.io.layout.rows import Row, column_of, is_marked, lines_of, readable_rows, split_rows
+from linreg.io.layout.rows import FileRow, column_of, is_marked, lines_of, readable_rows, split_rows
 from linreg.io.options import NO_END, ReadOptions, line_range
 from linreg.io.table import Heading, Piece
 
@@ -67,7 +67,7 @@ class TextTable(Grid):
         self._start_reading(chosen)
         line, sep = self._layout.first_line, self._layout.sep
         for block, parsed in self._parsed_blocks():
-            row_at: Callable[[int], Row]
+            row_at: Callable[[int], FileRow]
             if parsed:
                 columns, lines = parsed
                 height = len(next(iter(columns.values())).values) if columns else 0
@@ -184,7 +184,7 @@ class _BlockRows:
     def __init__(self, block: bytes, lines: range, height: int, sep: str) -> None:
         self._block, self._lines, self._height, self._sep = block, lines, height, sep
 
-    def at(self, index: int) -> Row:
+    def at(self, index: int) -> FileRow:
         """Return the row of this index, counting from the nearer end of the block."""
         is_near_top = 2 * index < self._height
         needed = index + 1 if is_near_top else self._height - index
@@ -195,11 +195,11 @@ class _BlockRows:
                 return rows[min(needed, len(rows)) - 1]
             size *= 4
 
-    def _top(self, size: int) -> list[Row]:
+    def _top(self, size: int) -> list[FileRow]:
         """Return the rows in the first `size` bytes."""
         return list(readable_rows(self._block[:size], self._lines.start, self._sep))
 
-    def _bottom(self, size: int) -> list[Row]:
+    def _bottom(self, size: int) -> list[FileRow]:
         """Return the rows in about the last `size` bytes, or none if they can't be told apart."""
         start = self._block.rfind(b"\n", 0, max(0, len(self._block) - size)) + 1
         text = self._block[start:]

@@ -14,7 +14,7 @@ from linreg.io.cells.numbers import looks_like_number
 from linreg.io.formats.grid import NO_RESULT, Grid
 from linreg.io.formats.text import SAMPLE_LINES
 from linreg.io.layout import find_layout
-from linreg.io.layout.rows import Row, column_of, without_empty_end
+from linreg.io.layout.rows import FileRow, column_of, without_empty_end
 from linreg.io.options import ReadOptions, line_range
 from linreg.io.table import Heading, Piece
 
@@ -44,7 +44,7 @@ class SheetTable(Grid):
         layout = find_layout(lines, wanted, {**options, "sep": ","}, is_whole=True)
         self._rows = [
             # As if its first cell were quoted: a row with values is no comment.
-            Row(line, line, cells, f'"{cells[0]}')
+            FileRow(line, line, cells, f'"{cells[0]}')
             for line, cells in enumerate(sheet[layout.first_line - 1 :], layout.first_line)
             if cells
         ]

@@ -15,7 +15,7 @@ from linreg.data.names import position_named
 from linreg.errors import DataError
 from linreg.io.layout.header import HeaderSearch, row_at, usual_width
 from linreg.io.layout.kinds import Kinds
-from linreg.io.layout.rows import SPACES, Row, column_of, is_marked, split_rows
+from linreg.io.layout.rows import SPACES, FileRow, column_of, is_marked, split_rows
 from linreg.io.layout.separator import find_separator
 from linreg.io.options import ReadOptions, line_range, lines_option
 from linreg.io.table import Heading
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
     header_line: int  # 0 if there is none
     first_line: int  # of the data
     headings: list[Heading]
-    sample: list[Row]  # the first rows below the header
+    sample: list[FileRow]  # the first rows below the header
     has_marked_labels: bool  # most rows start with # or %, so that is no comment
 
 
@@ -91,8 +91,12 @@ def _choose_separator(head: Sequence[str], bare: Sequence[str], options: ReadOpt
 
 
 def _choose_header(
-    rows: list[Row], lines: dict[int, str], sep: str, wanted: Sequence[str], options: ReadOptions
-) -> Row | None:
+    rows: list[FileRow],
+    lines: dict[int, str],
+    sep: str,
+    wanted: Sequence[str],
+    options: ReadOptions,
+) -> FileRow | None:
     """Return the row that `--header` gives, or else search for one."""
     if "header" not in options:
         return HeaderSearch(rows, lines, sep, wanted, options).find()
@@ -103,7 +107,7 @@ def _choose_header(
     return row_at(options["header"], lines, sep)
 
 
-def _first_line(lines: dict[int, str], top: int, first_row: Row, *, has_header: bool) -> int:
+def _first_line(lines: dict[int, str], top: int, first_row: FileRow, *, has_header: bool) -> int:
     """Return the line at which reading starts, which is not above `top`."""
     # Lines that start like comments may be rows, so those just above the first are read too.
     line = first_row.line
@@ -135,7 +139,7 @@ def _is_no_row(line: str) -> bool:
 
 
 def _headings(
-    header: Row | None, body: list[Row], sep: str, kinds: Kinds, options: ReadOptions
+    header: FileRow | None, body: list[FileRow], sep: str, kinds: Kinds, options: ReadOptions
 ) -> list[Heading]:
     """Return a heading for each column, with its title from the header and its kind from `body`."""
 
@@ -169,7 +173,7 @@ def _headings(
     ]
 
 
-def _has_row_names(header: Row, body: list[Row], sep: str) -> bool:
+def _has_row_names(header: FileRow, body: list[FileRow], sep: str) -> bool:
     """Return whether the rows have names as R's write.table gives them: quoted, and untitled."""
     names = column_of(body, 0)
     # Between commas, the field too many could also come from a decimal comma.
@@ -178,9 +182,9 @@ def _has_row_names(header: Row, body: list[Row], sep: str) -> bool:
     return is_clear and are_quoted and len(set(names)) == len(names)
 
 
-def _sample_rows(lines: Sequence[str], sep: str, start: int, *, is_whole: bool) -> list[Row]:
+def _sample_rows(lines: Sequence[str], sep: str, start: int, *, is_whole: bool) -> list[FileRow]:
     """Split the first lines into rows. Line numbers count from `start`."""
-    rows: list[Row] = []
+    rows: list[FileRow] = []
     try:
         rows.extend(split_rows(lines, sep, start))
     except DataError:

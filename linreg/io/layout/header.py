@@ -12,21 +12,21 @@ from linreg.errors import DataError
 from linreg.io.cells.dates import day_part
 from linreg.io.cells.numbers import Numbers, unit_of
 from linreg.io.layout.kinds import Kinds, is_finite_value, is_value
-from linreg.io.layout.rows import SPACES, Row, column_of, is_marked, split_rows
+from linreg.io.layout.rows import SPACES, FileRow, column_of, is_marked, split_rows
 from linreg.io.options import ReadOptions, lines_option
 
 _WORDED = re.compile(r"[^\W_]")  # not a blank line or a rule
 _YEAR = re.compile(r"(?:18|19|20)\d\d|2100")
 
 
-def usual_width(rows: Sequence[Row], sep: str) -> int:
+def usual_width(rows: Sequence[FileRow], sep: str) -> int:
     """Return the median number of cells in a row."""
     # Between spaces a blank cell makes a row shorter, and elsewhere a slip makes it longer.
     median = median_high if sep == SPACES else median_low
     return median(len(row.cells) for row in rows)
 
 
-def row_at(line: int, lines: dict[int, str], sep: str) -> Row:
+def row_at(line: int, lines: dict[int, str], sep: str) -> FileRow:
     """Return the row that starts on a line, without any mark of a comment, such as NumPy writes."""
     text = lines[line]
     if is_marked(text):
@@ -36,7 +36,7 @@ def row_at(line: int, lines: dict[int, str], sep: str) -> Row:
             text = text.lstrip("#% \t")
     below = takewhile(bool, (lines.get(n, "") for n in count(line + 1))) if '"' in text else ()
     row = next(split_rows([text, *below], sep, line), None)  # a quoted name may run on
-    return row if row and row.line == line else Row(line, line, [])
+    return row if row and row.line == line else FileRow(line, line, [])
 
 
 class HeaderSearch:
@@ -44,7 +44,7 @@ class HeaderSearch:
 
     def __init__(
         self,
-        rows: list[Row],
+        rows: list[FileRow],
         lines: dict[int, str],
         sep: str,
         wanted: Sequence[str],
@@ -65,7 +65,7 @@ class HeaderSearch:
         by_position = set(map(str, range(self._widest + 1)))
         self._names = set(map(loosely, wanted)) - by_position or {"x", "y"}
 
-    def find(self) -> Row | None:
+    def find(self) -> FileRow | None:
         """Return the header, or None if there is none. Raise `DataError` if that is unclear.
 
         A row with no cells is returned where a preamble ends above columns that have no names.
@@ -82,7 +82,7 @@ class HeaderSearch:
             return self._between_spaces(fullest)
         return self._between_delimiters(fullest)
 
-    def _between_delimiters(self, fullest: int) -> Row | None:
+    def _between_delimiters(self, fullest: int) -> FileRow | None:
         """Return the last row above the values of those with the most words over their columns."""
         rows = self._rows
         most_words = max(map(self._count_words, rows[: fullest + 1]))
@@ -104,7 +104,7 @@ class HeaderSearch:
             return None
         return self._confirmed(rows[0])  # a title, or names that read as missing
 
-    def _confirmed(self, header: Row) -> Row:
+    def _confirmed(self, header: FileRow) -> FileRow:
         """Return the likely header unless it is in doubt, or without cells if it is a title."""
         if self._could_be_data(header):
             raise self._unclear_error(header)
@@ -115,7 +115,7 @@ class HeaderSearch:
             self._refuse_numeric_names(below)  # it may be only a title above them
         return header._replace(cells=[]) if self._is_title(header) and is_apart else header
 
-    def _between_spaces(self, fullest: int) -> Row | None:
+    def _between_spaces(self, fullest: int) -> FileRow | None:
         """Return the line just above the values. Prose splits at spaces too, so no other counts."""
         rows, start = self._rows, fullest
         while start and self._has_only_values(rows[start - 1]):
@@ -141,14 +141,14 @@ class HeaderSearch:
         self._require_data(rows[start:])
         return row._replace(cells=[])
 
-    def _is_title(self, row: Row) -> bool:
+    def _is_title(self, row: FileRow) -> bool:
         """Return whether the row has one cell, though the table has several columns."""
         return len(row.cells) < min(2, self._width)
 
-    def _has_only_values(self, row: Row) -> bool:
+    def _has_only_values(self, row: FileRow) -> bool:
         return self._count_values(row) > 0 and not self._count_words(row)
 
-    def _lines_up(self, row: Row) -> bool:
+    def _lines_up(self, row: FileRow) -> bool:
         """Return whether the row could have a name for each column."""
         if self._sep != SPACES:
             return True
@@ -156,7 +156,7 @@ class HeaderSearch:
         fewest = self._width - 1 if row.text.lstrip().startswith('"') else self._width
         return fewest <= len(row.cells) <= self._widest
 
-    def _commented(self, first: Row) -> Row | None:
+    def _commented(self, first: FileRow) -> FileRow | None:
         """Return a header that looks like a comment, such as "#,x,y" or "# x y", if there is one.
 
         It is the last comment above the data, unless an earlier one has the wanted names.
@@ -172,7 +172,7 @@ class HeaderSearch:
         nearest = headers[0] if headers else None
         return next((row for row in headers if row and self._has_names(row)), nearest)
 
-    def _as_names(self, line: int) -> Row | None:
+    def _as_names(self, line: int) -> FileRow | None:
         """Return a comment's line as a row, if some separator gives it a name for each column."""
         for sep in (",", self._sep, SPACES):
             row = row_at(line, self._lines, sep)
@@ -182,30 +182,30 @@ class HeaderSearch:
                 return row
         return None
 
-    def _has_names(self, row: Row) -> bool:
+    def _has_names(self, row: FileRow) -> bool:
         """Return whether the row has every wanted name, or x and y if none is wanted."""
         return self._names <= set(map(loosely, row.cells))
 
-    def _count_values(self, row: Row) -> int:
+    def _count_values(self, row: FileRow) -> int:
         return sum(is_finite_value(row.cell(position)) for position in self._positions)
 
-    def _could_be_data(self, row: Row) -> bool:
+    def _could_be_data(self, row: FileRow) -> bool:
         """Return whether the row has a value, or has infinities and no other name beside them."""
         cells = [row.cell(position) for position in self._positions]
         names = [cell for cell in cells if not (is_value(cell) or cell in self._kinds.missing)]
         is_infinite = len(cells) > 1 and any(map(is_value, cells)) and not names
         return is_infinite or self._count_values(row) > 0
 
-    def _count_words(self, row: Row) -> int:
+    def _count_words(self, row: FileRow) -> int:
         return sum(self._kinds.is_word(row.cell(position)) for position in self._positions)
 
-    def _require_data(self, rows: list[Row]) -> None:
+    def _require_data(self, rows: list[FileRow]) -> None:
         """Refuse rows with no header above them, if their first could be one."""
         if self._count_words(rows[0]):
             raise self._unclear_error(rows[0])
         self._refuse_numeric_names(rows)
 
-    def _refuse_numeric_names(self, rows: list[Row]) -> None:
+    def _refuse_numeric_names(self, rows: list[FileRow]) -> None:
         """Refuse a first row that may hold names, though they are numbers."""
         first, *below = rows
         columns = {
@@ -231,14 +231,14 @@ class HeaderSearch:
         if all(map(_stands_out, cells, columns.values())) and not starts_a_series:
             raise self._unclear_error(first)
 
-    def _two_headers_error(self, upper: Row, lower: Row) -> DataError:
+    def _two_headers_error(self, upper: FileRow, lower: FileRow) -> DataError:
         rest = lines_option(self._options, first=lower.last_line + 1)
         return DataError(
             f"lines {upper.line} and {lower.line} both look like the header. "
             f"Pass --header {lower.line}, or --header {upper.line} {rest}"
         )
 
-    def _unclear_error(self, row: Row) -> DataError:
+    def _unclear_error(self, row: FileRow) -> DataError:
         return DataError(
             f"line {row.line} ({', '.join(row.cells)!r:.80}) could be the header or data. "
             f"Pass --header {row.line} if it is the header, --header 0 if there is none, "

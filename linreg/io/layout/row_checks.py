@@ -4,7 +4,7 @@ import re
 
 from linreg.io.layout import Layout
 from linreg.io.layout.kinds import is_value
-from linreg.io.layout.rows import SPACES, Row, aligned_starts, is_marked, is_shifted
+from linreg.io.layout.rows import SPACES, FileRow, aligned_starts, is_marked, is_shifted
 from linreg.io.options import ReadOptions, lines_option
 
 
@@ -19,15 +19,15 @@ class RowChecks:
         # Where each column starts, if they are lined up with spaces.
         self.column_starts = aligned_starts(layout.sample) if layout.sep == SPACES else []
 
-    def is_data(self, row: Row) -> bool:
+    def is_data(self, row: FileRow) -> bool:
         """Return whether the row is no comment, and fits the columns."""
         return not (self.is_comment(row) or self.misfit(row))
 
-    def has_values(self, row: Row) -> bool:
+    def has_values(self, row: FileRow) -> bool:
         """Return whether any column of numbers or dates has one in this row."""
         return any(is_value(row.cell(position)) for position in self.value_positions)
 
-    def is_comment(self, row: Row) -> bool:
+    def is_comment(self, row: FileRow) -> bool:
         """Return whether the row starts with a # or % that can't be part of a label."""
         if not is_marked(row.text):
             return False
@@ -36,7 +36,7 @@ class RowChecks:
             return True
         return not self.has_values(row) and (is_set_off or not self._layout.has_marked_labels)
 
-    def misfit(self, row: Row) -> str | None:
+    def misfit(self, row: FileRow) -> str | None:
         """Return why the row doesn't fit the columns, to follow "line N", or None if it does."""
         width, fields = len(self._layout.headings), len(row.cells)
         if fields > width or (self._layout.sep == SPACES and fields < width):
@@ -56,14 +56,14 @@ class RowChecks:
                 )
         return None
 
-    def how_to_cut(self, row: Row) -> str:
+    def how_to_cut(self, row: FileRow) -> str:
         """Return advice on the `--lines` that leaves out a row which is no part of the table."""
         if row.line <= self._layout.sample[0].line:
             below = lines_option(self._options, first=row.last_line + 1)
             return f"If the data starts below it, pass {below}, and the names' line as --header"
         return f"If the table ends above it, pass {lines_option(self._options, last=row.line - 1)}"
 
-    def _how_to_mend_width(self, row: Row) -> str:
+    def _how_to_mend_width(self, row: FileRow) -> str:
         """Return advice on a row with too many fields or too few."""
         width, fields = len(self._layout.headings), len(row.cells)
         if not self.has_values(row) or (fields == 1 and row.line == self._layout.first_line):

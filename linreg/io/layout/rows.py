@@ -14,7 +14,7 @@ SPACES = " "  # as a separator: any run of spaces and tabs
 _MARKED = re.compile(r'"?\s*[#%](?!N/A|[A-Z/0]+[!?]|#+[,;\t|])|```\w*\s*$')
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     """One row of a file, with the numbers of its lines, from 1."""
 
     line: int
@@ -37,12 +37,12 @@ def lines_of(block: bytes) -> list[str]:
     return [line + "\n" for line in block.decode(errors="replace").split("\n")[:-1]]
 
 
-def column_of(rows: Sequence[Row], position: int) -> list[str]:
+def column_of(rows: Sequence[FileRow], position: int) -> list[str]:
     """Return each row's cell at a position."""
     return [row.cell(position) for row in rows]
 
 
-def aligned_starts(rows: Sequence[Row]) -> list[int]:
+def aligned_starts(rows: Sequence[FileRow]) -> list[int]:
     """Return where each column usually starts, if most rows have wide gaps between all cells."""
     wide = [row.text for row in rows if not re.search(r"\S \S|\t", row.text)]
     if 2 * len(wide) <= len(rows):
@@ -51,7 +51,7 @@ def aligned_starts(rows: Sequence[Row]) -> list[int]:
     return [median_low(column) for column in zip(*starts, strict=False)]
 
 
-def is_shifted(row: Row, starts: Sequence[int]) -> bool:
+def is_shifted(row: FileRow, starts: Sequence[int]) -> bool:
     """Return whether a lone space cut a cell in two, as in Route 66, and so hid a blank one."""
     cells = zip(re.finditer(r'"[^"]*"|\S+', row.text), starts, strict=False)
     return "  " in row.text.strip() and any(
@@ -67,7 +67,7 @@ def without_empty_end(cells: list[str]) -> list[str]:
     return cells
 
 
-def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[Row]:
+def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[FileRow]:
     """Yield the rows that aren't empty. Each line must end with its line break."""
     written = lines
     if sep == SPACES:
@@ -84,7 +84,7 @@ def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[
                 # Between spaces, an empty cell was written as "" and holds its place.
                 cells = cells if sep == SPACES else without_empty_end(cells)
                 last_line = first_line + reader.line_num - 1
-                yield Row(first_line + start, last_line, cells, written[start])
+                yield FileRow(first_line + start, last_line, cells, written[start])
             start = reader.line_num
     except csv.Error as error:
         raise DataError(
@@ -92,7 +92,7 @@ def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[
         ) from None
 
 
-def readable_rows(block: bytes, first_line: int, sep: str) -> Iterator[Row]:
+def readable_rows(block: bytes, first_line: int, sep: str) -> Iterator[FileRow]:
     """Yield the rows as far as they can be split. A fault is named when they are read."""
     with contextlib.suppress(DataError):
         yield from split_rows(lines_of(block), sep, first_line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from linreg.io.layout.rows import Row, column_of
+from linreg.io.layout.rows import FileRow, column_of
 from linreg.io.summary_rows.figures import Statistic
 
 _TOTAL = r"(?:grand |sub-?)?totals?|totale|totaal|(?:ins)?gesamt"
@@ -45,7 +45,7 @@ class Label(NamedTuple):
         return not self.text or _names_a_statistic(self.text)
 
 
-def label_of(row: Row, others: Sequence[Row]) -> Label | None:
+def label_of(row: FileRow, others: Sequence[FileRow]) -> Label | None:
     """Return the row's clearest label. A cell that `others` have too is a category, not a label."""
     labels = []
     for position, cell in enumerate(row.cells):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from linreg.data.columns import Floats
 from linreg.errors import DataError
 from linreg.io.layout import Layout
-from linreg.io.layout.rows import Row
+from linreg.io.layout.rows import FileRow
 from linreg.io.options import ReadOptions, given_ends, lines_option
 from linreg.io.summary_rows.labels import Label
 
 
-class Candidate(NamedTuple):
+class SuspectRow(NamedTuple):
     """A row that may be a summary, with its values in the chosen columns."""
 
-    row: Row
+    row: FileRow
     label: Label | None
     values: Floats
     holds: str = "sums"  # what the error says that it holds, if it has no label
@@ -41,11 +41,11 @@ class Candidate(NamedTuple):
 class Summaries(NamedTuple):
     """The summary rows of a table, by where they stand."""
 
-    opening: list[Candidate]  # above all the data
-    closing: list[Candidate]  # below all the data
-    others: list[Candidate]  # found anywhere, and so perhaps among those two as well
-    first_row: Row  # of the table, summary or not
-    last_row: Row
+    opening: list[SuspectRow]  # above all the data
+    closing: list[SuspectRow]  # below all the data
+    others: list[SuspectRow]  # found anywhere, and so perhaps among those two as well
+    first_row: FileRow  # of the table, summary or not
+    last_row: FileRow
 
 
 def refuse(found: Summaries, layout: Layout, options: ReadOptions, *, may_go_on: bool) -> None:
@@ -77,14 +77,14 @@ def refuse(found: Summaries, layout: Layout, options: ReadOptions, *, may_go_on:
     )
 
 
-def _labels_recur(summaries: Sequence[Candidate], rows: Sequence[Row]) -> bool:
+def _labels_recur(summaries: Sequence[SuspectRow], rows: Sequence[FileRow]) -> bool:
     """Return whether other rows have the same labels, so that cutting off the ends won't do."""
     labels = {summary.label.text for summary in summaries if summary.label and summary.label.text}
     return any(labels.intersection(row.cells) for row in rows)
 
 
 def _how_to_cut(
-    opening: list[Candidate], closing: list[Candidate], layout: Layout, options: ReadOptions
+    opening: list[SuspectRow], closing: list[SuspectRow], layout: Layout, options: ReadOptions
 ) -> str:
     """Return the end of the advice: the `--lines` that leaves out these rows, and no data."""
     option = lines_option(

@@ -12,7 +12,7 @@ import numpy as np
 
 from linreg.data.columns import Floats
 from linreg.io.layout import Layout
-from linreg.io.layout.rows import Row
+from linreg.io.layout.rows import FileRow
 from linreg.io.options import ReadOptions, given_ends
 from linreg.io.summary_rows.evidence import (
     TOLERANCE,
@@ -22,14 +22,14 @@ from linreg.io.summary_rows.evidence import (
 )
 from linreg.io.summary_rows.figures import Figures
 from linreg.io.summary_rows.labels import label_of
-from linreg.io.summary_rows.refusal import Candidate, Summaries, refuse
+from linreg.io.summary_rows.refusal import Summaries, SuspectRow, refuse
 
 MOST_COLUMNS = 20
 OUTER_ROWS = 8  # at each end; as many as pandas' describe() writes
 TOP_ROWS = 1_000  # among which the means of groups are looked for
 _MOST_GROUP_ENDS = 50  # rows of zeros keep a sum as it is, and each end costs a look at its text
 
-_LazyRow = Callable[[], Row]  # a row's text is split into cells only when it is needed
+_LazyRow = Callable[[], FileRow]  # a row's text is split into cells only when it is needed
 
 
 class _Rows(NamedTuple):
@@ -62,15 +62,15 @@ class _Rows(NamedTuple):
         """Return the number of rows."""
         return int(self.values.shape[1])
 
-    def row(self, index: int) -> Row:
+    def row(self, index: int) -> FileRow:
         """Return the cells of one row."""
         return self.lazy_row(index)()
 
-    def candidate(self, index: int, compared_with: Sequence[int]) -> Candidate:
+    def candidate(self, index: int, compared_with: Sequence[int]) -> SuspectRow:
         """Return one row with its label, which must be a cell that the compared rows lack."""
         row = self.row(index)
         label = label_of(row, [self.row(other) for other in compared_with])
-        return Candidate(row, label, self.values[:, index])
+        return SuspectRow(row, label, self.values[:, index])
 
     def picked(self, indices: Sequence[int]) -> "_Rows":
         """Return a copy of some rows, which doesn't keep the other rows' values in memory."""
@@ -81,7 +81,7 @@ class _Rows(NamedTuple):
         lazy_row = self.lazy_row
         return _Rows(self.values[:, start:stop].copy(), lambda index: lazy_row(start + index))
 
-    def followed_by(self, columns: Sequence[Floats], row_at: Callable[[int], Row]) -> "_Rows":
+    def followed_by(self, columns: Sequence[Floats], row_at: Callable[[int], FileRow]) -> "_Rows":
         """Return these rows, and then those of `columns` that have any value."""
         held = self.height
         values = np.empty((len(columns), held + len(columns[0])))
@@ -110,10 +110,10 @@ class SummarySearch:
         self._outer = _Rows.empty(columns)  # the first and the last rows so far
         self._inner = Figures.of(self._outer.values)  # all that is kept of the rows between them
         self._top_parts: list[_Rows] = []  # the first `TOP_ROWS`, block by block
-        self._first_subtotal: Candidate | None = None
+        self._first_subtotal: SuspectRow | None = None
 
     @np.errstate(all="ignore")
-    def add(self, columns: Sequence[Floats], row_at: Callable[[int], Row]) -> None:
+    def add(self, columns: Sequence[Floats], row_at: Callable[[int], FileRow]) -> None:
         """Take in the next rows. `row_at` gives the cells of one by its index among them."""
         rows = self._outer.followed_by(columns, row_at)
         self._keep_top(rows)
@@ -137,7 +137,7 @@ class SummarySearch:
             return
         rows = [self._outer.row(index) for index in range(self._outer.height)]
         outer = [
-            Candidate(row, label_of(row, _at_same_end(rows, index)), self._outer.values[:, index])
+            SuspectRow(row, label_of(row, _at_same_end(rows, index)), self._outer.values[:, index])
             for index, row in enumerate(rows)
         ]
         closing, near_bottom = self._summaries_at_end(outer)
@@ -155,7 +155,7 @@ class SummarySearch:
         if stop > start:
             self._top_parts = [*self._top_parts, rows.between(start, stop)]
 
-    def _find_total_below_group(self, rows: _Rows, reaches: Floats) -> Candidate | None:
+    def _find_total_below_group(self, rows: _Rows, reaches: Floats) -> SuspectRow | None:
         """Find a new row that adds up all the rows above it, as a file's first subtotal does.
 
         `reaches` has each column's greatest magnitude, the new rows included.
@@ -176,14 +176,16 @@ class SummarySearch:
                 return candidate
         return None
 
-    def _find_mean_below_group(self) -> Candidate | None:
+    def _find_mean_below_group(self) -> SuspectRow | None:
         """Find the row that holds the means of the first group."""
         top = _Rows.joined(self._top_parts)
         candidate_at = partial(top.candidate, compared_with=(0, 1))
         index = first_group_mean(top.values, lambda index: candidate_at(index).label)
         return None if index is None else candidate_at(index)._replace(holds="means")
 
-    def _summaries_at_end(self, outer: list[Candidate]) -> tuple[list[Candidate], Candidate | None]:
+    def _summaries_at_end(
+        self, outer: list[SuspectRow]
+    ) -> tuple[list[SuspectRow], SuspectRow | None]:
         """Return the summary rows that end `outer`, or else one that has data after it."""
         values = np.column_stack([candidate.values for candidate in outer])
         for start in range(max(1, len(outer) - OUTER_ROWS), len(outer)):
@@ -203,18 +205,18 @@ class SummarySearch:
         return [], None
 
 
-def _repeats(candidate: Candidate, others: Figures, *, is_end: bool) -> bool:
+def _repeats(candidate: SuspectRow, others: Figures, *, is_end: bool) -> bool:
     """Return whether arithmetic shows that the candidate summarises the others."""
     return repeats_figures(candidate.values, candidate.label, others, is_end=is_end)
 
 
-def _at_same_end(rows: list[Row], index: int) -> list[Row]:
+def _at_same_end(rows: list[FileRow], index: int) -> list[FileRow]:
     """Return the other outer rows at this one's end. A total may stand at both ends."""
     end = rows[:OUTER_ROWS] if 2 * index < len(rows) else rows[-OUTER_ROWS:]
     return [row for row in end if row is not rows[index]]
 
 
-def _find_total_above_group(rows: _Rows) -> Candidate | None:
+def _find_total_above_group(rows: _Rows) -> SuspectRow | None:
     """Find a first row that adds up the rows below it, as far as the next with its label."""
     if rows.height < 4:
         return None
