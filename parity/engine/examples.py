@@ -2,6 +2,7 @@
 
 import abc
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from parity.engine.port_runs import plain_inputs
 from parity.engine.references import LiveReference
 from parity.engine.trials import Trial
 from parity.errors import ParityError
-from parity.recordings import updates
+from parity.recordings import store, updates
 from parity.recordings.store import Recording
 from parity.values.kinds import Record
 
@@ -136,7 +137,8 @@ class GivenExample(Examples):
     ) -> tuple[Recording, str]:
         """Return the one answer, and how it has moved since the old one."""
         recording = answers[_ONLY_KEY]
-        return recording, updates.since(old, recording) or "the same values"
+        as_stored = replace(recording, inputs=store.portable(recording.inputs, self.path))
+        return recording, updates.since(old, as_stored) or "the same values"
 
     def conclude(self, source: str) -> tuple[Trial, str | None]:
         """Return the trial, and a message if it differs or a declared difference has gone."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
@@ -187,13 +186,20 @@ def _changes_since(recording: Recording, question: Question) -> Iterator[str]:
 
 def portable(value: Any, path: Path) -> Any:
     """Return inputs with each argument that is a file's absolute path named from the recording."""
-    if isinstance(value, str) and os.path.isabs(value) and os.path.isfile(value):  # noqa: PTH113, PTH117
+    if isinstance(value, str) and _is_absolute_file(value):
         return f"<this folder>/{relative(Path(value), path.absolute().parent)}"
-    if isinstance(value, Record):
+    if isinstance(value, Record) and not value.is_table:
         return Record((name, portable(item, path)) for name, item in value.items())
     if isinstance(value, tuple):
         return tuple(portable(item, path) for item in value)
     return value
+
+
+def _is_absolute_file(text: str) -> bool:
+    try:
+        return Path(text).is_absolute() and Path(text).is_file()
+    except OSError:  # it is too long for a file's name
+        return False
 
 
 def drift_of(recording: Recording, today: Any, path: Path) -> input_changes.Change | None:

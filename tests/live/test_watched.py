@@ -108,6 +108,7 @@ def test_a_file_that_is_passed_by_its_absolute_path_replays_in_a_clone(porter):
     porter.write("f.jl", "f(file) = parse(Int, readline(file))")
     porter.checks("'f.jl:f', lambda file: 2, __file__.replace('test_port.py', 'factor.txt')")
     porter.record_and_replay(passed=1)
+    assert "test_0: the same values\n" in porter.run("--julia=record", passed=1)
     clone = shutil.copytree(porter.path, porter.path / "clone")
     porter.run(clone, passed=1)
     porter.write("clone/factor.txt", "3")

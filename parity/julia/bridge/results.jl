@@ -71,7 +71,7 @@ function to_tree(@nospecialize(value), only_wide::Bool, depth::Int)
     return object_node(value, inner, depth)
 end
 
-"Return the tree of anything but a number or an array. A new kind of result gets a branch here."
+"Return the tree of anything but a number or an array, which `cells_node` takes."
 function object_node(@nospecialize(value), inner, depth)
     if value isa Textual
         return text_node(value)
