@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 from linreg.descriptive import Description, describe
 from linreg.distributions import Prediction
 from linreg.errors import DataError
-from linreg.line.fitting import fit, fit_file
-from linreg.line.moments import Moments
+from linreg.line.fitting import Moments, fit, fit_file
 from linreg.line.result import Fit
 from linreg.line.variants import VARIANTS
 

@@ -1,4 +1,4 @@
-"""P-values and intervals from Student's t and Fisher's F, to 11 digits for any sample size."""
+"""Intervals, and Student's t and Fisher's F to 11 digits for any sample size."""
 
 import math
 from functools import cache, lru_cache
@@ -15,6 +15,9 @@ class Bounds(NamedTuple):
 
     lower: float
     upper: float
+
+
+NO_RANGE = Bounds(math.inf, -math.inf)  # that of no values
 
 
 class Prediction(NamedTuple, Generic[Values]):
@@ -43,6 +46,11 @@ def require_interval(interval: Interval | None) -> None:
 def bounds_around(estimate: float, margin: float) -> Bounds:
     """Return the interval that reaches `margin` to either side of an estimate."""
     return Bounds(estimate - margin, estimate + margin)
+
+
+def range_of(values: Floats, so_far: Bounds = NO_RANGE) -> Bounds:
+    """Return the least interval that holds `so_far` and these values, none of which is NaN."""
+    return Bounds(float(values.min(initial=so_far.lower)), float(values.max(initial=so_far.upper)))
 
 
 def prediction_around(value: Floats, margin: Floats, *, is_single: bool) -> Prediction[Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from linreg.cli import fit_command, shared
 from linreg.descriptive import describe_column
-from linreg.display import article, strict_json, summary
+from linreg.display import article, summary
 from linreg.errors import require
 from linreg.line.variants import VARIANTS
 
@@ -113,7 +113,7 @@ def _describe(args: argparse.Namespace) -> None:
     descriptions = {column.name: describe_column(column) for column in columns}
     if args.json:
         figures = {name: measures.as_dict() for name, measures in descriptions.items()}
-        print(strict_json.dumps(figures))
+        print(shared.strict_json(figures))
     else:
         print(summary.of_descriptions(descriptions, left_out).as_text())
 

@@ -1,14 +1,15 @@
 """What `linreg fit` does: a line, or with more options or a factor, a model."""
 
 import argparse
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from linreg.cli import shared
-from linreg.display import article, predictions, strict_json, summary
+from linreg.display import article, predictions, summary
 from linreg.display.protocol import View
 from linreg.errors import DataError, require
-from linreg.io.writing import write_atomically
 from linreg.line.fitting import fit_read_columns, fit_table
 from linreg.line.variants import Variant
 from linreg.line.view import LineView
@@ -132,7 +133,10 @@ def _sections(
 ) -> Iterator[str]:
     """Yield the JSON, or the summary and any predictions. `--article` has its own summary."""
     if args.json:
-        yield strict_json.of_fit(view, points, args.level)
+        record = view.as_json(args.level)
+        if points:
+            record["predictions"] = [predictions.as_json(view, at, args.level) for at in points]
+        yield shared.strict_json(record)
         return
     if not args.article:
         yield summary.of_fit(view, args.level).as_text()
@@ -145,4 +149,23 @@ def _write_plot(args: argparse.Namespace, view: View, x: Any, y: Any) -> None:
     from linreg.display import plots
 
     file_format = args.plot.suffix.removeprefix(".").lower()
-    write_atomically(args.plot, plots.render(view, x, y, args.level, file_format))
+    _write_atomically(args.plot, plots.render(view, x, y, args.level, file_format))
+
+
+def _write_atomically(path: Path, data: bytes) -> None:
+    """Write a file so that a full disk or an interrupt leaves any earlier one as it was."""
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        path.write_bytes(data)
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

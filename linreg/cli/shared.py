@@ -1,11 +1,13 @@
-"""What `linreg` and `parity` share: the options for files, and errors without tracebacks."""
+"""What the commands share: the options for files, errors without tracebacks, and JSON."""
 
 import argparse
 import io
+import json
+import math
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from linreg.errors import DataError, MissingExtraError
 
@@ -100,3 +102,18 @@ def run(
         message = "interrupted"
     print(f"{parser.prog}: {message}", file=sys.stderr)
     return COULD_NOT_RUN
+
+
+def strict_json(value: Any) -> str:
+    """Return the value as JSON that any parser accepts, with NaN and infinities as strings."""
+    return json.dumps(_quote_non_finite(value), indent=1, allow_nan=False)
+
+
+def _quote_non_finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _quote_non_finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_quote_non_finite(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    return value

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,6 +122,11 @@ def beside(origin: Fraction, offsets: Floats) -> Column:
     nearest, rest = _float_parts(origin, 2)
     parts = (np.full(len(offsets), nearest), offsets + rest)
     return Column("", parts[0] + parts[1], unrounded=Unrounded(parts))
+
+
+def are_complete(columns: Sequence[Column]) -> NDArray[np.bool_]:
+    """Return for each row whether every column has a value in it."""
+    return ~reduce(np.logical_or, (np.isnan(column.values) for column in columns))
 
 
 def concatenated(pieces: Sequence[Column]) -> Column:

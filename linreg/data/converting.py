@@ -27,8 +27,7 @@ def as_column(values: Any, role: str) -> Column:
     """
     if isinstance(values, Column):
         return values
-    name = getattr(values, "name", None)
-    name = name if isinstance(name, str) and name else role
+    name = own_name(values) or role
     array = values if type(values) is np.ndarray else _as_array(values, role)
     if array.ndim != 1:
         shape = f"has shape {array.shape}" if array.ndim else f"is a {type(values).__name__}"
@@ -48,6 +47,17 @@ def as_column(values: Any, role: str) -> Column:
     if array is not values and isinstance(values, np.ma.MaskedArray):
         return column.without(np.ma.getmaskarray(values))
     return column
+
+
+def own_name(values: Any) -> str:
+    """Return the name of a user's column, or "" if it has none that is text."""
+    name = getattr(values, "name", None)
+    return name if isinstance(name, str) else ""
+
+
+def cell_type(values: Any) -> Any:
+    """Return the type of the cells in a NumPy, pandas, polars or Arrow column, and else None."""
+    return getattr(values, "dtype", None) or getattr(values, "type", None)
 
 
 def as_pair(x: Any, y: Any, data: Any = None) -> tuple[Column, Column]:
@@ -179,7 +189,7 @@ def _as_array(values: Any, role: str) -> NDArray[Any]:
     # NumPy makes text of numbers beside text, and floats of integers beside a null or a float.
     is_rounded = (
         array.dtype.kind == "f"
-        and not str(dtype or getattr(values, "type", "")).lower().startswith(("float", "double"))
+        and not str(cell_type(values)).lower().startswith(("float", "double"))
         and bool((np.abs(array) >= columns.LARGEST_EXACT_INTEGER).any())
     )
     return _as_objects(values) if is_rounded or array.dtype.kind in "US" else array

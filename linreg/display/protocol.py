@@ -7,9 +7,7 @@ The two views are in `linreg.line.view` and `linreg.model.view`.
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from linreg.data.columns import Column, Floats
+from linreg.data.columns import Column, Floats, are_complete
 from linreg.data.converting import refuse_infinity
 from linreg.display.equations import Curve
 from linreg.distributions import Bounds, Interval, Prediction
@@ -91,7 +89,7 @@ def rows_to_plot(*columns: Column) -> list[Column]:
     """
     for column in columns:
         refuse_infinity(column.values, column.name)
-    is_complete = ~np.any([np.isnan(column.values) for column in columns], axis=0)
+    is_complete = are_complete(columns)
     if not is_complete.any():
         raise DataError("there is no complete row to plot")
     if is_complete.all():

@@ -9,8 +9,6 @@
     cells/         turn the text of a cell into a number, a date or a label
     summary_rows/  refuse totals, means and other rows that summarise the data
     nines.py       refuse far-off values such as -99.99, which usually stand for missing
-    extremes.py    track the range of the rows that a fit uses
-    writing.py     write a file whole or not at all
 
 To add a file format, follow the steps at the top of `formats/__init__.py`.
 """

@@ -122,7 +122,7 @@ class Table(ABC):
     def read_numeric(self) -> list[Column]:
         """Return every column of numbers. A fault in one that starts with numbers is an error."""
         columns, reasons = self._read_all()
-        for heading in self.of_kind("numbers"):
+        for heading in self._of_kind("numbers"):
             if heading.name in reasons:
                 self.find(heading.name)  # which refuses a name that two columns have
                 raise DataError(reasons[heading.name])
@@ -137,7 +137,7 @@ class Table(ABC):
         An empty column is in neither.
         """
         uses = Counter(heading.name for heading in self.headings)
-        reasons = {heading.name: "holds text" for heading in self.of_kind("text")}
+        reasons = {heading.name: "holds text" for heading in self._of_kind("text")}
         reasons |= {name: f"{n} columns have this name" for name, n in uses.items() if n > 1}
         chosen = [heading for heading in self.headings if heading.name not in reasons]
         if not chosen:
@@ -167,7 +167,7 @@ class Table(ABC):
         except DataError as error:
             raise DataError(f"can't predict at {text!r:.60}: {error}") from None
 
-    def of_kind(self, *kinds: Kind) -> list[Heading]:
+    def _of_kind(self, *kinds: Kind) -> list[Heading]:
         """Return the headings of these kinds, in the order of the file."""
         return [heading for heading in self.headings if heading.kind in kinds]
 
@@ -202,11 +202,11 @@ class Table(ABC):
         needed = [given_x, given_y].count(None)
         free = [
             heading
-            for heading in self.of_kind("numbers")
+            for heading in self._of_kind("numbers")
             if heading not in (given_x, given_y, *taken)
         ]
         if given_x is None and len(free) == needed - 1:
-            free = self.of_kind("dates") + free
+            free = self._of_kind("dates") + free
         if needed and len(free) != needed:
             raise DataError(self._how_to_choose())
         if needed == 2 and (loosely(free[0].title) == "y" or loosely(free[1].title) == "x"):
@@ -218,7 +218,7 @@ class Table(ABC):
 
     def _how_to_choose(self) -> str:
         """Return the message for when x and y can't be chosen unasked."""
-        usable = [heading.name for heading in self.of_kind("numbers", "dates")]
+        usable = [heading.name for heading in self._of_kind("numbers", "dates")]
         if len(usable) >= 2:
             return f"choose the columns with -x and -y from {listed(usable)}"
         advice = (

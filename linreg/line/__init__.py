@@ -1,1 +1,1 @@
-"""Fit a straight line: at once, in parts, or from a file."""
+"""The straight line: fitting it, the variants of its arithmetic, and the result."""

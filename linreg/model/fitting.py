@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from linreg.data.columns import Floats
 from linreg.data.converting import collected, column_named
 from linreg.errors import DataError
 from linreg.exact.gram.matrix import COMPILE_FROM_CELLS, Gram, Power, Rows, gram_of
 from linreg.model.result import Model, ModelSums
-from linreg.model.terms import Design, as_response, as_weights, from_matrix
+from linreg.model.terms import Design, as_response, as_weights, from_matrix, pooling_error
 
 
 def lm(
@@ -53,8 +52,8 @@ def lm(
         {'Intercept': 5.0, 'x': 4.0, 'x^2': 3.0}
     """
     y_or_data = y if data is None else data
-    problem = build_design(x, y_or_data, intercept, degree, weights, counts, _callers_scope())
-    return Model(sum_rows(problem))
+    design = build_design(x, y_or_data, intercept, degree, weights, counts, _callers_scope())
+    return Model(sum_rows(design))
 
 
 class ModelMoments:
@@ -95,10 +94,8 @@ class ModelMoments:
     ) -> None:
         y_or_data = y if data is None else data
         scope = _callers_scope()
-        problem = build_design(
-            x, y_or_data, intercept, degree, weights, counts, scope, is_part=True
-        )
-        self._state = sum_rows(problem)
+        design = build_design(x, y_or_data, intercept, degree, weights, counts, scope, is_part=True)
+        self._state = sum_rows(design)
 
     def fit(self) -> Model:
         """Return the model of all the rows.
@@ -124,14 +121,6 @@ class ModelMoments:
         return f"<ModelMoments of {self._state.gram.n} rows>"
 
 
-class WeightedDesign(NamedTuple):
-    """The rows to fit, before they are summed."""
-
-    design: Design
-    weights: Floats | None = None
-    weighting: str | None = None  # "weights" or "counts"
-
-
 def build_design(
     x: Any,
     y: Any,
@@ -142,7 +131,7 @@ def build_design(
     scope: Mapping[str, Any],
     *,
     is_part: bool = False,
-) -> WeightedDesign:
+) -> Design:
     """Check `lm`'s arguments, and return the terms and weights that they make.
 
     `scope` has the functions that a formula may call. `is_part` says that other rows will be added.
@@ -167,23 +156,23 @@ def build_design(
     else:
         design = from_matrix(x, y, intercept=intercept, degree=degree)
     if row_weights is None:
-        return WeightedDesign(design)
-    return WeightedDesign(design, as_weights(row_weights, weighting, design.response, y), weighting)
+        return design
+    checked = as_weights(row_weights, weighting, design.response, y)
+    return design._replace(weights=checked, weighting=weighting)
 
 
-def sum_rows(problem: WeightedDesign, compile_from_cells: int = COMPILE_FROM_CELLS) -> ModelSums:
-    """Return the exact sums of a problem's rows, using numba from `compile_from_cells` cells."""
-    design = problem.design
+def sum_rows(design: Design, compile_from_cells: int = COMPILE_FROM_CELLS) -> ModelSums:
+    """Return the exact sums of a design's rows, using numba from `compile_from_cells` cells."""
     response_power = Power(len(design.terms.predictors))  # the response follows the predictors
     powers = [*design.terms.powers, response_power]
     total: Gram | None = None
     for block, columns in design.predictors.blocks():
-        weights = None if problem.weights is None else problem.weights[block]
+        weights = None if design.weights is None else design.weights[block]
         rows = Rows([*columns, design.response.rows(block)], powers, weights)
         gram = gram_of(rows, compile_from_cells)
         total = total + gram if total else gram
     assert total, "there is a block even of no rows"
-    return ModelSums(design.terms, design.recipe, total, problem.weighting)
+    return ModelSums(design.terms, design.recipe, total, design.weighting)
 
 
 def add_sums(first: ModelSums, second: ModelSums) -> ModelSums:
@@ -193,8 +182,8 @@ def add_sums(first: ModelSums, second: ModelSums) -> ModelSums:
         return _with_more_dropped(first, second.gram.n_dropped)
     if not first.gram.n:
         return _with_more_dropped(second, first.gram.n_dropped)
-    first.terms.require_row_by_row()
-    second.terms.require_row_by_row()
+    if pooling := first.terms.pooling or second.terms.pooling:
+        raise pooling_error(pooling)
     if first.terms.meaning != second.terms.meaning or first.weighting != second.weighting:
         raise DataError(
             "the parts have different terms. Give each factor its levels, as a category or by "

@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linreg.data.columns import Column, Floats
-from linreg.data.converting import as_column, collected, frame_names, require_same_rows
+from linreg.data.converting import (
+    as_column,
+    cell_type,
+    collected,
+    frame_names,
+    own_name,
+    require_same_rows,
+)
 from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.exact.gram.matrix import Power
@@ -84,11 +91,6 @@ class Terms:
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise DataError(f"two terms are named {twice!r}; rename a column")
 
-    def require_row_by_row(self) -> None:
-        """Raise `DataError` if a term's cells depend on other rows."""
-        if self.pooling:
-            raise pooling_error(self.pooling)
-
     @property
     def meaning(self) -> tuple[Any, ...]:
         """What parts of the rows must share, for their sums to be added."""
@@ -108,6 +110,8 @@ class Design(NamedTuple):
     recipe: ColumnRecipe
     predictors: Predictors
     response: Column  # missing in each row that a formula drops
+    weights: Floats | None = None
+    weighting: str | None = None  # "weights" or "counts"
 
 
 def pooling_error(name: str) -> DataError:
@@ -148,7 +152,7 @@ def row_blocks(length: int, width: int, factors: Sequence[NDArray[Any]]) -> list
 
 def rounding_of(source: Any) -> float:
     """Return the relative rounding of the cells in a user's column, going by its type."""
-    kind = str(getattr(source, "dtype", None) or getattr(source, "type", "")).lower()
+    kind = str(cell_type(source)).lower()
     return {"float32": 2.0**-24, "float": 2.0**-24, "float16": 2.0**-11}.get(kind, ROUNDING)
 
 
@@ -261,8 +265,7 @@ def _named_columns(x: Any) -> Sequence[tuple[str, Any]]:
     if isinstance(x, np.ndarray) and x.ndim == 2:
         matrix = np.asarray(x) if isinstance(x, np.matrix) else x
         return [(f"x{number}", _uncopied(cells)) for number, cells in enumerate(matrix.T, 1)]
-    name = getattr(x, "name", None)
-    return [(name if isinstance(name, str) and name else "x", x)]
+    return [(own_name(x) or "x", x)]
 
 
 def _uncopied(cells: Any) -> Any:

@@ -15,8 +15,7 @@ from werkzeug.serving import make_server
 from linreg.display import plots, predictions, summary
 from linreg.errors import DataError
 from linreg.io import ReadOptions, open_table
-from linreg.web.explorer import DEGREES, LEVELS, Explorer
-from linreg.web.questions import ANSWERS, Query
+from linreg.web.explorer import ANSWERS, DEGREES, LEVELS, Explorer, Query
 
 HOST = "127.0.0.1"
 # The back/forward cache keeps a page as it was left: with the next page's choices in its form.
@@ -84,7 +83,7 @@ def _results(explorer: Explorer, query: Query) -> dict[str, Any]:
 def _render_page(explorer: Explorer, query: Query, title: str, results: dict[str, Any]) -> str:
     """Return the page's HTML, with its form set as `query` says."""
     choice = explorer.form_fields(query)
-    questions = explorer.questions.asked(query)
+    questions = explorer.questions(query)
     answers = {question.field: question.answer for question in questions}
     descriptions = explorer.descriptions(query)
     return flask.render_template(

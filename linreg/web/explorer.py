@@ -1,6 +1,6 @@
 """Hold a file's columns, and fit the ones that the page's form chooses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from linreg.data.columns import Column
@@ -10,14 +10,25 @@ from linreg.display.predictions import Point, point_on_line
 from linreg.display.protocol import View
 from linreg.errors import DataError
 from linreg.io import Table
+from linreg.io.nines import Codes
 from linreg.line.fitting import fit_read_columns
 from linreg.line.view import LineView
 from linreg.model import from_file
-from linreg.web.questions import Query, Questions
+
+Query = Mapping[str, str]  # the form's fields, as the page's address gives them
 
 LEVELS = ("0.8", "0.9", "0.95", "0.99")
 DEGREES = tuple(str(degree) for degree in range(1, 11))
+ANSWERS = ("missing", "data")
 _MOST_REASONS_LISTED = 10
+
+
+class CodesQuestion(NamedTuple):
+    """Whether one column's far-off nines are missing values or data, with the user's answer."""
+
+    codes: Codes
+    field: str  # its name in the form and in the address
+    answer: str  # empty until the user has given one
 
 
 class ChosenFit(NamedTuple):
@@ -44,7 +55,7 @@ class Explorer:
         named_x, named_y = (table.find(name).name if name else None for name in (x, y))
         first_x, first_y = self._first_pair(named_x, named_y)
         self._defaults = {"x": first_x, "y": first_y, "degree": "1", "origin": "", "level": "0.95"}
-        self.questions = Questions(table.codes_in(usable))
+        self._codes = {f"nines in {codes.name}": codes for codes in table.codes_in(usable)}
         self._descriptions = {
             name: describe_column(column) for name, column in self.numeric_columns.items()
         }
@@ -52,6 +63,13 @@ class Explorer:
     def form_fields(self, query: Query) -> dict[str, str]:
         """Return x, y, degree, origin and level as the query has them, or else their defaults."""
         return {field: query.get(field, default) for field, default in self._defaults.items()}
+
+    def questions(self, query: Query) -> list[CodesQuestion]:
+        """Return a question for each column with codes, with the answer that `query` gives it."""
+        return [
+            CodesQuestion(codes, field, query[field] if query.get(field) in ANSWERS else "")
+            for field, codes in self._codes.items()
+        ]
 
     def fit(self, query: Query) -> ChosenFit:
         """Fit what the query chooses. Raise DataError for a choice that the form doesn't offer."""
@@ -65,7 +83,7 @@ class Explorer:
         }
         if any(value not in offered[field] for field, value in form.items()):
             raise DataError("choose x, y, the degree and the level from the lists")
-        x, y = self.questions.settled([self.columns[form["x"]], self.columns[form["y"]]], query)
+        x, y = self._as_answered([form["x"], form["y"]], query)
         degree, level = int(form["degree"]), float(form["level"])
         if degree == 1 and not form["origin"]:
             return self._fit_line(x, y, level)
@@ -74,13 +92,25 @@ class Explorer:
     def descriptions(self, query: Query) -> dict[str, Description]:
         """Describe the numeric columns, except those whose codes are still in question."""
         descriptions = dict(self._descriptions)
-        for question in self.questions.asked(query):
+        for question in self.questions(query):
             name = question.codes.name
             if not question.answer:
                 del descriptions[name]
             elif question.answer == "missing":
                 descriptions[name] = describe_column(question.codes.left_out_of(self.columns[name]))
         return descriptions
+
+    def _as_answered(self, names: list[str], query: Query) -> list[Column]:
+        """Return these columns as the answers have them, and refuse one that lacks its answer."""
+        columns = {name: self.columns[name] for name in names}
+        for codes, _, answer in self.questions(query):
+            if codes.name not in columns:
+                continue
+            if not answer:
+                raise DataError(f"{codes.finding}. Choose above whether that is missing or data")
+            if answer == "missing":
+                columns[codes.name] = codes.left_out_of(columns[codes.name])
+        return [columns[name] for name in names]
 
     def _fit_line(self, x: Column, y: Column, level: float) -> ChosenFit:
         fit = fit_read_columns(x, y)
@@ -95,7 +125,7 @@ class Explorer:
     ) -> ChosenFit:
         request = from_file.Request([x.name], y.name, degree=degree, intercept=intercept)
         choice = from_file.choose(self._table, request)
-        fitted = from_file.fit_chunks([(x, y)], request, choice, {}, keeps_rows=False)
+        fitted = from_file.fit_chunks([(x, y)], choice, {}, keeps_rows=False)
 
         def read_point(text: str) -> Point:
             return from_file.typed_point(text, fitted, self._table)

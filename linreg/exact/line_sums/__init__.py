@@ -12,17 +12,14 @@ from linreg.data.columns import FINEST_TICKS_A_DAY, Column, Floats
 from linreg.exact.line_sums import uncompiled
 from linreg.exact.line_sums.sums import Sums
 
-__all__ = ["COMPILE_FROM_ROWS", "Sums", "column_sums", "exact_sums"]
+__all__ = ["Sums", "column_sums"]
 
 COMPILE_FROM_ROWS = 1_000
 _LOADED_KERNEL_WINS_FROM_ROWS = 20
 
 
-def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:
-    """Sum the complete rows of two arrays, and refuse an infinity.
-
-    numba is loaded only for `compile_from_rows` or more.
-    """
+def _array_sums(x: Floats, y: Floats, compile_from_rows: int) -> Sums:
+    """Sum the complete rows of two arrays, by the quicker way for so many."""
     is_loaded = "linreg.exact.line_sums.compiled" in sys.modules
     if len(x) < (_LOADED_KERNEL_WINS_FROM_ROWS if is_loaded else compile_from_rows):
         return uncompiled.sum_rows(x, y)
@@ -32,18 +29,19 @@ def exact_sums(x: Floats, y: Floats, compile_from_rows: int = COMPILE_FROM_ROWS)
 
 
 def column_sums(x: Column, y: Column, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:
-    """Return `exact_sums` of two columns' unrounded values.
+    """Return the exact sums of two columns' complete rows, and refuse an infinity.
 
-    Dates count in the finest ticks, so that sums from any units add up.
+    Dates count in the finest ticks, so that sums from any units add up. numba is loaded only for
+    `compile_from_rows` or more.
     """
     xs, ys = x.exact.parts, y.exact.parts
-    sums = exact_sums(xs[0], ys[0], compile_from_rows)
+    sums = _array_sums(xs[0], ys[0], compile_from_rows)
     if len(xs) + len(ys) > 2:
         if sums.n_dropped:
             keep = ~(np.isnan(xs[0]) | np.isnan(ys[0]))
             xs, ys = x.rows(keep).exact.parts, y.rows(keep).exact.parts
         sums = _with_further_parts(sums, xs, ys, compile_from_rows)
-    return sums.scaled(FINEST_TICKS_A_DAY // x.exact.divisor) if x.is_dates else sums
+    return sums.with_x_times(FINEST_TICKS_A_DAY // x.exact.divisor) if x.is_dates else sums
 
 
 def _with_further_parts(
@@ -52,7 +50,7 @@ def _with_further_parts(
     """Multiply out (x₀ + x₁ + …)(y₀ + y₁ + …) and both squares. `total` has x₀ with y₀."""
     for (i, a), (j, b) in product(enumerate(xs), enumerate(ys)):
         if i or j:
-            pair = exact_sums(a, b, compile_from_rows)
+            pair = _array_sums(a, b, compile_from_rows)
             total += Sums(scale=pair.scale, xy=pair.xy)
             # A part's own sums count once: when it meets the other column's first part.
             if j == 0:
@@ -60,9 +58,9 @@ def _with_further_parts(
             if i == 0:
                 total += Sums(scale=pair.scale, y=pair.y, yy=pair.yy)
     for a, b in combinations(xs, 2):
-        pair = exact_sums(a, b, compile_from_rows)
+        pair = _array_sums(a, b, compile_from_rows)
         total += Sums(scale=pair.scale, xx=2 * pair.xy)
     for a, b in combinations(ys, 2):
-        pair = exact_sums(a, b, compile_from_rows)
+        pair = _array_sums(a, b, compile_from_rows)
         total += Sums(scale=pair.scale, yy=2 * pair.xy)
     return total

@@ -61,17 +61,17 @@ class Sums:
         totals = self.x, self.y, self.xx, self.yy, self.xy
         return Centred.of(self.n, self.n_dropped, self.scale, *totals)
 
-    def scaled(self, x_by: int, y_by: int = 1) -> "Sums":
-        """Return the sums of x·x_by and y·y_by."""
+    def with_x_times(self, factor: int) -> "Sums":
+        """Return the sums that these rows would have with each x multiplied by `factor`."""
         return in_lowest_terms(
             self.n,
             self.n_dropped,
             self.scale,
-            self.x * x_by,
-            self.y * y_by,
-            self.xx * x_by**2,
-            self.yy * y_by**2,
-            self.xy * x_by * y_by,
+            self.x * factor,
+            self.y,
+            self.xx * factor**2,
+            self.yy,
+            self.xy * factor,
         )
 
 

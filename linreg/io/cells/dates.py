@@ -69,9 +69,8 @@ class Dates:
         self.missing, given = Missing(options), options.get("date_format")
         self._is_given = bool(given)
         self.form = ISO if given in (None, "", "ISO8601") else str(given)
-        self.swapped_form: str | None = (
-            None  # the other order of day and month, while it fits as well
-        )
+        # The other order of day and month, while it fits as well.
+        self.swapped_form: str | None = None
         self._is_unclear = False  # no known form reads any of its days
         days = _series([*{day for cell in cells if (day := day_part(cell))}])
         if not given and _parse(days, ISO).null_count():

@@ -1,7 +1,7 @@
 """Find the separator, the header and the kinds of column from the first lines of a file.
 
 rows.py        split lines into rows of cells
-separator.py   guess the separator
+separator.py   choose the separator
 header.py      find the row that names the columns
 kinds.py       tell numbers and dates from words
 row_checks.py  once the layout is known, judge each later row by it
@@ -16,11 +16,10 @@ from linreg.errors import DataError
 from linreg.io.layout.header import HeaderSearch, row_at, usual_width
 from linreg.io.layout.kinds import Kinds
 from linreg.io.layout.rows import SPACES, FileRow, column_of, is_marked, split_rows
-from linreg.io.layout.separator import find_separator
+from linreg.io.layout.separator import SEP_LINE, choose_separator
 from linreg.io.options import ReadOptions, line_range, lines_option
 from linreg.io.table import Heading
 
-_SEP_LINE = re.compile(r'"?sep=(.)"?\W*', re.I)
 _RULE = re.compile(r"(?=.*(?:---|===|___))[-=_+|:,;\s]+")
 _MARKED_LABEL = re.compile(r'"?\s*[#%][^\s#%].*[,;\t| ]"?[-+$]?\.?\d')  # as in #ff0000,1,2
 
@@ -52,7 +51,7 @@ def find_layout(
         "\n" if _is_no_row(line) and not (has_marked_labels and _MARKED_LABEL.match(line)) else line
         for line in head
     ]
-    sep = _choose_separator(head, bare, options)
+    sep = choose_separator(head, bare, options)
     rows = _sample_rows(bare, sep, start, is_whole=is_whole)
     if not rows:
         where = " in these --lines" if "lines" in options else ""
@@ -75,19 +74,6 @@ def _has_marked_labels(head: Sequence[str]) -> bool:
     labelled = sum(_MARKED_LABEL.match(line) is not None for line in head)
     unmarked = sum(not is_marked(line) and any(map(str.isdigit, line)) for line in head)
     return labelled > max(1, unmarked)
-
-
-def _choose_separator(head: Sequence[str], bare: Sequence[str], options: ReadOptions) -> str:
-    """Return `--sep`, or else what a first line such as sep=; declares, or else a guess."""
-    sep = options.get("sep")
-    if not sep:
-        declared = _SEP_LINE.fullmatch(head[0]) if head else None
-        sep = declared[1] if declared else find_separator(bare)
-    if sep in ("tab", "\\t"):
-        return "\t"
-    if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
-        raise DataError(f"--sep must be one ASCII character, or 'tab', but it is {sep!r}")
-    return sep
 
 
 def _choose_header(
@@ -135,7 +121,7 @@ def _with_twins_numbered(headings: list[Heading], wanted: Sequence[str]) -> list
 
 def _is_no_row(line: str) -> bool:
     """Return whether the line is a comment, a rule such as -----, or a line such as sep=;."""
-    return is_marked(line) or bool(_SEP_LINE.fullmatch(line) or _RULE.fullmatch(line))
+    return is_marked(line) or bool(SEP_LINE.fullmatch(line) or _RULE.fullmatch(line))
 
 
 def _headings(

@@ -1,18 +1,37 @@
-"""Guess which character separates a text file's cells."""
+"""Find which character separates a text file's cells."""
 
 import re
 from collections.abc import Sequence
 
+from linreg.errors import DataError
 from linreg.io.cells.dates import day_part
 from linreg.io.cells.numbers import reads, without_unit
 from linreg.io.layout.kinds import is_value
 from linreg.io.layout.rows import SPACES
+from linreg.io.options import ReadOptions
 
+SEP_LINE = re.compile(r'"?sep=(.)"?\W*', re.I)
 _DELIMITERS = (",", "\t", ";", "|")  # the earlier one wins a tie
 _LINES_TO_JUDGE = 100
 
 
-def find_separator(lines: Sequence[str]) -> str:
+def choose_separator(head: Sequence[str], bare: Sequence[str], options: ReadOptions) -> str:
+    """Return `--sep`, or else what a first line such as sep=; declares, or else a guess.
+
+    `bare` has the lines of `head`, with those that are no rows blanked.
+    """
+    sep = options.get("sep")
+    if not sep:
+        declared = SEP_LINE.fullmatch(head[0]) if head else None
+        sep = declared[1] if declared else _guess(bare)
+    if sep in ("tab", "\\t"):
+        return "\t"
+    if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
+        raise DataError(f"--sep must be one ASCII character, or 'tab', but it is {sep!r}")
+    return sep
+
+
+def _guess(lines: Sequence[str]) -> str:
     """Return the separator that cuts out the most text that reads as values.
 
     So 1,5;2,5 has two values between semicolons, and not a 1 and a 5 between commas.

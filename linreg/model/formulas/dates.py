@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.data.columns import TICKS_A_DAY, Column
-from linreg.data.converting import as_column
+from linreg.data.converting import as_column, cell_type
 from linreg.errors import DataError
 
 _SINGLE_VALUES: Any = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
@@ -81,7 +81,7 @@ def as_dates(column: Column, zone: Any) -> Any:
 
 def zone_of(source: Any) -> Any:
     """Return the time zone of a user's column of dates, or None if it has none."""
-    kind = getattr(source, "dtype", None) or getattr(source, "type", None)
+    kind = cell_type(source)
     if isinstance(source, list | tuple) or kind == np.dtype(object):
         return next((cell.tzinfo for cell in source if getattr(cell, "tzinfo", None)), None)
     kind = getattr(kind, "pyarrow_dtype", kind)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linreg.data.columns import Column
-from linreg.data.converting import as_column, collected, frame_names, require_same_rows
+from linreg.data.converting import as_column, cell_type, collected, frame_names, require_same_rows
 from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.model.formulas.dates import as_dates, zone_of
@@ -132,7 +132,7 @@ def _row_count(data: Any, offered: Sequence[Any]) -> int:
 
 def _as_categories(source: Any, name: str) -> Any:
     """Return a column of text or categories as pandas' categories, and None for any other."""
-    kind: Any = getattr(source, "dtype", None) or getattr(source, "type", None)
+    kind = cell_type(source)
     if isinstance(source, Column) or _is_type_of_numbers_or_dates(kind):
         return None
     if isinstance(kind, pd.CategoricalDtype):

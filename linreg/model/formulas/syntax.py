@@ -74,11 +74,6 @@ def names_in(text: str) -> list[str]:
     return names
 
 
-def factor_names(factor: Factor) -> list[str]:
-    """Return the names that a factor takes for columns, whether or not the data has them."""
-    return [*factor.columns, *factor.other_names]
-
-
 @lru_cache(maxsize=64)
 def parse(text: str, columns: tuple[str, ...]) -> Formula:
     """Parse a formula. A dot stands for the `columns` that the response doesn't use."""

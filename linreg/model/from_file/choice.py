@@ -1,11 +1,11 @@
 """Choose which of a file's columns a model uses."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from linreg.errors import DataError
 from linreg.io.table import Heading, Table
-from linreg.model.formulas.syntax import factor_names, names_in, parse
+from linreg.model.formulas.syntax import Term, factors_in, names_in, parse
 
 
 class Request(NamedTuple):
@@ -19,15 +19,11 @@ class Request(NamedTuple):
     weights: str | None = None
     counts: str | None = None
 
-    @property
-    def weighted_by(self) -> str | None:
-        """Return the name of the column of weights or counts, if there is one."""
-        return self.counts if self.weights is None else self.weights
-
 
 class Choice(NamedTuple):
-    """The columns that a model uses, each under the name that the model knows it by."""
+    """A request with the columns that it uses, each under the name that the model knows it by."""
 
+    request: Request
     predictors: dict[str, Heading]
     response: dict[str, Heading]  # a formula may make it of several
     weights: Heading | None
@@ -36,9 +32,10 @@ class Choice(NamedTuple):
 
 def choose(table: Table, request: Request) -> Choice:
     """Return the columns that the request names or implies."""
-    weights = None if request.weighted_by is None else table.find(request.weighted_by)
+    weighted_by = request.counts if request.weights is None else request.weights
+    weights = None if weighted_by is None else table.find(weighted_by)
     if request.formula is not None:
-        return _for_formula(table, request.formula, weights)
+        return _for_formula(table, request, request.formula, weights)
     first = request.x[0] if request.x else None
     rest = [table.find(name) for name in request.x[1:]]
     x, y = table.choose_pair(first, request.y, [*rest, weights] if weights else rest)
@@ -47,10 +44,10 @@ def choose(table: Table, request: Request) -> Choice:
         if used.count(heading) > 1:
             raise DataError(f"{heading.name!r} is chosen twice as x or y")
         table.find(heading.name)  # which refuses a name that two columns have
-    return Choice({heading.name: heading for heading in (x, *rest)}, {y.name: y}, weights)
+    return Choice(request, {heading.name: heading for heading in (x, *rest)}, {y.name: y}, weights)
 
 
-def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
+def _for_formula(table: Table, request: Request, formula: str, weights: Heading | None) -> Choice:
     """Return the columns that a formula uses."""
     written = names_in(formula)
     # A column goes by one name, with or without its unit, so that a dot can't add it again.
@@ -66,10 +63,9 @@ def _for_formula(table: Table, formula: str, weights: Heading | None) -> Choice:
     if not response:
         table.find(next(iter(written), ""))  # which suggests a name
         raise DataError(f"write a column's exact name before the ~, such as {offered[0]!r}")
-    return Choice(predictors, response, weights, offered)
+    return Choice(request, predictors, response, weights, offered)
 
 
-def _columns_in(side: Any, offered: Sequence[str]) -> list[str]:
+def _columns_in(side: Sequence[Term], offered: Sequence[str]) -> list[str]:
     """Return the offered names that one side of a parsed formula uses."""
-    factors = (factor for term in side for factor in term.factors)
-    return [name for factor in factors for name in factor_names(factor) if name in offered]
+    return [name for factor in factors_in(side) for name in factor.columns if name in offered]

@@ -6,19 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linreg.data.columns import Column
+from linreg.data.columns import Column, are_complete
 from linreg.data.names import listed
-from linreg.distributions import Bounds
+from linreg.distributions import NO_RANGE, Bounds, range_of
 from linreg.errors import DataError
 from linreg.io import Table
 from linreg.io.cells.labels import Labels, Texts
-from linreg.io.extremes import Extremes, are_complete
-from linreg.model.fitting import WeightedDesign, add_sums, build_design, sum_rows
-from linreg.model.formulas.syntax import parse
+from linreg.model.fitting import add_sums, build_design, sum_rows
+from linreg.model.formulas.syntax import factors_in, parse
 from linreg.model.from_file.choice import Choice, Request, choose
 from linreg.model.from_file.factors import Cells, Levels, levels_of, with_indicators
 from linreg.model.result import Model
-from linreg.model.terms import row_blocks
+from linreg.model.terms import Design, row_blocks
 from linreg.model.view import ModelView
 
 _COMPILE_FROM_CELLS = 300_000  # Python's integers take fewer in less time than numba takes to load
@@ -28,7 +27,6 @@ class FileModel(NamedTuple):
     """A model that was fitted to a file, with what its summary, predictions and plot need."""
 
     model: Model
-    request: Request
     choice: Choice
     levels: Levels  # of each factor
     ranges: Mapping[str, Bounds]  # of each other predictor, over the rows that were used
@@ -37,9 +35,9 @@ class FileModel(NamedTuple):
 
     def arranged(self, cells: Cells) -> Mapping[str, Any]:
         """Return new rows as the model takes them."""
-        if self.request.formula is not None:
+        if self.choice.request.formula is not None:
             return dict(cells)
-        return _predictor_columns(self.request, self.choice, self.levels, cells)
+        return _predictor_columns(self.choice, self.levels, cells)
 
     def view(self) -> ModelView:
         """Return the model for display, with the names of its columns and the notes on them."""
@@ -64,12 +62,11 @@ def fit_table(table: Table, request: Request, *, keeps_rows: bool) -> FileModel:
         headings.append(choice.weights)
     is_whole = keeps_rows or labels or request.formula is not None
     chunks = [table.read(headings)] if is_whole else table.chunks(headings)
-    return fit_chunks(chunks, request, choice, labels, keeps_rows=keeps_rows)
+    return fit_chunks(chunks, choice, labels, keeps_rows=keeps_rows)
 
 
 def fit_chunks(
     chunks: Iterable[Sequence[Column]],
-    request: Request,
     choice: Choice,
     labels: Mapping[str, Labels],
     *,
@@ -80,53 +77,53 @@ def fit_chunks(
     `labels` has the reader of each factor. A factor needs all the rows in one chunk, and so do
     `keeps_rows` and a formula, whose terms may lag.
     """
-    names = list(choice.predictors | choice.response)
-    extremes = {name: Extremes() for name in choice.predictors if name not in labels}
+    request, names = choice.request, list(choice.predictors | choice.response)
+    ranges = {name: NO_RANGE for name in choice.predictors if name not in labels}
     state, seen = None, 0
     for columns in chunks:
         weights = columns[-1] if choice.weights else None
         if weights:
             _check_weights(weights, seen, are_counts=request.counts is not None)
         cells, complete = _decoded(names, columns, labels), are_complete(columns)
-        problems: Iterable[WeightedDesign]
+        designs: Iterable[Design]
         if request.formula is None:
             used = complete
-            levels = _levels(cells, labels, used, request, choice)
-            problems = _problems(request, choice, levels, cells, weights)
+            levels = _levels(cells, labels, used, choice)
+            designs = _designs(choice, levels, cells, weights)
         else:
             # The names of unread columns let it suggest one, and take one away from its dot.
             offered = dict.fromkeys(choice.offered) | dict(cells)
-            formula_problem = _problem(request, request.formula, offered, weights)
-            problems, response = [formula_problem], formula_problem.design.response
+            whole = _design(request, request.formula, offered, weights)
+            designs, response = [whole], whole.response
             used = ~np.isnan(response.values)
-            levels = _levels(cells, labels, used, request, choice)
+            levels = _levels(cells, labels, used, choice)
         if weights:
             used = used & (weights.values > 0)
-        _widen(extremes, dict(zip(names, columns, strict=False)), used, complete)
-        for problem in problems:
-            part = sum_rows(problem, max(1, _COMPILE_FROM_CELLS - seen * len(columns)))
+        ranges = _widened(ranges, dict(zip(names, columns, strict=False)), used, complete)
+        for design in designs:
+            part = sum_rows(design, max(1, _COMPILE_FROM_CELLS - seen * len(columns)))
             state = add_sums(state, part) if state else part
         seen += len(used)
     assert state, "a table has at least one chunk"
-    ranges = {name: Bounds(*ends.bounds) for name, ends in extremes.items()}
     notes = [f"{name} is a factor: {listed(known, 8)}" for name, known in levels.items()]
     rows: tuple[Any, Any] = (None, None)
     if keeps_rows and request.formula is not None:
         rows = dict(cells), response.without(~used)  # every row, which a lag needs
     elif keeps_rows:
         kept = _decoded(names, [column.rows(used) for column in columns], labels)
-        rows = _x_and_y(request, choice, levels, kept)
-    return FileModel(Model(state), request, choice, levels, ranges, notes, rows)
+        rows = _x_and_y(choice, levels, kept)
+    return FileModel(Model(state), choice, levels, ranges, notes, rows)
 
 
 def _levels(
-    cells: Cells, factors: Iterable[str], used: NDArray[np.bool_], request: Request, choice: Choice
+    cells: Cells, factors: Iterable[str], used: NDArray[np.bool_], choice: Choice
 ) -> Levels:
     """Return each factor's levels in the rows that are used."""
+    formula = choice.request.formula
+    terms = parse(formula, tuple(choice.offered)).rhs if formula else ()
     declared = {
         name
-        for term in (parse(request.formula, tuple(choice.offered)).rhs if request.formula else ())
-        for factor in term.factors
+        for factor in factors_in(terms)
         if factor.name.startswith(("C(", "factor("))
         for name in factor.columns
     }
@@ -141,18 +138,20 @@ def _levels(
     return levels
 
 
-def _widen(
-    extremes: Mapping[str, Extremes],
+def _widened(
+    ranges: Mapping[str, Bounds],
     columns: Mapping[str, Column],
     used: NDArray[np.bool_],
     complete: NDArray[np.bool_],
-) -> None:
-    """Widen each predictor's range to hold its values in the rows that are used."""
+) -> dict[str, Bounds]:
+    """Return each predictor's range, widened to hold its values in the rows that are used."""
     rows = slice(None) if used.all() else used  # a slice makes no copy
     has_gaps = (used & ~complete).any()  # a formula may use a row that lacks a value
-    for name, ends in extremes.items():
+    widened = {}
+    for name, so_far in ranges.items():
         values = columns[name].values[rows]
-        ends.add(values[~np.isnan(values)] if has_gaps else values)
+        widened[name] = range_of(values[~np.isnan(values)] if has_gaps else values, so_far)
+    return widened
 
 
 def _decoded(names: list[str], columns: Sequence[Column], labels: Mapping[str, Labels]) -> Cells:
@@ -163,25 +162,21 @@ def _decoded(names: list[str], columns: Sequence[Column], labels: Mapping[str, L
     }
 
 
-def _predictor_columns(
-    request: Request, choice: Choice, levels: Levels, cells: Cells
-) -> dict[str, Column]:
+def _predictor_columns(choice: Choice, levels: Levels, cells: Cells) -> dict[str, Column]:
     """Return X for a model with no formula, with indicators in place of its factors."""
     predictors = {name: cells[name] for name in choice.predictors}
-    return with_indicators(predictors, levels, intercept=request.intercept)
+    return with_indicators(predictors, levels, intercept=choice.request.intercept)
 
 
-def _x_and_y(
-    request: Request, choice: Choice, levels: Levels, cells: Cells
-) -> tuple[dict[str, Column], Any]:
+def _x_and_y(choice: Choice, levels: Levels, cells: Cells) -> tuple[dict[str, Column], Any]:
     """Return X and y for a model with no formula."""
     (response,) = choice.response
-    return _predictor_columns(request, choice, levels, cells), cells[response]
+    return _predictor_columns(choice, levels, cells), cells[response]
 
 
-def _problems(
-    request: Request, choice: Choice, levels: Levels, cells: Cells, weights: Column | None
-) -> Iterator[WeightedDesign]:
+def _designs(
+    choice: Choice, levels: Levels, cells: Cells, weights: Column | None
+) -> Iterator[Design]:
     """Yield the rows in blocks, so that the columns of a large factor never fill memory."""
     factors = []
     for name, known in levels.items():
@@ -195,12 +190,12 @@ def _problems(
             name: column.rows(rows) if isinstance(column, Column) else column[rows]
             for name, column in cells.items()
         }
-        x, y = _x_and_y(request, choice, levels, block)
-        yield _problem(request, x, y, weights and weights.rows(rows))
+        x, y = _x_and_y(choice, levels, block)
+        yield _design(choice.request, x, y, weights and weights.rows(rows))
 
 
-def _problem(request: Request, x: Any, y: Any, weights: Column | None) -> WeightedDesign:
-    """Return the problem that `lm(x, y)` would solve with the request's options."""
+def _design(request: Request, x: Any, y: Any, weights: Column | None) -> Design:
+    """Return the design that `lm(x, y)` would fit with the request's options."""
     are_counts = request.counts is not None
     return build_design(
         x,
