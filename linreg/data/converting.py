@@ -216,7 +216,8 @@ def _from_objects(cells: list[Any], name: str, role: str) -> Column:
     accepted = dates if is_dates else (float, int, numbers.Real, Decimal, np.bool_)
     converted: list[Any] = [math.nan] * len(cells)
     for index, cell in present.items():
-        if not isinstance(cell, accepted):
+        # NumPy counts a duration as a real number, whatever its unit.
+        if type(cell) is np.timedelta64 or not isinstance(cell, accepted):
             what = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__}"
             raise DataError(f"{role} holds {what} at index {index}: {cell!r:.60}")
         converted[index] = _finest_ticks(cell) if is_dates else cell

@@ -51,7 +51,7 @@ def lm(
         >>> dict(lm([0, 1, 2, 3], [5, 12, 25, 44], degree=2).coef)
         {'Intercept': 5.0, 'x': 4.0, 'x^2': 3.0}
     """
-    y_or_data = y if data is None else data
+    y_or_data = _y_or_data(y, data)
     design = build_design(x, y_or_data, intercept, degree, weights, counts, _callers_scope())
     return Model(sum_rows(design))
 
@@ -92,7 +92,7 @@ class ModelMoments:
         weights: Any = None,
         counts: Any = None,
     ) -> None:
-        y_or_data = y if data is None else data
+        y_or_data = _y_or_data(y, data)
         scope = _callers_scope()
         design = build_design(x, y_or_data, intercept, degree, weights, counts, scope, is_part=True)
         self._state = sum_rows(design)
@@ -157,8 +157,7 @@ def build_design(
         design = from_matrix(x, y, intercept=intercept, degree=degree)
     if row_weights is None:
         return design
-    checked = as_weights(row_weights, weighting, design.response, y)
-    return design._replace(weights=checked, weighting=weighting)
+    return design._replace(weights=as_weights(row_weights, weighting, design), weighting=weighting)
 
 
 def sum_rows(design: Design, compile_from_cells: int = COMPILE_FROM_CELLS) -> ModelSums:
@@ -186,8 +185,9 @@ def add_sums(first: ModelSums, second: ModelSums) -> ModelSums:
         raise pooling_error(pooling)
     if first.terms.meaning != second.terms.meaning or first.weighting != second.weighting:
         raise DataError(
-            "the parts have different terms. Give each factor its levels, as a category or by "
-            "C(g, levels=[...]), and use no transform that learns from the rows, such as center"
+            "the parts have different terms or responses. Give each factor its levels, as a "
+            "category or by C(g, levels=[...]), and use no transform that learns from the rows, "
+            "such as center"
         )
     return first._replace(gram=first.gram + second.gram)
 
@@ -196,6 +196,13 @@ def _with_more_dropped(sums: ModelSums, n_dropped: int) -> ModelSums:
     """Return the same sums, with `n_dropped` more rows counted as dropped."""
     gram = sums.gram
     return sums._replace(gram=Gram(gram.n, gram.n_dropped + n_dropped, gram.matrix))
+
+
+def _y_or_data(y: Any, data: Any) -> Any:
+    """Return whichever of these two arguments was given."""
+    if y is not None and data is not None:
+        raise DataError("give y or data, not both; to name columns of data, write a formula")
+    return y if data is None else data
 
 
 def _callers_scope() -> Mapping[str, Any]:

@@ -8,10 +8,10 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from linreg.data.columns import Column, Floats
-from linreg.data.converting import frame_names, refuse_infinity, require_same_rows
+from linreg.data.converting import collected, frame_names, refuse_infinity, require_same_rows
 from linreg.display import summary
 from linreg.distributions import (
     Bounds,
@@ -29,7 +29,7 @@ from linreg.exact.gram.matrix import Gram
 from linreg.model.collinearity import require_independent
 from linreg.model.prediction import Evaluator, centrable
 from linreg.model.solve import Equations, NormalSolution, part_of
-from linreg.model.terms import ColumnRecipe, Terms, as_response
+from linreg.model.terms import ColumnRecipe, Predictors, Terms, as_response
 from linreg.model.view import ModelView
 
 if TYPE_CHECKING:
@@ -159,8 +159,10 @@ class Model:
         """
         require_interval(interval)
         is_single = frame_names(new) is None and not np.iterable(new)
-        rows = np.ravel(new) if is_single else new
-        value, leverage = self._evaluate(rows, with_leverage=interval is not None)
+        predictors = self.state.recipe.predictors(np.ravel(new) if is_single else new)
+        value, leverage = self._evaluate(
+            self._evaluator, predictors, with_leverage=interval is not None
+        )
         if interval is None:
             return float(value[0]) if is_single else value
         # In units of the errors' variance, the model's is the leverage, and a new row adds its own.
@@ -181,10 +183,18 @@ class Model:
         Raises:
             DataError: If y is lacking or doesn't pair up with X, or the terms can't be made.
         """
-        response = self.state.recipe.response(data) if y is None else as_response(y, "y")
-        value, _ = self._evaluate(data, response.values, with_leverage=False)
-        require_same_rows([Column("X", value), response], [data, y])
-        return response.values - value
+        data, recipe = collected(data), self.state.recipe
+        response, holders = recipe.response(data) if y is None else (as_response(y, "y"), [y])
+        predictors = recipe.predictors(data, response.values)
+        evaluator, observed = self._evaluator, response.values
+        if response.unrounded and self.state.terms.has_intercept:
+            # Long integers would round away their residuals, so both sides count from one of them.
+            origin = response.nearest_zero()
+            equations = self.equations.with_response_less(fmpq(*origin.as_integer_ratio()))
+            evaluator, observed = self._evaluator_for(equations), response.minus(origin)
+        value, _ = self._evaluate(evaluator, predictors, with_leverage=False)
+        require_same_rows([Column("X", value), response], [*predictors.holders, *holders])
+        return observed - value
 
     def summary(self, level: float = 0.95) -> str:
         """Return the equation if it is short, a table of the terms and the statistics, as text.
@@ -293,31 +303,28 @@ class Model:
         return cells
 
     @cached_property
-    def _predicting(self) -> Evaluator:
-        """Return what evaluates the model at new rows, about the predictors' means."""
+    def _evaluator(self) -> Evaluator:
+        return self._evaluator_for(self.equations)
+
+    def _evaluator_for(self, equations: Equations) -> Evaluator:
+        """Return what evaluates their solution at new rows, about the predictors' means."""
         sums, terms = self.state.gram.matrix, self.state.terms
         means = {
             predictor: nearest(sums[0, term], sums[0, 0])
             for predictor, term in centrable(terms).items()
         }
-        return Evaluator(self.equations, terms, means)
+        return Evaluator(equations, terms, means)
 
     def _evaluate(
-        self, data: Any, response: Floats | None = None, *, with_leverage: bool
+        self, evaluator: Evaluator, predictors: Predictors, *, with_leverage: bool
     ) -> tuple[Floats, Floats]:
-        """Return the model's value at each row, and its leverage or else an empty array.
-
-        Where a `response` is given, a row that lacks it need not be evaluated.
-        """
-        predictors = self.state.recipe.predictors(data, response)
+        """Return the model's value at each row, and its leverage or else an empty array."""
         value = np.empty(predictors.length)
         leverage = np.empty(predictors.length if with_leverage else 0)
         for rows, columns in predictors.blocks():
             self._require_usable(columns)
             count = len(columns[0].values) if columns else predictors.length
-            value[rows], block_leverage = self._predicting.at(
-                columns, count, with_leverage=with_leverage
-            )
+            value[rows], block_leverage = evaluator.at(columns, count, with_leverage=with_leverage)
             if with_leverage:
                 leverage[rows] = block_leverage
         return value, leverage

@@ -54,6 +54,12 @@ class Equations:
         self._require_full_rank()
         return work(self._exact_coefficients._replace(inverse=self._exact_inverse))
 
+    def with_response_less(self, origin: Number) -> "Equations":
+        """Return the equations for the response less `origin`. The first term must be ones."""
+        term_sums = part_of(self.a, range(self.a.nrows()), range(1))
+        yy = self._yy - origin * (2 * self._b[0, 0] - origin * self.a[0, 0])
+        return Equations(self.a, self._b - term_sums * origin, yy)
+
     def ssr_of(self, coefficients: Rationals) -> Number:
         """Return the sum of squared residuals that a column of any coefficients leaves."""
         return self._yy + (coefficients.transpose() * (self.a * coefficients - 2 * self._b))[0, 0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +46,10 @@ class Predictors(Protocol):
     def length(self) -> int:
         """The number of rows."""
 
+    @property
+    def holders(self) -> Sequence[Any]:
+        """The user's objects that the rows came from, whose pandas indexes must agree."""
+
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
         """Yield some rows with their columns, until each row has come once."""
 
@@ -55,6 +59,7 @@ class HeldPredictors(NamedTuple):
 
     columns: list[Column]
     length: int
+    holders: Sequence[Any]
 
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
         """Yield all the rows as one block."""
@@ -67,8 +72,8 @@ class ColumnRecipe(Protocol):
     def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
         """Return the predictors for new data. A row that lacks its `response` need not be valid."""
 
-    def response(self, data: Any) -> Column:
-        """Return the response for new data."""
+    def response(self, data: Any) -> tuple[Column, Sequence[Any]]:
+        """Return the response for new data, and the user's objects that it came from."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ class Terms:
     has_intercept: bool
     powers: tuple[Power, ...]  # of the predictors: one for each term but the intercept
     power_names: tuple[str, ...]
-    learnt: tuple[Any, ...] = ()  # what a formula took from the data, such as levels
+    learnt: tuple[Any, ...] = ()  # a formula's response, and what it took from the data
     pooling: str | None = None  # a term whose cells depend on other rows
 
     def __post_init__(self) -> None:
@@ -164,7 +169,8 @@ def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
     require_few_terms(len(sources))
     predictors = [as_column(source, name)._replace(name=name) for name, source in sources]
     response = as_response(y, "y")
-    require_same_rows([*predictors, response], [*(source for _, source in sources[:1]), y])
+    holders = [*(source for _, source in sources), y]
+    require_same_rows([*predictors, response], holders)
     described = tuple(
         Predictor(column.name, column.is_dates, 0 if column.unrounded else rounding_of(source))
         for column, (_, source) in zip(predictors, sources, strict=True)
@@ -175,7 +181,7 @@ def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
     return Design(
         Terms(response.name, described, bool(intercept), powers, names),
         _MatrixRecipe(tuple(name for name, _ in sources), has_names=frame_names(x) is not None),
-        HeldPredictors(predictors, len(response.values)),
+        HeldPredictors(predictors, len(response.values), holders),
         response,
     )
 
@@ -195,10 +201,10 @@ def as_response(values: Any, role: str) -> Column:
     return column
 
 
-def as_weights(values: Any, role: str, response: Column, holder: Any) -> Floats:
-    """Convert and check weights or counts, as `role` says. `holder` gave the response."""
+def as_weights(values: Any, role: str, design: Design) -> Floats:
+    """Convert and check weights or counts, as `role` says, for the rows of a design."""
     column = as_response(values, role)
-    require_same_rows([response, column], [holder, values])
+    require_same_rows([design.response, column], [*design.predictors.holders, values])
     if (is_negative := column.values < 0).any():
         raise DataError(f"{role} holds a negative value at index {is_negative.argmax()}")
     if role == "counts" and (is_part := column.values % 1 > 0).any():
@@ -231,10 +237,11 @@ class _MatrixRecipe:
                 f"the model has {len(self.names)} predictors, but the new data has {len(sources)}"
             )
         columns = [as_column(source, name) for name, source in sources]
-        require_same_rows(columns, [])
-        return HeldPredictors(columns, len(columns[0].values if columns else data))
+        holders = [source for _, source in sources]
+        require_same_rows(columns, holders)
+        return HeldPredictors(columns, len(columns[0].values if columns else data), holders)
 
-    def response(self, data: Any) -> Column:
+    def response(self, data: Any) -> NoReturn:
         """Refuse, since X alone holds no response."""
         raise DataError("the model was fitted to X and y, so pass both")
 

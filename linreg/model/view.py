@@ -109,7 +109,7 @@ class ModelView:
         data = collected(x)
         residuals = Column("a residual", self._model.residuals(data, y))
         if y is None:
-            response = self._model.state.recipe.response(data)
+            response, _ = self._model.state.recipe.response(data)
         else:
             response = as_response(y, self.response)
         predictor = self._sole_predictor(data)

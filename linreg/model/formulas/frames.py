@@ -38,8 +38,8 @@ class Frame:
             else:
                 self.numbers[name] = as_column(source, name)._replace(name=name)
                 columns.append(self.numbers[name])
-        self._sources = list(sources.values())
-        require_same_rows(columns, self._sources)
+        self.holders = list(sources.values())
+        require_same_rows(columns, self.holders)
         self.count = len(columns[0].values) if columns else _row_count(data, offered)
         self.roundings = {name: rounding_of(sources[name]) for name in self.numbers}
         self.dates = {
@@ -49,7 +49,7 @@ class Frame:
     @property
     def is_renumbered(self) -> bool:
         """Whether a column came with an index other than 0, 1, 2, …, which is what code gets."""
-        indexed = (source for source in self._sources if isinstance(source, pd.Series))
+        indexed = (source for source in self.holders if isinstance(source, pd.Series))
         return any(not source.index.equals(pd.RangeIndex(self.count)) for source in indexed)
 
     def series(self, names: Sequence[str], *, real_dates: bool = False) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import formulaic
 import numpy as np
@@ -55,6 +55,7 @@ class FormulaPredictors(NamedTuple):
     numbers: Mapping[Factor, NumberCells]
     codes: Mapping[Factor, Codes]
     length: int
+    holders: Sequence[Any]
 
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
         """Yield some rows with their columns, until each row has come once."""

@@ -14,7 +14,13 @@ from linreg.model.formulas.coding import Levels
 from linreg.model.formulas.expressions import Program
 from linreg.model.formulas.frames import Frame, changed_kind
 from linreg.model.formulas.functions import Categories
-from linreg.model.formulas.layout import FactorColumn, FormulaPredictors, Product, factors_of
+from linreg.model.formulas.layout import (
+    FactorColumn,
+    FormulaPredictors,
+    Product,
+    factors_of,
+    name_of,
+)
 from linreg.model.formulas.syntax import Factor
 from linreg.model.formulas.values import ComputedFactors
 from linreg.model.terms import pooling_error
@@ -77,18 +83,19 @@ class FormulaRecipe:
 
     @property
     def learnt(self) -> tuple[Any, ...]:
-        """What the transforms and levels took from the rows, in a form that can be compared."""
+        """The response, and what transforms and levels took from the rows, to be compared."""
         states = repr([program.states for program in self.programs.values()])
         orders = {name: kind.categories.tolist() for name, kind in self.categories.items()}
-        return states, self.levels, orders
+        return name_of(self.left), states, self.levels, orders
 
     def predictors(self, data: Any, response: Floats | None = None) -> FormulaPredictors:
         """Return the predictors for new data. A row that lacks its `response` need not be valid."""
         return self._make(self.right, data, response)
 
-    def response(self, data: Any) -> Column:
-        """Return the response for new data."""
-        return self._make([self.left], data, None).sole_column()
+    def response(self, data: Any) -> tuple[Column, Sequence[Any]]:
+        """Return the response for new data, and the user's objects that it came from."""
+        made = self._make([self.left], data, None)
+        return made.sole_column(), made.holders
 
     def _make(
         self, products: Sequence[Product], data: Any, response: Floats | None

@@ -84,7 +84,10 @@ class ComputedFactors:
                 codes[factor] = cells.recoded(factor.name, levels[factor], used)
             else:
                 numbers[factor] = _without_infinities(cells, used if factor.code else None)
-        return FormulaPredictors(products, self.frame.numbers, numbers, codes, self.frame.count)
+        frame = self.frame
+        return FormulaPredictors(
+            products, frame.numbers, numbers, codes, frame.count, frame.holders
+        )
 
     def blank(self, column_names: Mapping[Factor, tuple[str, ...]]) -> None:
         """Make every cell missing: numbers for a factor with `column_names`, and else labels."""
