@@ -330,3 +330,9 @@ def test_a_stray_quote_is_read_wherever_the_blocks_end(write):
         notes = ["a"] * place + ['5" pipe', "b", '"two\nlines"', '"x"', '6" pipe', "c"]
         content = "x,y,n\n" + "".join(f"{row},7,{note}\n" for row, note in enumerate(notes))
         assert read(write(content))[0] == list(range(len(notes)))
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_units_letter_is_kept_in_an_exponent(write):
+    path = write("x,y\n1,EC$2E1\n2,EC$4\n3,-EC$7\n")
+    assert linreg.fit_file(path) == linreg.fit([1, 2, 3], [20, 4, -7])

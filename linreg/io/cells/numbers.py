@@ -116,9 +116,11 @@ class Numbers:
         if not thousands and any(_proves_thousands(cell, self.decimal) for cell in marked):
             thousands = OTHER_MARK[self.decimal]
         self.thousands, self.pattern = thousands, number_pattern(self.decimal, thousands, unit)
-        self.to_plain = {**dict.fromkeys(thousands + SPACERS + unit, ""), self.decimal: "."}
+        self.to_plain = {**dict.fromkeys(thousands + SPACERS, ""), self.decimal: "."}
         self.to_plain["−"] = "-"
         self._translation = str.maketrans(self.to_plain)
+        if unit:  # it is removed whole, since the E of EC$ may also start an exponent
+            self.to_plain[unit] = ""
         self.has_long_integers = any(len(cell) > 15 and cell[1:].isdigit() for cell in cells)
         has_no_clue = not (decimal or marked or sep == ",")
         # While it is open, later rows may yet settle the marks.
@@ -137,7 +139,7 @@ class Numbers:
             return None
         elif not self.thousands:
             cell = cell.replace(OTHER_MARK[self.decimal], "")
-        plain = cell.translate(self._translation)
+        plain = cell.replace(self.unit, "").translate(self._translation)
         value = float(plain)
         if abs(value) < LARGEST_EXACT_INTEGER:
             return value
