@@ -3,13 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linreg.data.columns import Column, Floats
-from linreg.data.converting import as_column, collected, frame_names, require_same_rows
+from linreg.data.converting import (
+    as_column,
+    cell_type,
+    collected,
+    frame_names,
+    own_name,
+    require_same_rows,
+)
 from linreg.data.names import listed
 from linreg.errors import DataError
 from linreg.exact.gram.matrix import Power
@@ -39,6 +46,10 @@ class Predictors(Protocol):
     def length(self) -> int:
         """The number of rows."""
 
+    @property
+    def holders(self) -> Sequence[Any]:
+        """The user's objects that the rows came from, whose pandas indexes must agree."""
+
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
         """Yield some rows with their columns, until each row has come once."""
 
@@ -48,6 +59,7 @@ class HeldPredictors(NamedTuple):
 
     columns: list[Column]
     length: int
+    holders: Sequence[Any]
 
     def blocks(self) -> Iterator[tuple[RowChoice, list[Column]]]:
         """Yield all the rows as one block."""
@@ -60,8 +72,8 @@ class ColumnRecipe(Protocol):
     def predictors(self, data: Any, response: Floats | None = None) -> Predictors:
         """Return the predictors for new data. A row that lacks its `response` need not be valid."""
 
-    def response(self, data: Any) -> Column:
-        """Return the response for new data."""
+    def response(self, data: Any) -> tuple[Column, Sequence[Any]]:
+        """Return the response for new data, and the user's objects that it came from."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +85,7 @@ class Terms:
     has_intercept: bool
     powers: tuple[Power, ...]  # of the predictors: one for each term but the intercept
     power_names: tuple[str, ...]
-    learnt: tuple[Any, ...] = ()  # what a formula took from the data, such as levels
+    learnt: tuple[Any, ...] = ()  # a formula's response, and what it took from the data
     pooling: str | None = None  # a term whose cells depend on other rows
 
     def __post_init__(self) -> None:
@@ -83,11 +95,6 @@ class Terms:
         if len(set(self.names)) < len(self.names):
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise DataError(f"two terms are named {twice!r}; rename a column")
-
-    def require_row_by_row(self) -> None:
-        """Raise `DataError` if a term's cells depend on other rows."""
-        if self.pooling:
-            raise pooling_error(self.pooling)
 
     @property
     def meaning(self) -> tuple[Any, ...]:
@@ -108,6 +115,8 @@ class Design(NamedTuple):
     recipe: ColumnRecipe
     predictors: Predictors
     response: Column  # missing in each row that a formula drops
+    weights: Floats | None = None
+    weighting: str | None = None  # "weights" or "counts"
 
 
 def pooling_error(name: str) -> DataError:
@@ -148,7 +157,7 @@ def row_blocks(length: int, width: int, factors: Sequence[NDArray[Any]]) -> list
 
 def rounding_of(source: Any) -> float:
     """Return the relative rounding of the cells in a user's column, going by its type."""
-    kind = str(getattr(source, "dtype", None) or getattr(source, "type", "")).lower()
+    kind = str(cell_type(source)).lower()
     return {"float32": 2.0**-24, "float": 2.0**-24, "float16": 2.0**-11}.get(kind, ROUNDING)
 
 
@@ -160,7 +169,8 @@ def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
     require_few_terms(len(sources))
     predictors = [as_column(source, name)._replace(name=name) for name, source in sources]
     response = as_response(y, "y")
-    require_same_rows([*predictors, response], [*(source for _, source in sources[:1]), y])
+    holders = [*(source for _, source in sources), y]
+    require_same_rows([*predictors, response], holders)
     described = tuple(
         Predictor(column.name, column.is_dates, 0 if column.unrounded else rounding_of(source))
         for column, (_, source) in zip(predictors, sources, strict=True)
@@ -171,7 +181,7 @@ def from_matrix(x: Any, y: Any, *, intercept: bool, degree: int) -> Design:
     return Design(
         Terms(response.name, described, bool(intercept), powers, names),
         _MatrixRecipe(tuple(name for name, _ in sources), has_names=frame_names(x) is not None),
-        HeldPredictors(predictors, len(response.values)),
+        HeldPredictors(predictors, len(response.values), holders),
         response,
     )
 
@@ -191,10 +201,10 @@ def as_response(values: Any, role: str) -> Column:
     return column
 
 
-def as_weights(values: Any, role: str, response: Column, holder: Any) -> Floats:
-    """Convert and check weights or counts, as `role` says. `holder` gave the response."""
+def as_weights(values: Any, role: str, design: Design) -> Floats:
+    """Convert and check weights or counts, as `role` says, for the rows of a design."""
     column = as_response(values, role)
-    require_same_rows([response, column], [holder, values])
+    require_same_rows([design.response, column], [*design.predictors.holders, values])
     if (is_negative := column.values < 0).any():
         raise DataError(f"{role} holds a negative value at index {is_negative.argmax()}")
     if role == "counts" and (is_part := column.values % 1 > 0).any():
@@ -227,10 +237,11 @@ class _MatrixRecipe:
                 f"the model has {len(self.names)} predictors, but the new data has {len(sources)}"
             )
         columns = [as_column(source, name) for name, source in sources]
-        require_same_rows(columns, [])
-        return HeldPredictors(columns, len(columns[0].values if columns else data))
+        holders = [source for _, source in sources]
+        require_same_rows(columns, holders)
+        return HeldPredictors(columns, len(columns[0].values if columns else data), holders)
 
-    def response(self, data: Any) -> Column:
+    def response(self, data: Any) -> NoReturn:
         """Refuse, since X alone holds no response."""
         raise DataError("the model was fitted to X and y, so pass both")
 
@@ -261,8 +272,7 @@ def _named_columns(x: Any) -> Sequence[tuple[str, Any]]:
     if isinstance(x, np.ndarray) and x.ndim == 2:
         matrix = np.asarray(x) if isinstance(x, np.matrix) else x
         return [(f"x{number}", _uncopied(cells)) for number, cells in enumerate(matrix.T, 1)]
-    name = getattr(x, "name", None)
-    return [(name if isinstance(name, str) and name else "x", x)]
+    return [(own_name(x) or "x", x)]
 
 
 def _uncopied(cells: Any) -> Any:
