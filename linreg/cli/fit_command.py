@@ -86,7 +86,7 @@ def _run_line(args: argparse.Namespace, table: "Table", x_name: str | None) -> N
     """Fit a line, print it, and write any plot."""
     variant: Variant = args.variant or ("manual" if args.article else "precise")
     if args.article and variant not in article.LAYOUTS:
-        raise DataError("the article has no script for the precise variant; choose another")
+        raise DataError(f"the article has no script for the {variant} variant; choose another")
     if args.article or args.plot:
         x, y = table.read_pair(x_name, args.y)
         fit = fit_read_columns(x, y, variant)

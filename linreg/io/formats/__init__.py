@@ -11,6 +11,7 @@ To add a format:
    - If the format stores named, typed columns, subclass `Table` as parquet.py does. Pass a
      `Heading` for each column to `Table.__init__`. In `pieces`, put each chosen column's
      `Numbers` or `Dates` in `_readers`, which reads `--predict` values, and yield the rows.
+     Apply `--na` with `Numbers.without_marked`, and honour or refuse `--lines`: nothing else will.
    - If it stores rows of cells as people type them, subclass `Grid` as workbook.py does. That
      brings the search for the header, the spellings of numbers and the check for summary rows.
 2. Add its suffixes to `open_by_suffix` below. Import the module there, so that other formats

@@ -2,8 +2,8 @@
 
 `precise` is exact. The others, the mirrors, each repeat the arithmetic of one of the article's
 scripts. A mirror is a module with a function like `manual.quantities`, which `mirroring` wraps. To
-add one, name it in `Variant` and `_MIRROR_MODULES`; `--article` also needs its layout in
-`linreg.display.article`.
+add a variant, even one that mirrors no script, write such a module and name it in `Variant` and
+`_MIRROR_MODULES`. `--article` also needs its layout in `linreg.display.article`.
 """
 
 from importlib import import_module
