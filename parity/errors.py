@@ -17,5 +17,9 @@ class JuliaUnavailableError(JuliaError):
     """Julia or its packages are absent, and there is no network to install them from."""
 
 
+class TimedOutError(ParityError):
+    """A child process gave no answer within PARITY_TIMEOUT."""
+
+
 class RecordingError(ParityError):
     """A recording is missing, corrupt or stale."""

@@ -1,12 +1,12 @@
-"""The process in which a candidate runs. It reads pickled requests, and writes lines of JSON."""
+"""The process in which a candidate runs. It reads pickled requests, and replies in JSON."""
 
-import io
 import json
 import os
 import pickle
 from typing import IO
 
 from parity.errors import ParityError
+from parity.julia.processes import read_message, write_message
 from parity.suite.loading import load
 from parity.suite.replies import InProcess, Raised, RegressionCall
 
@@ -18,21 +18,22 @@ def serve() -> None:
     requests, replies = _take_standard_streams()
 
     def send(**reply: object) -> None:
-        replies.write(json.dumps(reply).encode() + b"\n")
-        replies.flush()
+        write_message(replies, json.dumps(reply).encode())
 
     replies.write(b"\n" + READY)  # Python's own start may have printed part of a line
     replies.flush()
+    if not (request := read_message(requests)):
+        return
     try:
-        function, address = load(pickle.load(requests))
+        function, address = load(pickle.loads(request))
     except ParityError as error:
         send(error=str(error))
         return
     candidate, own_id = InProcess(function), os.getpid()
     send(address=address, parameters=candidate.parameters)
-    while requests.peek(1):
+    while request := read_message(requests):
         # A plain tuple, since the candidate's folder may have a module called parity.
-        reply = candidate.ask(RegressionCall(*pickle.load(requests)))
+        reply = candidate.ask(RegressionCall(*pickle.loads(request)))
         if os.getpid() != own_id:  # a fork of the candidate has returned, and must not answer too
             return
         if isinstance(reply, Raised):
@@ -41,7 +42,7 @@ def serve() -> None:
             send(fields=reply)
 
 
-def _take_standard_streams() -> tuple[io.BufferedReader, IO[bytes]]:
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
     """Return private copies of the pipes, leaving the candidate only standard error to print to."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "rb") as nothing:  # noqa: PTH123

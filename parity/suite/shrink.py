@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from linreg.data.columns import Floats
-from parity.errors import ParityError
+from parity.errors import ParityError, TimedOutError
 from parity.referee.regression.truth import kind_of
 from parity.report.results import Outcome
-from parity.suite.candidate import TimedOutError
 from parity.suite.cases import Case
 from parity.suite.explain import evidence
 from parity.suite.glm import LiveGlm

@@ -11,11 +11,12 @@ import linreg
 from linreg.data.columns import Floats
 from linreg.data.converting import complete_rows
 from linreg.line.variants import Variant
+from parity.errors import TimedOutError
 from parity.referee.regression.truth import kind_of
 from parity.report.results import Finding, Outcome, Verdict
 from parity.report.text import printable
 from parity.rules import Differs
-from parity.suite.candidate import Candidate, TimedOutError
+from parity.suite.candidate import Candidate
 from parity.suite.cases import Case, CaseOrigin
 from parity.suite.conventions import OUT_OF_RANGE
 from parity.suite.families import family_of
