@@ -64,8 +64,7 @@ class WarmJulia(Julia):
         given = CallOptions(seconds=processes.timeout(), folder=Path.cwd()) | options
         try:
             if connection := self._connected():
-                connection.send((source, function, calls, given))
-                outcome, printed = connection.recv()
+                outcome, printed = self._exchange(connection, (source, function, calls, given))
                 sys.stderr.write(printed)
                 if isinstance(outcome, Exception):
                     raise outcome
@@ -82,6 +81,17 @@ class WarmJulia(Julia):
                 self._connection.poll(5)  # it hangs up once its Julia is free for the next run
         self._connection = None
         super().close()
+
+    def _exchange(self, connection: Connection, request: object) -> Any:
+        """Return the reply to a request. If the wait is cut short, hang up for good."""
+        try:
+            connection.send(request)
+            return connection.recv()
+        except BaseException:
+            # A test's time limit may end the wait, and the late reply would pass for the next one.
+            connection.close()
+            self._connection = None
+            raise
 
     def _connected(self) -> Connection | None:
         """Return the connection to the nearest `parity warm`. Each folder is tried only once."""

@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -209,3 +210,20 @@ def test_parity_time_never_takes_its_own_cost_for_julias(porter):
     output = porter.run("--julia=live", "--parity-time", passed=1)
     assert "Julia under " in output
     assert "the port is" not in output
+
+
+def test_the_answer_to_an_interrupted_call_is_not_taken_for_the_next(porter, server):
+    def interrupt(*_):
+        raise TimeoutError  # as pytest-timeout does, after which the run goes on
+
+    reference = porter.path / "ref.jl"
+    porter.write("ref.jl", "f(x) = x\nslow(pid) = (run(`kill -USR1 $pid`); -1)")
+    usual = signal.signal(signal.SIGUSR1, interrupt)
+    try:
+        with WarmJulia(lambda: hosts.plain(Setup()), porter.path) as julia:
+            with pytest.raises(TimeoutError):
+                julia.call(reference, "slow", [os.getpid()])
+            time.sleep(3)  # for its answer to arrive
+            assert julia.call(reference, "f", [2]).value == 2
+    finally:
+        signal.signal(signal.SIGUSR1, usual)
