@@ -59,7 +59,8 @@ def run_port(
         return PortRun(error, {}, {})
     before = {name: result_to_plain(value, name) for name, value in originals.items()}
     after = {name: result_to_plain(value, name) for name, value in copies.items()}
-    return PortRun(result_to_plain(result), before, after)
+    # A copy, since the port may write its next result to the same array before this is compared.
+    return PortRun(copy.deepcopy(result_to_plain(result)), before, after)
 
 
 def changed_by_either(effects: Mapping[str, Any], run: PortRun) -> dict[str, tuple[Any, Any]]:

@@ -116,6 +116,9 @@ class Attributes:
 
     holder: object = field(compare=False)
 
+    def __deepcopy__(self, memo: object) -> "Attributes":
+        return self  # a copy of a plain value shares the object, which may be large or uncopyable
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:

@@ -213,3 +213,15 @@ def test_replacing_an_unreadable_recording_says_that_finds_are_lost(porter):
     (recording,) = porter.path.rglob("*.json")
     recording.write_text("<<<<<<< a merge conflict")
     assert "any finds in it are lost" in porter.run("--julia=update", passed=1)
+
+
+def test_a_port_may_return_the_same_buffer_from_every_call(porter):
+    prelude = f"""{PRELUDE}
+    buffer = np.empty(2)
+
+    def twice(x):
+        buffer[:] = x
+        return buffer
+    """
+    hunts(porter, "'Base:x -> [x, x]', twice, st.floats(1, 2), examples=5", prelude=prelude)
+    porter.record_and_replay(passed=1)
