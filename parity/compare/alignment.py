@@ -4,6 +4,7 @@ Any arrangement that the rule allows is fair, so a poor choice can only raise a 
 Throughout, `left` is Julia's side and `right` is the port's.
 """
 
+import copy
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -47,7 +48,8 @@ def aligned(rule: UpTo, left: Any, right: Any) -> tuple[Any, Any]:
 def _apply(function: Callable[[Any], Any], value: Any, whose: str) -> Any:
     """Return the plain result of the user's function, or raise ParityError if that fails."""
     try:
-        return result_to_plain(function(value), "UpTo's result")
+        # On a copy, or what it changes would be recorded as Julia's answer.
+        return result_to_plain(function(copy.deepcopy(value)), "UpTo's result")
     except Exception as error:
         raise ParityError(f"UpTo's function fails on {whose} value: {error!r:.200}") from None
 

@@ -89,13 +89,13 @@ def compare(
         rules: The user's rules, by field name. The innermost one covers a field.
         sides: What to call the two values in a mismatch.
         arguments: Both sides of each argument that was changed, by name. They are compared too.
-        needs_every_rule: Whether a rule that names no field is an error.
+        needs_every_rule: Whether it is an error if a rule names no field, or leaves it no value.
 
     Raises:
         ParityError: If a rule is no rule, can't be applied, or names no field or two.
     """
     rules = rules or {}
-    up_tos = _UpTos(rules)
+    up_tos = _UpTos(rules, needs_a_value=needs_every_rule)
     adjust = up_tos.apply if up_tos.rules else None
     leaves = pairs(julia, python, sides, (), adjust)
     for name, (left, right) in (arguments or {}).items():
@@ -115,7 +115,8 @@ def compare(
 class _UpTos:
     """The `UpTo` rules of one comparison. Unlike the others, they act while it walks the values."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, *, needs_a_value: bool) -> None:
+        self._needs_a_value = needs_a_value
         self.rules = {name: rule for name, rule in rules.items() if isinstance(rule, UpTo)}
         self.applied: dict[str, Place] = {}
 
@@ -128,7 +129,10 @@ class _UpTos:
             return left, right
         if self.applied.setdefault(name, place) != place:
             raise _ambiguous(name)
-        return aligned(self.rules[name], left, right)
+        new_left, new_right = aligned(self.rules[name], left, right)
+        if self._needs_a_value and left is not None and new_left is None and new_right is None:
+            raise ParityError(f"nothing was compared in {name}: UpTo's function returns None")
+        return new_left, new_right
 
 
 def _compare_leaves(

@@ -25,7 +25,7 @@ def coerce_to_match(value: Any, opposite: Any) -> Any:
             return _by_label(cells, list(value.labels)) if isinstance(opposite, dict) else cells
         case Categorical():
             return value.labels
-        case Attributes() if isinstance(opposite, dict):
+        case Attributes() if isinstance(opposite, dict) and opposite:  # or any object would match
             return _attributes_named(value.holder, opposite)
         case range() if value[_LONGEST_RANGE:]:  # `len` would overflow on the longest
             return Record(first=value[0], step=value.step, last=value[-1])

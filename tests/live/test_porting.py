@@ -189,3 +189,17 @@ def test_update_asks_only_for_what_is_missing_or_stale_and_says_what_moved(porte
     assert "test_2: new" in output
     monkeypatch.setenv("PYTHON_JULIACALL_EXE", "none")
     assert "Recorded" not in porter.run("--julia=update", passed=2, failed=1)
+
+
+def test_what_a_function_of_up_to_changes_is_not_recorded_as_julias_answer(porter):
+    prelude = """
+        def doubled(result):
+            result["a"] *= 2
+            return result
+    """
+    call = "'Base:() -> (a=1.5,)', lambda: dict(a={})"
+    rule = ", fields={'result': UpTo(doubled, reason='why')}"
+    porter.checks(call.format(1.5) + rule, prelude=prelude)
+    porter.run("--julia=record", passed=1)
+    porter.checks(call.format(3.0))
+    assert "Julia 1.5, Python 3.0" in porter.run(failed=1)

@@ -3,6 +3,7 @@
 To record these again, Julia's project needs CategoricalArrays.
 """
 
+import collections
 import datetime
 import inspect
 import re
@@ -123,6 +124,16 @@ def test_up_to_reports_a_value_of_another_kind_as_a_difference(check):
         "dates[0]",
         "table",
     ]
+
+
+def test_up_to_refuses_a_function_that_returns_nothing(check):
+    rule = UpTo(np.ndarray.sort, reason="it sorts in place")
+    assert "returns None" in failure_of(check, V, 2 * V, fields={"result": rule})
+
+
+def test_an_unknown_object_is_no_empty_dict(check):
+    message = failure_of(check, {"a": 1, "b": {}}, {"a": 1, "b": collections.deque([1, 2])})
+    assert failing_fields(message) == ["b"]
 
 
 def test_a_rule_covers_its_field_alone(check):
