@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+DEFAULT_DIGITS = 9
 MOST_DIGITS = 17  # at this many, only equal doubles agree
 
 

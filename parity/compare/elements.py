@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from parity.compare.numbers import Errors, as_inexact, errors
 from parity.compare.structure import is_text
+from parity.rules import DEFAULT_DIGITS
 
-DEFAULT_DIGITS = 9
 # Below these, two floats are both whole by design and not by chance.
 _LARGEST_COUNT = {"float64": 1e11, "float32": 1e4, "float16": 0}
 _ROUNDING_OF_A_LARGE_COUNT = 1e-13

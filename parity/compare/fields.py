@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from parity.compare.alignment import aligned
-from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
+from parity.compare.elements import Limits, failing
 from parity.compare.numbers import digits_of
 from parity.compare.structure import Pair, Place, Step, name_of, pairs
 from parity.errors import ParityError
-from parity.rules import Differs, Rule, Tolerance, UpTo
+from parity.rules import DEFAULT_DIGITS, Differs, Rule, Tolerance, UpTo
 
 SIDES = ("Julia", "Python")
 Rules = Mapping[str, Rule]
@@ -53,7 +53,6 @@ class Comparison:
 
     fields: list[Field]
     gone: list[str]  # declared to differ, but they agree
-    python: Any  # the port's whole result
     freedoms: list[str]  # each UpTo, with the field that it was applied to
     unused: list[str]  # the rules that name no field
 
@@ -109,7 +108,7 @@ def compare(
     declared = [name for name in rules if isinstance(rules[name], Differs) and name in covered]
     gone = [name for name in declared if all(field.agrees for field in covered[name])]
     freedoms = [f"{name}: {rules[name]}" for name in up_tos.applied]
-    return Comparison(fields, gone, python, freedoms, unused)
+    return Comparison(fields, gone, freedoms, unused)
 
 
 class _UpTos:

@@ -4,7 +4,8 @@ import re
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_UP, Context, Decimal, DecimalTuple
 from enum import IntEnum, auto
 
-SHARED_DIGITS = 9  # unless the user asks for another number
+from parity.rules import DEFAULT_DIGITS
+
 FEWEST_ROUNDED_DIGITS = 4
 
 _LARGEST_COUNT_IN_A_FLOAT = 2**53
@@ -35,7 +36,7 @@ def match_numbers(a: str, b: str, digits: int | None) -> NumberMatch:
     if x == y or not (x.is_finite() and y.is_finite()):
         return _same_if(x == y or (x.is_nan() and y.is_nan()))
     gap, size = _WIDE.subtract(x, y).copy_abs(), max(x.copy_abs(), y.copy_abs())
-    share_digits = gap <= _WIDE.scaleb(size, -min(digits or SHARED_DIGITS, MAX_EMAX))
+    share_digits = gap <= _WIDE.scaleb(size, -min(digits or DEFAULT_DIGITS, MAX_EMAX))
     if a_is_whole or b_is_whole:  # a count is never a rounded number, nor one off
         return _same_if(share_digits and (gap < _HALF or size > _LARGEST_COUNT_IN_A_FLOAT))
     if size < _LARGEST_FLOAT_TAKEN_FOR_A_COUNT and gap >= 1 and _shows_whole(x) and _shows_whole(y):

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from parity.compare.fields import Comparison, Field
 from parity.compare.structure import Place
 from parity.engine.calls import Call
-from parity.engine.evidence import probe_port
+from parity.engine.evidence import NO_BIGFLOAT, probe_port
 from parity.engine.oracles import OracleOpinion, consult_oracle
 from parity.engine.port_runs import PortRun
 from parity.explain.failures import cell, element_name
@@ -57,7 +57,7 @@ def assign_blame(
                 judgement.refereed.setdefault(name, ruling)
         if not in_bigfloat:
             arbiter = recording.arbiter or {}
-            judgement.why_no_arbiter = str(arbiter.get("unavailable", "it returns no BigFloat"))
+            judgement.why_no_arbiter = str(arbiter.get("unavailable", NO_BIGFLOAT))
 
     # 4. With no referee, nobody is called right. Running both sides just beside the inputs
     # still shows whether rounding explains the gap, and on which side.

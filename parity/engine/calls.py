@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
-from parity.compare.elements import DEFAULT_DIGITS
 from parity.compare.fields import Rules
 from parity.errors import ParityError
 from parity.julia.installation import project_of_environment
 from parity.recordings.store import Question
-from parity.rules import require_digits
+from parity.rules import DEFAULT_DIGITS, require_digits
 from parity.values.kinds import Record
 
 Refusal = type[BaseException] | str  # a Python exception, or the name of a Julia one

@@ -12,8 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from parity.engine.calls import Call
-from parity.engine.examples import Examples, GivenExample
+from parity.engine.examples import Examples
 from parity.engine.references import LiveReference
 from parity.engine.replaying import replay_example
 from parity.engine.rows import row_of
@@ -35,12 +34,7 @@ class Checker:
     project: Path | None
     fix: str  # the command that updates the recording
     on_recorded: Callable[[str], object]  # is told what moved
-    lists_fields: bool = True  # in each row; that takes time, and only a written report shows it
-
-    def check(self, call: Call, path: Path) -> Row:
-        """Judge the call on its own arguments, with the recording at `path`."""
-        __tracebackhide__ = True
-        return self.judge(GivenExample(call, path))
+    lists_fields: bool  # in each row; that takes time, and only a written report shows it
 
     def judge(self, examples: Examples) -> Row:
         """Try the port on the examples, and return a report's row, which says if it fails.

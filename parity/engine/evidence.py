@@ -30,6 +30,7 @@ from parity.values.replace import with_numbers
 
 BUDGET_SECONDS = 20.0  # for each side, in one failing check
 MOST_PROBED_FIELDS = 10
+NO_BIGFLOAT = "it returns no BigFloat"
 _BITS = (256, 512)
 # An integer is data to most functions, but an index or a count to some, so it is tried as both.
 _WIDENINGS: tuple[Widen, ...] = ("all", "numbers", "floats")
@@ -57,7 +58,7 @@ class JuliaExperiments:
 
         A run that the user asked for has the usual time-out, and is not held to the budget.
         """
-        reason = "it returns no BigFloat"
+        reason = NO_BIGFLOAT
         for widen in _WIDENINGS:
             try:
                 runs = []

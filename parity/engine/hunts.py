@@ -15,7 +15,6 @@ from typing import Any
 import hypothesis
 import numpy as np
 
-from parity.compare.elements import DEFAULT_DIGITS
 from parity.engine.blame import assign_blame
 from parity.engine.calls import Call
 from parity.engine.examples import AnsweredExample, Badness, Examples
@@ -30,6 +29,7 @@ from parity.errors import JuliaCodeError, JuliaError, ParityError, RecordingErro
 from parity.paths import relative
 from parity.recordings import store
 from parity.recordings.store import Recording
+from parity.rules import DEFAULT_DIGITS
 from parity.values.kinds import Record
 from parity.values.text import as_source, brief
 

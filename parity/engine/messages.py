@@ -24,7 +24,7 @@ def failure_message(trial: Trial, source: str) -> str:
         for field in comparison.fields:
             if field.name in notes and field.worst:
                 notes[field.name].insert(0, f"its inputs: {describe_inputs(trial, field.worst)}")
-    if comparison.python is None and trial.recording.result is not None:
+    if trial.run.result is None and trial.recording.result is not None:
         lines.append("the port returns None")
     lines += [f"cause: {cause}" for cause in judgement.models.causes]
     lines += explain(comparison, trial.recording.inputs, notes, judgement.models.explained)

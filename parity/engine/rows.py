@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parity.compare.elements import DEFAULT_DIGITS, Limits, failing
+from parity.compare.elements import Limits, failing
 from parity.compare.fields import Field
 from parity.compare.numbers import shared_digits
 from parity.compare.structure import is_text
@@ -16,7 +16,7 @@ from parity.engine.trials import Trial
 from parity.explain import uncompared
 from parity.referee.rulings import Blame, Ruling
 from parity.report.results import PORT, Finding, Outcome, Row, Value, Verdict, distinct_name
-from parity.rules import Differs
+from parity.rules import DEFAULT_DIGITS, Differs
 
 _MOST_FIELDS = 100
 _PYTHON_IS_WRONG = (Blame.JULIA_IS_RIGHT, Blame.BOTH_ARE_WRONG)

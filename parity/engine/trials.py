@@ -46,7 +46,7 @@ class Trial:
     def comparison(self) -> Comparison:
         """The two results and the changed arguments, field by field."""
         if self.either_throws:
-            return Comparison([], [], None, [], [])
+            return Comparison(fields=[], gone=[], freedoms=[], unused=[])
         return compare(
             self.recording.result,
             self.run.result,

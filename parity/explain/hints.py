@@ -35,7 +35,7 @@ HINTS: list[Callable[[Difference], str | None]] = [
 ]
 
 
-def hint(julia: Any, python: Any, inputs: Any = None) -> str | None:
+def hint(julia: Any, python: Any, inputs: Any) -> str | None:
     """Return a guess at why two arrays differ, or None. `inputs` is a plain value."""
     if not isinstance(julia, np.ndarray) or not isinstance(python, np.ndarray):
         return None

@@ -9,6 +9,7 @@ from pathlib import Path
 from parity.files import write_atomically
 from parity.plugin.run_log import RunLog
 from parity.report.results import Report, Row, Status, distinct_name
+from parity.rules import DEFAULT_DIGITS
 
 _COUNTED: dict[Status, str] = {
     "fails": "failing",
@@ -46,8 +47,6 @@ def write_reports(paths: Mapping[str, Path], log: RunLog, *, passed: bool) -> bo
 
 def _report_of(log: RunLog, *, passed: bool) -> Report:
     """Return the report, with a row for each check that was begun."""
-    from parity.compare.elements import DEFAULT_DIGITS
-
     rows = sorted(log.rows, key=lambda row: row.name)
     statuses = {row.status for row in rows}
     stopped_early = [f"{row.name}: the whole check" for row in rows if not row.is_compared]

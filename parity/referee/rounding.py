@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.compare.numbers import digits_of
+from parity.compare.numbers import digits_of, shared_digits
 from parity.referee.probes import FINE_STEPS, MOST_ULPS_A_STEP
 from parity.referee.rulings import Blame, Ruling
 
@@ -87,8 +87,8 @@ def _rule_by_bigfloat(julia: complex, python: complex, in_bigfloat: complex) -> 
     if python == in_bigfloat or abs(python - in_bigfloat) <= scale * _FAR_SMALLER:
         evidence = (
             f"in BigFloat it gives {in_bigfloat!r}, which shares "
-            f"{_digits_in_common(in_bigfloat, julia):.1f} digits with its own result and "
-            f"{_digits_in_common(in_bigfloat, python):.1f} digits with Python's"
+            f"{shared_digits(in_bigfloat, julia):.1f} digits with its own result and "
+            f"{shared_digits(in_bigfloat, python):.1f} digits with Python's"
         )
         return Ruling(Blame.ROUNDING_IN_JULIA, evidence)
     return None
@@ -198,8 +198,3 @@ def _paired_runs(side: ProbedSide, other: ProbedSide) -> list[tuple[complex, com
 def _is_short_decimal(value: complex) -> bool:
     """Return whether the value has at most six digits, or its real part is whole."""
     return (not value.imag and float(f"{value.real:.6g}") == value) or value.real.is_integer()
-
-
-def _digits_in_common(first: complex, second: complex) -> float:
-    error = abs(first - second) / (max(abs(first), abs(second)) or 1)
-    return digits_of(1 if math.isnan(error) else error)

@@ -14,7 +14,6 @@ from parity.errors import ParityError
 from parity.explain.failures import cell, describe, element_name
 from parity.referee.rulings import Blame, Ruling
 from parity.rules import Differs
-from parity.values.kinds import MISSING
 
 # One side set beside the third value, which is on the left of each pair.
 Fields = Mapping[Place, Field]
@@ -169,7 +168,7 @@ def _evidence(field: Field, julia: Field, python: Field) -> str:
 
 
 def _is_number(value: Any) -> bool:
-    return value is not MISSING and isinstance(value, int | float | complex)
+    return isinstance(value, int | float | complex)
 
 
 def _correct_digits(exact: Any, value: Any) -> float:

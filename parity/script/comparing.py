@@ -8,7 +8,7 @@ from pathlib import Path
 
 from parity.compare.numbers import shared_digits
 from parity.compare.printed import TextComparison, TextSample, compare_text
-from parity.compare.printed_numbers import FEWEST_ROUNDED_DIGITS, SHARED_DIGITS
+from parity.compare.printed_numbers import FEWEST_ROUNDED_DIGITS
 from parity.errors import ParityError, RecordingError
 from parity.julia.installation import Setup, nearest_requirements, project_of_environment
 from parity.paths import RECORDINGS_FOLDER, command_line, relative
@@ -17,6 +17,7 @@ from parity.recordings.store import Question, Recording
 from parity.referee.rulings import Blame, Ruling
 from parity.report.results import Finding, Outcome, Report, Row, Verdict
 from parity.report.text import printable
+from parity.rules import DEFAULT_DIGITS
 from parity.script.outputs import written_by
 from parity.script.running import Printed, run_julia, run_python
 
@@ -213,7 +214,7 @@ def _finding(sample: TextSample) -> Finding:
 
 
 def _describe_tolerance(digits: int | None) -> str:
-    rule = f"Numbers must be equal as printed, or share {digits or SHARED_DIGITS} digits"
+    rule = f"Numbers must be equal as printed, or share {digits or DEFAULT_DIGITS} digits"
     if digits:
         return f"{rule}."
     return f"{rule}, or one must be the other rounded to {FEWEST_ROUNDED_DIGITS} digits or more."

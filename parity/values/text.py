@@ -9,15 +9,16 @@ import numpy as np
 from parity.values.both import Both
 from parity.values.kinds import Categorical, JuliaSource, Labelled, Record, Sparse
 
+_LONGEST = 200
 _MOST_ITEMS = 8
 _MOST_KEYS = 20
 _MOST_BITS = 600
 
 
-def brief(value: Any, longest: int = 200) -> str:
+def brief(value: Any) -> str:
     """Return a plain value as one short line, with every digit of the numbers that it shows."""
     text = _brief(value)
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
 
 
 def _brief(value: Any) -> str:
