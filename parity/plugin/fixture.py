@@ -11,9 +11,8 @@ import pytest
 from parity.errors import ParityError
 from parity.files import clear_report
 from parity.paths import command_line, relative
-from parity.plugin.reports import reports_wanted, write_reports
+from parity.plugin.reports import RunLog, reports_wanted, write_reports
 from parity.plugin.run import RunTracker, name_in_file
-from parity.plugin.run_log import RunLog
 from parity.recordings import locations
 
 if TYPE_CHECKING:

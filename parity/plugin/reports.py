@@ -1,13 +1,13 @@
-"""Write the report of a pytest run, for --parity-html and --parity-json."""
+"""What a pytest run has to report, and its report for --parity-html and --parity-json."""
 
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Self
 
 from parity.files import write_atomically
-from parity.plugin.run_log import RunLog
 from parity.report.results import Report, Row, Status, distinct_name
 from parity.rules import DEFAULT_DIGITS
 
@@ -18,6 +18,37 @@ _COUNTED: dict[Status, str] = {
     "skipped": "skipped",
     "unfinished": "unfinished",
 }
+
+
+@dataclass
+class RunLog:
+    """The checks of a run or of a part of it, and the lines of its summary.
+
+    pytest-xdist passes it between processes in the form that `to_plain` gives.
+    """
+
+    rows: list[Row] = field(default_factory=list)  # kept only if a report is to be written
+    failures: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # of the checks that were made
+    not_run: list[str] = field(default_factory=list)
+    recorded: list[str] = field(default_factory=list)
+    times: list[str] = field(default_factory=list)
+    unused_recordings: list[str] = field(default_factory=list)
+
+    def extend(self, other: "RunLog") -> None:
+        """Add all of another log's entries."""
+        for name, entries in vars(other).items():
+            getattr(self, name).extend(entries)
+
+    def to_plain(self) -> dict[str, Any]:
+        """Return the log as built-in types."""
+        return vars(self) | {"rows": [row.to_plain() for row in self.rows]}
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> Self:
+        """Return the log that `to_plain` gave this for, or an empty one for an empty mapping."""
+        rows = [Row.from_plain(row) for row in plain.get("rows", ())]
+        return cls(**{**plain, "rows": rows})
 
 
 def reports_wanted(options: object, start: Path) -> dict[str, Path]:

@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from parity.paths import relative
-from parity.plugin.capture import uncaptured
-from parity.plugin.reports import reports_wanted, write_reports
-from parity.plugin.run_log import RunLog
+from parity.plugin.reports import RunLog, reports_wanted, write_reports
 from parity.recordings import locations
 from parity.report.results import Row
 
@@ -252,6 +250,17 @@ class RunTracker:
         elif report.skipped:
             outcome = "expected to fail" if hasattr(report, "wasxfail") else "skipped"
             self._log.not_run.append(f"{report.nodeid}: {outcome}: {_cause(report)}")
+
+
+@contextlib.contextmanager
+def uncaptured(config: pytest.Config) -> Iterator[None]:
+    """Let what the block prints reach the terminal at once, as `capsys.disabled()` does."""
+    manager = config.pluginmanager.get_plugin("capturemanager")
+    if manager is None:  # under `-p no:capture`
+        yield
+        return
+    with manager.global_and_fixture_disabled():
+        yield
 
 
 def name_in_file(item: pytest.Item) -> str:

@@ -12,7 +12,7 @@ from parity.errors import JuliaUnavailableError
 from parity.julia import hosts, installation
 from parity.julia.installation import Setup
 from parity.julia.session import Julia
-from parity.plugin.capture import uncaptured
+from parity.plugin.run import uncaptured
 
 
 def installed(find, what, config):
