@@ -58,7 +58,7 @@ def pairs(
 
 
 class _Walk:
-    """The options of one call of `pairs`."""
+    """Goes down two values side by side, under the options of one call of `pairs`."""
 
     def __init__(self, sides: tuple[str, str], adjust: Adjust | None) -> None:
         self._left_name, self._right_name = sides

@@ -180,7 +180,7 @@ class DrawnExamples(Examples):
         return drawing.fingerprint(self._strategies, self._scope, drawn.values())
 
     def _recover_finds(self, recording: Recording | None) -> RecoveredFinds:
-        """Return the recording's finds as examples. That of a check has none."""
+        """Return the recording's finds as examples. A check's recording has none."""
         search = recording.result if recording else None
         if not (isinstance(search, dict) and "hypothesis" in search):
             return RecoveredFinds({}, [])

@@ -34,9 +34,7 @@ class Origin:
     project: Path | None = None
     probed: Digests = field(default_factory=dict)  # files that it only asked about
     packages: frozenset[str] = frozenset()  # all that were loaded
-    caches: Digests = field(
-        default_factory=dict
-    )  # files that it looked for in vain, and then wrote
+    caches: Digests = field(default_factory=dict)  # files that it found absent, and then wrote
     variables: dict[str, str | None] = field(default_factory=dict)  # that the user's code read
 
     def joined(self, other: "Origin") -> "Origin":

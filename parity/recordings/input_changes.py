@@ -96,7 +96,7 @@ def _cells_in(value: Any) -> int:
 
 
 def _as_digests(value: Any) -> Any:
-    """Replace each long array inside a value with its digest."""
+    """Replace each long array inside a value with its digest, except computed narrow floats."""
     if _cells_in(value) < FEWEST_ABRIDGED_CELLS:
         return value
     if (array := as_array(value)) is not None:

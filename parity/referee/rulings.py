@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Blame(enum.StrEnum):
-    """The cause of a failure. Only a referee gives the first three."""
+    """The cause of a failure. Only a referee or the BigFloat run gives any of the first three."""
 
     JULIA_IS_RIGHT = "Julia is right"
     PYTHON_IS_RIGHT = "Python is right"

@@ -1,1 +1,1 @@
-"""Compare what a Julia script and its Python port print and write."""
+"""`parity script`. Start at comparing.py; outputs.py keeps the user's own files safe."""

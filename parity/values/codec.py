@@ -55,7 +55,7 @@ def encode(value: Any, *, for_julia: bool = False, inputs: InputColumns = _NO_IN
 
 
 class _Encoder(NamedTuple):
-    """The options of one call of `encode`."""
+    """Encodes a value and its parts, under the options of one call of `encode`."""
 
     for_julia: bool
     inputs: InputColumns

@@ -64,7 +64,7 @@ class Rounded(NamedTuple):
     """The digest of an array of computed floats, taken without their last bits."""
 
     sha256: str
-    ulp: float  # a 64th of the step that cells were rounded to
+    ulp: float  # a 64th of the largest step that a cell was rounded to
     edges: str  # a bit for each cell that was rounded down, as base64 of zlib
     own_bits: int = 28  # that each cell keeps at least; format 2 didn't store it
 

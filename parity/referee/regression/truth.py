@@ -1,6 +1,6 @@
 """Say of each value of a regression whether it is right.
 
-`Truth` holds the rules, and `LineTruth` applies them to a line.
+`Truth` holds the rules. `LineTruth` applies them to a line, and model_truth.py to a model.
 """
 
 import math
