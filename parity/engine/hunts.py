@@ -8,7 +8,7 @@ import base64
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from parity.engine.trials import Trial, run_trial
 from parity.errors import JuliaCodeError, JuliaError, ParityError, RecordingError
 from parity.paths import relative
 from parity.recordings import store
+from parity.recordings.sources import Sources
 from parity.recordings.store import Recording
 from parity.rules import DEFAULT_DIGITS
 from parity.values.kinds import Record
@@ -147,7 +148,14 @@ class DrawnExamples(Examples):
             search["set_aside"] = self._set_aside
         first = next(iter(answers.values()))
         recording = replace(
-            first, inputs=self.stored_inputs, result=search, effects={}, arbiter=None, probes=None
+            first,
+            # A shrunk example was asked on its own, and may have read what no other did.
+            sources=reduce(Sources.joined, (answer.sources for answer in answers.values())),
+            inputs=self.stored_inputs,
+            result=search,
+            effects={},
+            arbiter=None,
+            probes=None,
         )
         news = f"{len(answers)} examples, {len(self.finds)} of them finds"
         if old is None and self.path.exists():

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -74,6 +74,27 @@ class Sources:
             project=link_target(project, folder) if project and is_named else None,
             developed=developed,
             installed=installed,
+        )
+
+    def joined(self, other: "Sources") -> "Sources":
+        """Return what to watch for two answers of one function, which may read different files."""
+        if other is self:
+            return self
+        folders = {
+            place: sorted({*self.folders.get(place, ()), *other.folders.get(place, ())})
+            for place in self.folders | other.folders
+        }
+        return replace(
+            self,
+            sources=self.sources | other.sources,
+            absent=sorted({*self.absent, *other.absent}),
+            caches=self.caches | other.caches,
+            variables=self.variables | other.variables,
+            folders=folders,
+            links=self.links | other.links,
+            project=self.project or other.project,
+            developed=self.developed | other.developed,
+            installed=self.installed | other.installed,
         )
 
     @property

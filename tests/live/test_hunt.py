@@ -225,3 +225,15 @@ def test_a_port_may_return_the_same_buffer_from_every_call(porter):
     """
     hunts(porter, "'Base:x -> [x, x]', twice, st.floats(1, 2), examples=5", prelude=prelude)
     porter.record_and_replay(passed=1)
+
+
+def test_a_file_that_only_the_shrunk_example_reads_is_watched(porter):
+    porter.write("ref.jl", 'f(n) = n == 1000 ? parse(Int, read("edge.txt", String)) : n')
+    porter.write("edge.txt", "1000")
+    search = "st.integers(0, 10**6), examples=20"
+    hunts(porter, f"'ref.jl:f', lambda n: n if n < 1000 else -n, {search}")
+    assert "inputs: 1000\n" in porter.run("--julia=record", failed=1)
+    hunts(porter, f"'ref.jl:f', lambda n: n, {search}")
+    porter.run(passed=1)
+    porter.write("edge.txt", "7")
+    assert "edge.txt has changed" in porter.run(failed=1)
