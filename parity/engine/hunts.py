@@ -8,14 +8,13 @@ import base64
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
 import hypothesis
 import numpy as np
 
-from parity.compare.elements import DEFAULT_DIGITS
 from parity.engine.blame import assign_blame
 from parity.engine.calls import Call
 from parity.engine.examples import AnsweredExample, Badness, Examples
@@ -29,7 +28,9 @@ from parity.engine.trials import Trial, run_trial
 from parity.errors import JuliaCodeError, JuliaError, ParityError, RecordingError
 from parity.paths import relative
 from parity.recordings import store
+from parity.recordings.sources import Sources
 from parity.recordings.store import Recording
+from parity.rules import DEFAULT_DIGITS
 from parity.values.kinds import Record
 from parity.values.text import as_source, brief
 
@@ -147,7 +148,14 @@ class DrawnExamples(Examples):
             search["set_aside"] = self._set_aside
         first = next(iter(answers.values()))
         recording = replace(
-            first, inputs=self.stored_inputs, result=search, effects={}, arbiter=None, probes=None
+            first,
+            # A shrunk example was asked on its own, and may have read what no other did.
+            sources=reduce(Sources.joined, (answer.sources for answer in answers.values())),
+            inputs=self.stored_inputs,
+            result=search,
+            effects={},
+            arbiter=None,
+            probes=None,
         )
         news = f"{len(answers)} examples, {len(self.finds)} of them finds"
         if old is None and self.path.exists():
@@ -180,7 +188,7 @@ class DrawnExamples(Examples):
         return drawing.fingerprint(self._strategies, self._scope, drawn.values())
 
     def _recover_finds(self, recording: Recording | None) -> RecoveredFinds:
-        """Return the recording's finds as examples. That of a check has none."""
+        """Return the recording's finds as examples. A check's recording has none."""
         search = recording.result if recording else None
         if not (isinstance(search, dict) and "hypothesis" in search):
             return RecoveredFinds({}, [])

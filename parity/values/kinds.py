@@ -64,7 +64,7 @@ class Rounded(NamedTuple):
     """The digest of an array of computed floats, taken without their last bits."""
 
     sha256: str
-    ulp: float  # a 64th of the step that cells were rounded to
+    ulp: float  # a 64th of the largest step that a cell was rounded to
     edges: str  # a bit for each cell that was rounded down, as base64 of zlib
     own_bits: int = 28  # that each cell keeps at least; format 2 didn't store it
 
@@ -115,6 +115,9 @@ class Attributes:
     """Any other object in a port's result. It offers the attributes that Julia's record has."""
 
     holder: object = field(compare=False)
+
+    def __deepcopy__(self, memo: object) -> "Attributes":
+        return self  # a copy of a plain value shares the object, which may be large or uncopyable
 
 
 @dataclass(frozen=True, eq=False)
