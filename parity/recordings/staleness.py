@@ -101,9 +101,12 @@ def _changed_folders(sources: Sources, folder: Path) -> Iterator[str]:
         for name in sorted({file.name for file in (folder / place).glob("*.jl")} - set(names)):
             yield f"{Path(place, name).as_posix()} is new, and Julia may list its folder"
     for place, names in sources.folders.items():
-        if not (folder / place).is_dir():
-            continue
-        today = listing(folder / place, (folder / name for name in sources.sources))
+        if (folder / place).is_dir():
+            today = listing(folder / place, (folder / name for name in sources.sources))
+        elif (folder / place).resolve().is_relative_to(repository_of(folder) or folder):
+            today = []  # git keeps no empty folder, so that alone is no change
+        else:
+            continue  # it is on another machine
         for name in sorted(set(today) ^ set(names)):
             how = "is gone" if name in names else "is new"
             yield f"{Path(place, name).as_posix()} {how}, and Julia lists its folder"

@@ -52,6 +52,16 @@ def test_a_file_that_julia_looked_for_in_vain_is_watched(porter):
     assert "local.txt is new" in porter.run(failed=1)
 
 
+def test_a_listed_folder_that_is_gone_is_stale(porter):
+    porter.write("runs/a.txt", "")
+    porter.write("runs/b.txt", "")
+    porter.write("f.jl", 'f(x) = x * length(readdir("runs"))')
+    porter.checks(DOUBLES)
+    porter.record_and_replay(passed=1)
+    shutil.rmtree(porter.path / "runs")
+    assert "runs/a.txt is gone" in porter.run(failed=1)
+
+
 def test_files_that_julia_writes_itself_are_not_watched(porter):
     source = """
         function f(x)
