@@ -34,10 +34,10 @@ def left_out(comparison: Comparison, refereed: Container[str] = ()) -> Iterator[
             yield f"{seen}; {field.rule}"
         elif isinstance(field.rule, Tolerance) and _is_all_within(field, field.rule.absolute):
             yield f"{field.name}: no digit was compared, since its values are all {field.rule}"
-        elif field.pair.left_out:
-            yield f"{field.name}: {field.pair.left_out}"
         elif _hides_a_complex_part(field):
             yield f"{field.name}: real or imaginary parts that are tiny beside the modulus"
+        if field.pair.left_out:  # it may be about the whole object that holds this field
+            yield f"{field.name}: {field.pair.left_out}"
 
 
 def _hides_a_complex_part(field: Field) -> bool:

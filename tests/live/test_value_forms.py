@@ -56,6 +56,13 @@ def test_what_a_pass_does_not_show_is_listed(porter):
     ]
 
 
+def test_an_objects_other_attributes_are_listed_beside_a_declared_difference(porter):
+    port = "lambda: SimpleNamespace(a=9.0, b=2.0, extra=3.0)"
+    call = f"'Base:() -> (a=1.0, b=2.0)', {port}, fields={{'a': Differs('why')}}"
+    porter.checks(call, prelude="from types import SimpleNamespace")
+    assert "what Julia has no field for" in porter.record_and_replay(passed=1)
+
+
 def test_a_developed_packages_array_matches_its_values_or_its_fields(porter):
     develop(porter, Shapes=SHAPES)
     call = "'Shapes:x -> Shapes.Scaled(x, 2.0)', {}, np.array([1.0, 2.0])"
