@@ -20,7 +20,7 @@ set_blas_threads(count) = count === nothing || loaded(LINEAR_ALGEBRA).BLAS.set_n
 
 "How to read and to change each of the other settings."
 const SETTINGS = Any[
-    Any[() -> collect(ENV), set_environment],
+    Any[() -> original(collect, ENV), set_environment],
     Any[blas_threads, set_blas_threads],
     Any[get_zero_subnormals, set_zero_subnormals],
     Any[() -> Base.Rounding.rounding_raw(Float64), mode -> Base.Rounding.setrounding_raw(Float64, mode)],

@@ -192,12 +192,15 @@ end
 "The package's module, or `nothing` if it is not loaded."
 loaded(id) = get(Base.loaded_modules, id, nothing)
 
-const VERSIONS = Dict{Base.PkgId,Any}()
-
 "Return a loaded package's version, or `nothing` if it is unknown."
 function version_of(id)
+    loaded(id) === nothing && return nothing
+    origin = get(Base.pkgorigins, id, nothing)
+    if origin !== nothing && origin.version !== nothing  # `pkgversion` leaves it there
+        return origin.version
+    end
     try
-        return pkgversion(loaded(id))
+        return original(pkgversion, loaded(id))
     catch  # Julia can't find the Project.toml of a package whose entry file is outside src/
         return nothing
     end
@@ -207,7 +210,7 @@ end
 function provenance(named, stages...)
     versions = Node()
     for id in named
-        version = loaded(id) === nothing ? nothing : get!(() -> version_of(id), VERSIONS, id)
+        version = version_of(id)
         if version !== nothing
             versions[id.name] = string(version)
         end
