@@ -66,9 +66,7 @@ class Sources:
                 for name in sorted(origin.variables)
             },
             folders={
-                relative(path, folder): listing(path, files)
-                for path in sorted(seen)
-                if path.is_dir()
+                relative(path, folder): listing(path) for path in sorted(seen) if path.is_dir()
             },
             links=dict(sorted(links.items())),
             project=link_target(project, folder) if project and is_named else None,
@@ -119,19 +117,13 @@ def _paths_to_watch(origin: Origin, homes: list[Path]) -> Digests:
     return looked_for | {path: known for path, known in origin.sources.items() if known != ABSENT}
 
 
-def listing(folder: Path, files_read: Iterable[Path]) -> list[str]:
-    """Return the names of files of the kinds that Julia read there, and of folders with some."""
-    inside = folder.resolve()
-    suffixes = {file.suffix for file in files_read if file.resolve().is_relative_to(inside)}
-
-    def is_of_a_kind_read(file: Path) -> bool:
-        return not file.name.startswith(".") and (file.suffix in suffixes or not suffixes)
-
+def listing(folder: Path) -> list[str]:
+    """Return the names in a folder, without hidden files, empty folders and what pytest leaves."""
     names = []
     for entry in folder.iterdir():
         if entry.name.startswith(".") or entry.name in (RECORDINGS_FOLDER, "__pycache__"):
             continue
-        if any(map(is_of_a_kind_read, entry.glob("*") if entry.is_dir() else [entry])):
+        if not entry.is_dir() or any(entry.iterdir()):  # git keeps no empty folder
             names.append(entry.name)
     return sorted(names)
 

@@ -102,7 +102,7 @@ def _changed_folders(sources: Sources, folder: Path) -> Iterator[str]:
             yield f"{Path(place, name).as_posix()} is new, and Julia may list its folder"
     for place, names in sources.folders.items():
         if (folder / place).is_dir():
-            today = listing(folder / place, (folder / name for name in sources.sources))
+            today = listing(folder / place)
         elif (folder / place).resolve().is_relative_to(repository_of(folder) or folder):
             today = []  # git keeps no empty folder, so that alone is no change
         else:

@@ -21,6 +21,8 @@ USES_MINE = "using Mine\nf(x) = Mine.g(x)"
         'const K = parse(Float64, readline(joinpath(@__DIR__, "factor.txt")))\nf(x) = K * x',
         'f(x) = x * open(io -> parse(Float64, readline(io)), "factor.txt", "r")',
         "f(x) = x * parse(Int, readchomp(`cat factor.txt`))",
+        'f(x) = x * parse(Int, readchomp(pipeline("factor.txt", `cat`)))',
+        'f(x) = x * parse(Int, readline(cp("factor.txt", tempname())))',
         'using Mmap\nf(x) = x * (Mmap.mmap("factor.txt")[1] - 0x30)',
         'const K = include_string(@__MODULE__, read("factor.txt", String))\nf(x) = K * x',
     ],
@@ -50,6 +52,34 @@ def test_a_file_that_julia_looked_for_in_vain_is_watched(porter):
     porter.record_and_replay(passed=1)
     porter.write("local.txt", "3")
     assert "local.txt is new" in porter.run(failed=1)
+
+
+@pytest.mark.parametrize(
+    ("factor", "edited", "words"),
+    [
+        ('filesize("data/a.csv") + 1', "data/a.csv", "data/a.csv has changed"),
+        ('ispath("data/b.txt") ? 3 : 2', "data/b.txt", "data/b.txt is new"),
+        ('length(readdir("data")) + length(read("data/a.csv"))', "data/b.txt", "data/b.txt is new"),
+    ],
+)
+def test_a_file_that_julia_only_asks_about_is_watched(porter, factor, edited, words):
+    porter.write("data/a.csv", "1")
+    porter.write("f.jl", f"f(x) = x * ({factor})")
+    porter.checks(DOUBLES)
+    porter.record_and_replay(passed=1)
+    porter.write("unrelated.txt", "")
+    porter.run(passed=1)
+    porter.write(edited, "11")
+    assert words in porter.run(failed=1)
+
+
+def test_a_variable_is_watched_though_julias_own_code_read_it_first(porter, monkeypatch):
+    monkeypatch.delenv("LINES", raising=False)
+    porter.write("f.jl", 'f(x) = (displaysize(stdout); x * parse(Int, get(ENV, "LINES", "2")))')
+    porter.checks(DOUBLES)
+    porter.record_and_replay(passed=1)
+    monkeypatch.setenv("LINES", "7")
+    assert "the environment variable LINES has changed" in porter.run(failed=1)
 
 
 def test_a_listed_folder_that_is_gone_is_stale(porter):

@@ -40,20 +40,30 @@ function note!(paths, path)
     path = abspath(path)
     haskey(paths, path) && return
     try
-        paths[path] = mtime(path)
+        paths[path] = original(mtime, path)
     catch  # it is no valid path, which the caller is about to find too
     end
 end
 
 "Note a file as read, or as made if it is opened to be written anew."
-function note_open(path, options)
+function note_open(path, is_read, is_truncated)
     (reads = WATCHING[]) === nothing && return
-    flags = Base.open_flags(; Base.structdiff(NamedTuple(options), (; lock=true))...)
-    if flags.truncate
+    if is_truncated
         haskey(reads.opened, abspath(path)) || note!(reads.made, path)
-    elseif flags.read
+    elseif is_read
         note!(reads.opened, path)
     end
+end
+
+"Note a file that is opened as a stream, with these keywords."
+function note_stream(path, options)
+    flags = Base.open_flags(; Base.structdiff(NamedTuple(options), (; lock=true))...)
+    note_open(path, flags.read, flags.truncate)
+end
+
+"Note a file that is opened with the system's flags, as by `cp` or for a pipeline."
+function note_descriptor(path, flags)
+    note_open(path, flags & Base.Filesystem.JL_O_WRONLY == 0, flags & Base.Filesystem.JL_O_TRUNC != 0)
 end
 
 note_listing(folder) = WATCHING[] === nothing || note!(WATCHING[].opened, folder)
@@ -69,8 +79,7 @@ end
 "Note an environment variable as it is read, and whose code reads it."
 function note_variable(name)
     reads = WATCHING[]
-    (reads === nothing || haskey(reads.variables, name) || startswith(name, "JULIA_")) && return
-    reads.variables[name] = false  # finding the caller may read it again
+    (reads === nothing || get(reads.variables, name, false) || startswith(name, "JULIA_")) && return
     reads.variables[name] = is_caller_users_code()
 end
 
@@ -92,9 +101,15 @@ original(@nospecialize(f), @nospecialize(args...); options...) = Base.invoke_in_
 function watch_files()
     lister = isdefined(Base.Filesystem, :_readdir) ? :_readdir : :readdir
     @eval begin
-        Base.open(path::String; options...) = (note_open(path, options); original(open, path; options...)::IOStream)
-        # A wrapper of a C library, such as HDF5's, asks this before C opens the file.
-        Base.isfile(path::String) = (note_probe(path); original(isfile, path)::Bool)
+        Base.open(path::String; options...) = (note_stream(path, options); original(open, path; options...)::IOStream)
+        function Base.Filesystem.open(path::String, flags::Integer, mode::Integer)
+            note_descriptor(path, flags)
+            return original(Base.Filesystem.open, path, flags, mode)::Base.Filesystem.File
+        end
+        # `isfile`, `filesize` and the like go through `stat`. A wrapper of a C library, such as
+        # HDF5's, asks one of them before C opens the file.
+        Base.stat(path::String) = (note_probe(path); original(stat, path)::Base.Filesystem.StatStruct)
+        Base.ispath(path::String) = (note_probe(path); original(ispath, path)::Bool)
         function Base.Filesystem.$lister(folder::AbstractString; options...)
             note_listing(folder)
             return original(Base.Filesystem.$lister, folder; options...)
