@@ -1,12 +1,31 @@
 """Prove that Python and Julia compute the same numbers, and see who is right when they don't."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
 
 from parity.errors import ParityError
 from parity.rules import Differs, Tolerance, UpTo
 from parity.values.both import Both
 
-__all__ = ["Both", "Differs", "ParityError", "Tolerance", "UpTo", "assert_right"]
+__all__ = ["Both", "Differs", "ParityError", "Tolerance", "UpTo", "assert_right", "by_fields"]
+
+
+def by_fields(
+    module: ModuleType, function: Callable[..., Any], rename: Mapping[str, str] | None = None
+) -> Callable[..., Any]:
+    """Return `function` as an audit calls it, with an object in place of each struct's fields.
+
+    The `check` that an audit prints uses this where an argument is a struct, an enum or a Symbol.
+
+    Args:
+        module: The Python library, whose classes pair with Julia's structs by name.
+        function: One of its functions, methods or classes.
+        rename: From Julia's names to Python's, as for `check`.
+    """
+    from parity.library.audit import pasting  # not at the top: pytest imports us in every run
+
+    return pasting.by_fields(module, function, rename)
 
 
 def assert_right(

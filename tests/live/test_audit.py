@@ -151,8 +151,7 @@ def test_an_audit_replays_goes_stale_and_gives_a_check_to_paste(rooms):
     assert "where: area (Rooms.jl:11, rooms.py:18)" in output
 
     check = re.search(r"julia_parity\.check\(.*", output)[0]
-    imports = "import rooms\nfrom parity import Both\n"
-    imports += "from parity.library.audit.pasting import by_fields\n"
+    imports = "import parity, rooms\n"
     rooms.write("test_pasted.py", f"{imports}def test_it(julia_parity):\n    {check}\n")
     assert "Julia 1.08, Python 10.8" in rooms.run("test_pasted.py", "--julia=live", failed=1)
 
@@ -202,3 +201,78 @@ def test_a_call_that_a_driver_makes_is_never_excused_by_the_others(porter):
     report = audit(porter, "Rates.jl", "rates.py", "--driver", "driver.jl", "--json").json
     assert report["origins"] == ["growth"]
     assert "unexpected keyword argument 'by'" in report["unchecked"]["scale"]
+
+
+QUEUES_JL = """
+    mutable struct Line
+        waiting::Vector{Float64}
+        limit::Float64
+        function Line(limit)
+            limit > 0 || throw(ArgumentError("limit must be positive"))
+            return new([0.5], limit)
+        end
+    end
+    struct Log
+        times::Vector{Float64}
+    end
+    join!(line::Line, time) = (push!(line.waiting, min(time, line.limit)); length(line.waiting))
+    doubled(log::Log) = vcat(log.times, log.times)
+    padded(times) = vcat(times, 1.0)
+    capped(load, servers) = min(load / servers, 1.0)
+    late(times) = findall(>(2.0), times)
+    is_known(time) = !isnan(time)
+"""
+QUEUES_PY = """
+    import numpy as np
+
+    class Line:
+        def __init__(self, limit):
+            if limit <= 0:
+                raise ValueError("limit must be positive")
+            self.waiting, self.limit = [0.5], limit
+
+        def join(self, time):
+            self.waiting.append(min(time, self.limit))
+            return len(self.waiting)
+
+    class Log:
+        def __init__(self, times):
+            self.times = list(times)
+
+        def doubled(self):
+            return self.times * 2
+
+    def padded(times: list[float]):
+        return times + [1.0]
+
+    def capped(load, servers):
+        return min(load / servers, 1.0)
+
+    def late(times):
+        return np.flatnonzero(times > 2.0)
+
+    def is_known(time):
+        return not np.isnan(time)
+"""
+
+
+def audit_of_queues(porter, source):
+    porter.write("Queues.jl", QUEUES_JL)
+    porter.write("queues.py", source)
+    calls = "join!(Line(3.0), 1.5), doubled(Log([1.0, 2.0])), padded([1.0]), capped(2.0, 3.0)"
+    porter.write("driver.jl", f'include("Queues.jl")\n{calls}, late([1.0, 3.0]), is_known(1.0)')
+    return audit(porter, "Queues.jl", "queues.py", "--driver", "driver.jl")
+
+
+def test_lists_a_zero_divisor_and_nan_raise_no_alarm_on_a_right_port(porter):
+    output = audit_of_queues(porter, QUEUES_PY).out
+    assert "6 agree, 1 differ and 0 are unchecked" in output
+    assert "looks as if Python counts from 0 where Julia counts from 1:\n  late(" in output
+    assert "Left out in capped" in output
+
+
+def test_a_class_that_keeps_an_array_gets_no_list_and_a_lost_nan_is_found(porter):
+    wrong = QUEUES_PY.replace("= [0.5], limit", "= np.array([0.5]), limit")
+    output = audit_of_queues(porter, wrong.replace("not np.isnan(time)", "True")).out
+    assert "has no attribute 'append'" in output
+    assert "call: is_known(nan)" in output

@@ -12,7 +12,7 @@ from parity.engine.randomness.asking import on_same_stream
 from parity.engine.references import LiveReference
 from parity.errors import ParityError
 from parity.library.audit import findings
-from parity.library.audit.cases import Case, last_name
+from parity.library.audit.cases import Case, in_one_line, last_name
 from parity.library.audit.examining import Entry, Examiner
 from parity.library.audit.exploring import Explorer
 from parity.library.audit.objects import UnfitError
@@ -116,7 +116,7 @@ class LiveAudit:
                 batch = batch[:_MOST_SERIES] if reference.call.random == "distribution" else batch
                 answers = reference.ask([case.inputs for case in batch])
         except ParityError as error:
-            self.answers.obstacles[path] = " ".join(str(error).split())[:300]
+            self.answers.obstacles[path] = in_one_line(error)[:300]
             return []
         return list(map(Entry, batch, answers))
 

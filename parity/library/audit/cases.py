@@ -119,3 +119,8 @@ class Case:
 def last_name(path: str) -> str:
     """Return the name at the end of a path: "+" for "Base.:+", and "Sum" for "Lib.Sum{Float64}"."""
     return path.partition("{")[0].rpartition(".")[2].strip(":()")
+
+
+def in_one_line(error: Exception) -> str:
+    """Return an error's message as a reason that fits into a list."""
+    return "; ".join(line.strip() for line in str(error).splitlines())

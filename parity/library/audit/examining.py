@@ -15,7 +15,7 @@ from parity.engine.trials import run_trial
 from parity.errors import ParityError, TimedOutError
 from parity.explain import sandbox
 from parity.julia import processes
-from parity.library.audit.cases import Audit, Case
+from parity.library.audit.cases import Audit, Case, in_one_line
 from parity.library.audit.exploring import julia_source
 from parity.library.audit.objects import UnfitError
 from parity.library.audit.pairing import Globals, PythonLibrary, signature_of
@@ -40,7 +40,8 @@ class Examiner:
     def __init__(self, audit: Audit, library: PythonLibrary, scratch: Path) -> None:
         self.audit, self.library, self._scratch = audit, library, scratch
         self._globals = Globals(library.modules)
-        self._last_setup: tuple[object, Globals] = (None, self._globals)
+        self._after_setup: dict[object, Globals] = {}
+        self._last_setup: object = None
         self._calls: dict[tuple[object, ...], Call] = {}
         self._start = Path.cwd()
         self.verdicts: dict[str, Verdict] = {}  # by the key of the case
@@ -73,18 +74,20 @@ class Examiner:
         """Return what puts each side in the state that the call was made in."""
         settings = [(self.library.port_of(setting), setting) for setting in case.state]
 
+        key = (case.state_key, id(declared))
+
         def set_up() -> None:
-            # A library may compile itself again on each change of its settings.
-            key, after = self._last_setup
-            if key == (case.state_key, id(declared)) and after.are_current():
+            if self._last_setup == key and self._after_setup[key].are_current():
                 return
-            self._last_setup = (None, after)
+            self._last_setup = None
             self._globals.restore()
             if declared:
                 declared.python()
             for port, setting in settings:
                 port(*setting.args, **setting.kwargs)
-            self._last_setup = ((case.state_key, id(declared)), Globals(self.library.modules))
+            # A setting may replace functions by new ones, which numba would compile again.
+            self._after_setup.setdefault(key, Globals(self.library.modules)).restore()
+            self._last_setup = key
 
         statements = [declared.julia] if declared else []
         statements += map(julia_source, case.state)
@@ -113,7 +116,11 @@ class Examiner:
 
     def examine(self, entries: Sequence[Entry]) -> list[Verdict]:
         """Check the calls, once a copy of this process has shown which of them are safe to make."""
-        entries = sorted(entries, key=lambda entry: entry.case.state_key)
+        # Constructors lead, since what they make shows how to build the other calls' objects.
+        structs = self.library.survey.structs
+        entries = sorted(
+            entries, key=lambda entry: (entry.case.path not in structs, entry.case.state_key)
+        )
         stops = self._rehearse([case for case, _ in entries])
         verdicts = []
         for entry in entries:
@@ -141,7 +148,7 @@ class Examiner:
         except SystemExit:
             return Verdict(case, Kind.STOPS, reason="Python exits")
         except (UnfitError, ParityError) as error:
-            return Verdict(case, Kind.UNFIT, reason=" ".join(str(error).split()))
+            return Verdict(case, Kind.UNFIT, reason=in_one_line(error))
 
     def _require_fit(self, case: Case) -> None:
         port = self.library.port_of(case)

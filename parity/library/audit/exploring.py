@@ -156,6 +156,7 @@ class Explorer:
         self._try_values(seed, [(slot, slot.value) for slot in slots] + rare + through, points)
         finite = [(slot, value) for slot, value in rare if not _is_special(value)]
         self._try(list(variations.mixed(seed, usual + finite)))
+        self._try(list(variations.spliced(seed, self._by_function[key])))
         for _ in range(_SECANT_STEPS):
             steered = [
                 (slot, value)

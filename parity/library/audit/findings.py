@@ -10,7 +10,13 @@ from parity.errors import ParityError
 from parity.library.audit.cases import Case
 from parity.library.audit.examining import Examiner
 from parity.library.audit.python_calls import Catcher
-from parity.library.audit.verdicts import Kind, Verdict, counts_from_zero, has_other_form
+from parity.library.audit.verdicts import (
+    Kind,
+    Verdict,
+    agrees_on_a_value,
+    counts_from_zero,
+    has_other_form,
+)
 
 _MOST_ALIKE, _MOST_TELLING = 3, 9  # of one function's failing calls, that are followed inwards
 COUNTS_FROM_ZERO = "Python counts from 0 where Julia counts from 1"
@@ -127,7 +133,7 @@ class Tracer:
 def _look_of(verdicts: list[Verdict]) -> str:
     """Return what a function looks like if no call of it agrees, and the cause may be no fault."""
     failing = [verdict for verdict in verdicts if verdict.fails]
-    if not failing or any(verdict.kind == Kind.AGREES for verdict in verdicts):
+    if not failing or any(map(agrees_on_a_value, verdicts)):
         return ""
     if counts_from_zero(failing):
         return COUNTS_FROM_ZERO

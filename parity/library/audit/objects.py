@@ -7,6 +7,7 @@ On the way, a value whose Julia type matters is a tagged dict, which bridge/tagg
     {"<type>": "Function"}, {"<type>": "AbstractRNG"}  a callback, and a random generator
 """
 
+import collections
 import contextlib
 import dataclasses
 import dis
@@ -15,7 +16,7 @@ import inspect
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, get_origin, get_type_hints
 
 import numpy as np
 
@@ -74,6 +75,18 @@ def attributes_of(kind: type) -> frozenset[str]:
     return frozenset(names)
 
 
+@cache
+def declared_types(owner: object) -> dict[str, object]:
+    """Return the types that a class or a function is annotated with: `list` for `list[int]`."""
+    try:
+        hints = get_type_hints(owner)
+        if isinstance(owner, type):
+            hints |= get_type_hints(inspect.getattr_static(owner, "__init__"))
+    except Exception:  # an annotation may be any text
+        return {}
+    return {name: get_origin(hint) or hint for name, hint in hints.items()}
+
+
 class Objects:
     """Converts values for one pair of libraries."""
 
@@ -92,6 +105,40 @@ class Objects:
                     self._attributes[path] = pair_names(fields, offered, rename)
                     self.classes[path] = classes[name]
         self._paths = {kind: path for path, kind in self.classes.items()}
+        # What each class keeps in its attributes, as it declares or as its constructor has shown.
+        self._held = {kind: dict(declared_types(kind)) for kind in self._paths}
+        # A struct with no constructor of its own is made from its fields, in no call that we check.
+        self._unlearnt = self.classes.keys() & survey.structs.keys() - survey.methods.keys()
+
+    def learn_from(self, made: object) -> None:
+        """Note the type of each attribute of an object that Python's own constructor has made."""
+        if path := self._paths.get(type(made)):
+            for name in self._attributes[path].values():
+                if (attribute := getattr(made, name, None)) is not None:
+                    self._held[type(made)][name] = type(attribute)
+
+    def in_own_containers(self, value: Any, wanted: object = None) -> Any:
+        """Return a plain value with a list or a tuple for each array where Python keeps one."""
+        if isinstance(value, np.ndarray):
+            if wanted in (collections.deque, set):
+                raise UnfitError("Python keeps a deque or a set where Julia has an array")
+            return wanted(value.tolist()) if wanted in (list, tuple) else value
+        if isinstance(value, list | tuple):
+            return type(value)(map(self.in_own_containers, value))
+        if type(value) is not dict:
+            return value
+        path = type_of(value) or ""
+        if path in self._unlearnt:
+            self._unlearnt.remove(path)
+            with contextlib.suppress(Exception):  # its constructor may take other arguments
+                fields = (self.for_python(value[name]) for name in self._survey.structs[path])
+                self.learn_from(self.classes[path](*fields))
+        held = self._held[self.classes[path]] if path in self.classes else {}
+        names = self._attributes.get(path, {})
+        return {
+            key: self.in_own_containers(item, held.get(names.get(key, "")))
+            for key, item in value.items()
+        }
 
     def for_python(self, value: Any) -> Any:
         """Return a plain value as Python's library takes it, or raise UnfitError."""

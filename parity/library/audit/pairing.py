@@ -9,14 +9,14 @@ import pkgutil
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from parity.library.audit.cases import Case, Survey, last_name
-from parity.library.audit.objects import Objects, UnfitError, partner, type_of
+from parity.library.audit.objects import Objects, UnfitError, declared_types, partner, type_of
 from parity.recordings.input_changes import is_same
 from parity.values.names import Rename
 from parity.values.plain import result_to_plain
@@ -130,12 +130,23 @@ class Port:
     ) -> tuple[list[Any], dict[str, Any]]:
         """Return Julia's arguments as Python's, or raise UnfitError if it can't take them."""
         convert = self.library.objects.for_python
-        offered = parameters_of(self.target.function)
-        keywords = {
-            partner(name, offered, self.library.rename) or name: convert(value)
-            for name, value in kwargs.items()
-        }
-        return list(map(convert, args)), keywords
+        own_args, own_kwargs = self.in_own_containers(args, kwargs)
+        keywords = {self._keyword(name): convert(value) for name, value in own_kwargs.items()}
+        return list(map(convert, own_args)), keywords
+
+    def in_own_containers(
+        self, args: tuple[Any, ...], kwargs: Mapping[str, Any]
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """Return Julia's arguments, with lists where Python's function or classes want those."""
+        convert, function = self.library.objects.in_own_containers, self.target.function
+        wanted, names = declared_types(function), iter(parameters_of(function))
+        return (
+            [convert(value, wanted.get(next(names, ""))) for value in args],
+            {name: convert(item, wanted.get(self._keyword(name))) for name, item in kwargs.items()},
+        )
+
+    def _keyword(self, name: str) -> str:
+        return partner(name, parameters_of(self.target.function), self.library.rename) or name
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Call the function, and pass on to the arguments what it does to their Python forms."""
@@ -148,6 +159,8 @@ class Port:
             if given is not own and isinstance(given, dict | list | np.ndarray)
         ]
         result = self.target.current(*own_args, **own_kwargs)
+        if isinstance(self.target.function, type):
+            self.library.objects.learn_from(result)
         for given, own, before in watched:
             if not is_same(before, after := result_to_plain(tagged(own))):
                 _overwrite(given, after)
@@ -186,16 +199,13 @@ def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Paramete
     return signature.parameters if signature else {}
 
 
+@cache
 def signature_of(function: Callable[..., Any]) -> inspect.Signature | None:
     """Return a function's signature, or None for a compiled one that has none."""
-    if function not in _SIGNATURES:
-        _SIGNATURES[function] = None
-        with contextlib.suppress(TypeError, ValueError):
-            _SIGNATURES[function] = inspect.signature(function)
-    return _SIGNATURES[function]
-
-
-_SIGNATURES: dict[Callable[..., Any], inspect.Signature | None] = {}
+    try:
+        return inspect.signature(function)
+    except (TypeError, ValueError):
+        return None
 
 
 def _holds_the_same(now: Any, saved: Any) -> bool:

@@ -21,10 +21,7 @@ _LONGEST_CHECK = 2000
 def by_fields(
     module: ModuleType, function: Callable[..., Any], rename: Rename | None = None
 ) -> Callable[..., Any]:
-    """Return `function` as an audit calls it: with an object in place of each tagged dict.
-
-    The `check` that an audit prints uses this where an argument is a struct, an enum or a Symbol.
-    """
+    """Do the work of `parity.by_fields`."""
 
     def port(*args: Any, **kwargs: Any) -> Any:
         tagged = list(_tagged_in([args, kwargs]))
@@ -80,19 +77,14 @@ def check_of(examiner: Examiner, verdict: Verdict) -> list[str]:
         calls = [f"{function}({', '.join(own)}, **{named})" for function, own, named in settings]
         calls = [call.replace(", **{})", ")").replace("(, ", "(") for call in calls]
         python = calls[0] if len(calls) == 1 else f"({', '.join(calls)})"
-        parts.append(f"setup=Both({'; '.join(map(julia_source, case.state))!r}, lambda: {python})")
+        julia = "; ".join(map(julia_source, case.state))
+        parts.append(f"setup=parity.Both({julia!r}, lambda: {python})")
     elif audit.setup:
         parts.append("setup=setup")
     if verdict.trial and verdict.trial.call.random:
         parts.append(f"random={verdict.trial.call.random!r}")
     check = f"julia_parity.check({', '.join(parts)})"
-    if len(check) > _LONGEST_CHECK:
-        return []
-    imports = {
-        "by_fields(": f"from {__name__} import by_fields",
-        "Both(": "from parity import Both",
-    }
-    return [*(line for word, line in imports.items() if word in check), check]
+    return [check] if len(check) <= _LONGEST_CHECK else []
 
 
 def _python_source(examiner: Examiner, case: Case) -> tuple[str, list[str], str]:
@@ -103,8 +95,9 @@ def _python_source(examiner: Examiner, case: Case) -> tuple[str, list[str], str]
     if kwargs.keys() == case.kwargs.keys() and not any(_tagged_in([case.args, dict(case.kwargs)])):
         return port.target.name, list(map(as_source, args)), as_source(kwargs)
     rename = f", {spellings(library.rename)}" if spellings(library.rename) else ""
-    function = f"by_fields({module}, {port.target.name}{rename})"
-    return function, list(map(as_source, case.args)), as_source(dict(case.kwargs))
+    function = f"parity.by_fields({module}, {port.target.name}{rename})"
+    args, kwargs = port.in_own_containers(case.args, case.kwargs)
+    return function, list(map(as_source, args)), as_source(kwargs)
 
 
 def test_of(audit: Audit) -> str:

@@ -62,7 +62,7 @@ class Catcher:
         try:
             yield
         finally:
-            sys.setprofile(usual)
+            sys.setprofile(usual if callable(usual) else None)  # cProfile's can't be put back
 
     def _on_event(self, frame: FrameType, event: str, _: object) -> None:
         if frame.f_code not in self._paired:

@@ -127,6 +127,7 @@ def _tree_of(case: Case) -> dict[str, Any]:
             [name, codec.encode(item, for_julia=True)] for name, item in case.kwargs.items()
         ],
         "state": [_tree_of(setting) for setting in case.state],
+        "is_driven": case.is_driven,
         **(_DRIVEN_LIMITS if case.is_driven else _VARIED_LIMITS),
     }
 

@@ -42,6 +42,12 @@ def with_value(case: Case, slot: Slot, value: Any) -> Case:
     return replace(case, args=args, default_args=defaults, is_driven=False)
 
 
+def _arguments_of(case: Case) -> list[tuple[Step, Any]]:
+    """Return each argument after its position or its keyword, with the defaults among them."""
+    keywords = {**case.default_kwargs, **case.kwargs}
+    return [*enumerate((*case.args, *case.default_args)), *keywords.items()]
+
+
 def _with_part(whole: Any, steps: Sequence[Step], value: Any) -> Any:
     if not steps:
         return value
@@ -58,7 +64,6 @@ class Variations:
         self._random = random.Random(0)
         # Made by the library itself, since arbitrary fields would break what a constructor checks.
         self.objects: dict[str, dict[str, Any]] = {}
-
         self._makers: dict[str, Case] = {}  # by an object's text, and the first by its type too
 
     def note_object(self, value: Any, call: Case | None = None) -> None:
@@ -93,12 +98,24 @@ class Variations:
                 mixture = with_value(mixture, slot, value)
             yield mixture
 
+    def spliced(self, case: Case, others: Sequence[Case]) -> Iterator[Case]:
+        """Yield calls that take each argument from one of the others, such as each at its limit."""
+        values: dict[Step, list[Any]] = {}
+        for other in others:
+            for name, value in _arguments_of(other):
+                if type(value) in (int, float, bool) and math.isfinite(value):
+                    values.setdefault(name, []).append(value)
+        slots = [Slot((name,), value) for name, value in _arguments_of(case) if name in values]
+        choices = {name: sorted(set(known)) for name, known in values.items()}
+        for _ in range(_MOST_MIXED if len(slots) > 1 else 0):
+            mixture = case
+            for slot in slots:
+                mixture = with_value(mixture, slot, self._random.choice(choices[slot.steps[0]]))
+            yield mixture
+
     def slots(self, case: Case) -> list[Slot]:
         """Return the arguments and keywords, and then some of the values inside them."""
-        named = [
-            *enumerate((*case.args, *case.default_args)),
-            *{**case.default_kwargs, **case.kwargs}.items(),
-        ]
+        named = _arguments_of(case)
         slots = [Slot((name,), value) for name, value in named]
         for slot in slots:  # it grows as it is read, so the outer ones come first
             if len(slots) < _MOST_SLOTS:

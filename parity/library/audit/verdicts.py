@@ -32,7 +32,7 @@ class Kind(enum.Enum):
     REFUSAL = "only one side refuses"
     STOPS = "Python hangs or crashes"
     ROUNDING = "rounding explains the gap"
-    OVERFLOW = "Julia gives Inf or NaN where Python raises an ArithmeticError"
+    OVERFLOW = "Julia goes on with Inf or NaN where Python raises an ArithmeticError"
     UNFIT = "unfit"
 
 
@@ -113,6 +113,13 @@ def compare_anything(verdicts: list[Verdict]) -> bool:
     return (is_guard or Kind.AGREES in kinds) and not lacks_a_use
 
 
+def agrees_on_a_value(verdict: Verdict) -> bool:
+    """Return whether a call agrees, and on more than that its result is empty."""
+    result = verdict.trial.recording.result if verdict.trial else None
+    is_empty = isinstance(result, np.ndarray | list) and not len(result)
+    return verdict.kind == Kind.AGREES and not is_empty
+
+
 def failures_of(trial: Trial) -> list[Field]:
     """Return the fields that differ, but for any that Julia has as `nothing` and Python lacks."""
     return [
@@ -126,9 +133,7 @@ def _kind_of(trial: Trial, *, is_driven: bool) -> Kind:
     if trial.either_throws:
         if not trial.refusal_problem:
             return Kind.BOTH_REFUSE
-        is_arithmetic = isinstance(trial.run.result, ArithmeticError)
-        outputs = (trial.recording.result, trial.recording.effects)
-        return Kind.OVERFLOW if is_arithmetic and _is_not_finite(outputs) else Kind.REFUSAL
+        return Kind.OVERFLOW if not is_driven and _overflows(trial) else Kind.REFUSAL
     failures = failures_of(trial)
     if trial.judgement.refereed:
         return Kind.NUMBERS
@@ -143,10 +148,23 @@ def _kind_of(trial: Trial, *, is_driven: bool) -> Kind:
     return Kind.ROUNDING if is_rounding else Kind.NUMBERS
 
 
-def _is_not_finite(value: Any) -> bool:
-    return any(
-        cells.dtype.kind in "fc" and not np.isfinite(cells).all() for cells in arrays_in(value)
-    )
+def _overflows(trial: Trial) -> bool:
+    """Return whether Python raises only because its floats don't go on with Inf or NaN."""
+    if not isinstance(trial.run.result, ArithmeticError):
+        return False
+    outputs = arrays_in((trial.recording.result, trial.recording.effects))
+    if any(cells.dtype.kind in "fc" and not np.isfinite(cells).all() for cells in outputs):
+        return True
+    # Julia may have come back from Inf, as in min(1 / 0, 5). NumPy's floats then do so too.
+    return not run_trial(trial.call, _with_numpy_floats(trial.given), trial.recording).differs
+
+
+def _with_numpy_floats(value: Any) -> Any:
+    if isinstance(value, dict):
+        return type(value)((key, _with_numpy_floats(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return type(value)(map(_with_numpy_floats, value))
+    return np.float64(value) if type(value) is float else value
 
 
 def _returns_its_argument(case: Case, trial: Trial) -> bool:

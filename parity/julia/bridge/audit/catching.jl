@@ -25,7 +25,7 @@ mutable struct Frame
     const definition::Definition
     const defaults::Vector{String}  # the parameters that were not passed
     const rank::Int  # among the calls that its caller has made
-    const features::Set{Int}
+    const features::Set{Int}  # to be called at all counts as a branch
     const acts::Int  # files written and processes started, as it began
     inputs::Any  # the arguments and keywords; `nothing` if they may have changed since
     calls::Int
@@ -38,6 +38,7 @@ struct TooLong <: Exception end
 
 const NEAR = 1e-4
 const MOST_RANKS, MOST_COPIES, MOST_WATCHED, MOST_INNER_CALLS = 6, 30, 100, 200
+const MOST_INPUTS = 32
 const INNER_CALLS = Ref(0)
 "How deep the running call is within one that is not watched."
 const UNWATCHED = Ref(0)
@@ -47,6 +48,8 @@ const STACK = Frame[]
 const DEFAULTS = Pair{Definition,String}[]
 "The first difference between the operands of each comparison, for the outermost call."
 const GAPS = Dict{Int,Float64}()
+"Whether the running call has compared NaN with a number, as code that expects NaN doesn't."
+const HAS_COMPARED_NAN = Ref(false)
 const TICKS, MOST_TICKS = Ref(0), Ref(typemax(Int))
 "Called with each frame as it ends, and to copy arguments that may change. Both are set by serving.jl."
 const ON_LEAVE, COPY = Ref{Any}(nothing), Ref{Any}(nothing)
@@ -87,7 +90,7 @@ end
     defaults = String[name for (owner, name) in DEFAULTS if owner === definition]
     filter!(default -> default.first !== definition, DEFAULTS)
     rank = isempty(STACK) ? 0 : (last(STACK).calls += 1)
-    frame = Frame(definition, defaults, rank, Set{Int}(), OUTWARD_ACTS[], nothing, 0)
+    frame = Frame(definition, defaults, rank, Set{Int}(feature_at(0, WENT_ONE_WAY)), OUTWARD_ACTS[], nothing, 0)
     if all(is_fixed, args) && all(is_fixed, kwargs)
         frame.inputs = (args, kwargs)
     elseif COPY[] !== nothing && (definition.entered += 1) <= MOST_COPIES
@@ -107,6 +110,7 @@ end
 
 place_of(site, rank) = site * 8 + rank
 feature_at(place, feature) = place * 8 + Int(feature)
+is_own_branch(feature) = feature % 8 <= Int(WENT_OTHER_WAY) && feature ÷ 8 % 8 == 0
 
 "Add a feature to the running call and to its caller, and note the gap of a comparison."
 @noinline function note(site::Int, feature::Feature, gap::Float64)
@@ -143,6 +147,7 @@ end
 @noinline function note_gap(site::Int, left::Float64, right::Float64, are_whole::Bool)
     gap = left - right
     left == right && return note(site, EQUAL, gap)
+    HAS_COMPARED_NAN[] |= isnan(gap)
     isfinite(gap) || return
     size = iszero(left) || iszero(right) ? 1.0 : max(abs(left), abs(right))
     is_near = abs(gap) <= (are_whole ? 1.0 : NEAR * size)
@@ -156,7 +161,7 @@ seen_in(state::UInt, path::String) = get!(Dict{Int,Int}, SEEN, (state, path))
 
 "Count the frame's features if one is new, and say whether it is. A branch is wanted twice."
 function is_new!(seen::Dict{Int,Int}, frame::Frame)
-    wanted(feature) = feature % 8 <= Int(WENT_OTHER_WAY) && feature ÷ 8 % 8 == 0 ? 2 : 1
+    wanted(feature) = is_own_branch(feature) ? 2 : 1
     any(feature -> get(seen, feature, 0) < wanted(feature), frame.features) || return false
     foreach(feature -> seen[feature] = get(seen, feature, 0) + 1, frame.features)
     return true
@@ -168,6 +173,21 @@ function returns_beside_new!(seen::Dict{Int,Int}, frame::Frame)
     for feature in frame.features
         if feature % 8 in Int.((JUST_BELOW, JUST_ABOVE, EQUAL))
             seen[feature_at(feature ÷ 8, RETURNS_BESIDE)] = 1
+        end
+    end
+    return length(seen) > count
+end
+
+"""
+Count the pairs of a branch and an input that is not 0, and say whether one is new.
+
+A 0 hides a fault in the term that it stands in. `is_zero` has a flag for each float among the inputs.
+"""
+function shows_new_term!(seen::Dict{Int,Int}, frame::Frame, is_zero::Vector{Bool})
+    count = length(seen)
+    for feature in frame.features, position in eachindex(is_zero)
+        if is_own_branch(feature) && !is_zero[position]
+            seen[-(feature * MOST_INPUTS + position)] = 1  # negative, so that it is no feature
         end
     end
     return length(seen) > count

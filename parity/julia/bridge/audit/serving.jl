@@ -8,6 +8,10 @@ using Main.ParityBridge: ParityBridge, Node, OUTWARD_ACTS, RANDOM_PACKAGE, Readi
     dict_node, explain, from_tree, is_from, map_any, node, note_progress, packed, reads_node, record_node,
     set_generator_state, text_node, to_tree, watching
 
+# An audit makes a hundred thousand calls, so here the bridge is worth compiling.
+Core.eval(ParityBridge, Expr(:meta, :compile, 1))
+Core.eval(ParityBridge, Expr(:meta, :infer, 1))
+
 include("../tracing.jl")
 include("catching.jl")
 include("rewriting.jl")
@@ -226,13 +230,18 @@ function try_call(call)
     begin_afresh()
     set_state(call["state"])
     Catching.ON_LEAVE[], NOW.outermost = nothing, nothing
-    ending, objects, sets_state = "returns", Any[], false
+    ending, objects, sets_state, is_zero = "returns", Any[], false, Bool[]
     try
         foreach(setting -> first(prepared(setting))(), call["state"])
         empty!(Catching.GAPS)
         run, args = prepared(call)
+        inputs = floats_in(args)
         Catching.ON_LEAVE[], Catching.TICKS[], Catching.MOST_TICKS[] = on_leave, 0, call["most_ticks"]
+        Catching.HAS_COMPARED_NAN[] = false
         result = run()
+        if !(result isa Union{Float64,Array{Float64}} && any(isnan, result))
+            is_zero = Bool[iszero(input) for input in first(inputs, Catching.MOST_INPUTS)]
+        end
         if !isbits(result) && Base.summarysize(result) > call["most_bytes"]
             ending = "too large a result"
         end
@@ -243,16 +252,33 @@ function try_call(call)
         ending = is_misuse || NOW.outermost === nothing ? string(nameof(typeof(error))) : "throws"
     end
     Catching.MOST_TICKS[] = typemax(Int)
+    if Catching.HAS_COMPARED_NAN[] && !call["is_driven"]
+        ending = "it compares NaN"
+    end
     frame, seen = NOW.outermost, Catching.seen_in(NOW.state_key, call["path"])
     is_usable = ending in ("returns", "throws") && frame !== nothing
     is_new = is_usable && Catching.is_new!(seen, frame)
     # Where a later check refuses the call anyway, a wrong limit doesn't show.
     is_new |= is_usable && ending == "returns" && Catching.returns_beside_new!(seen, frame)
+    is_new |= is_usable && ending == "returns" && Catching.shows_new_term!(seen, frame, is_zero)
     return node(
         "ending", ending, "sets_state", sets_state, "is_new", is_new, "gaps", Catching.open_gaps(seen),
         "objects", objects, "unthrown", ending == "returns" ? Catching.BUILT[] : "",
         "call", is_usable && call["is_described"] ? call_node(frame) : nothing,
     )
+end
+
+"Return the floats among these arguments, and among the fields of those that are structs."
+function floats_in(args)
+    floats = Float64[]
+    for argument in args
+        argument isa Float64 && push!(floats, argument)
+        for position in 1:nfields(argument)
+            field = Snapshots.field(argument, position)
+            field isa Float64 && push!(floats, field)
+        end
+    end
+    return floats
 end
 
 "Return the trees of the library's structs among these values."
