@@ -116,7 +116,7 @@ def _runner_of(
     seconds, call = _SECONDS, replace(trial.call, port=port)
 
     def run() -> Comparison | None:
-        with contextlib.suppress(Exception, sandbox.OutOfTime), sandbox.time_limit(seconds):
+        with contextlib.suppress(Exception, sandbox.OutOfTime), sandbox.processor_limit(seconds):
             run = call.run_python(trial.given, trial.recording, catches_errors=False)
             return replace(trial, run=run).comparison
         return None

@@ -55,7 +55,7 @@ def gather(work: Callable[[], Iterator[Found]], seconds: float) -> list[Found]:
 
 
 @contextlib.contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
+def processor_limit(seconds: float) -> Iterator[None]:
     """Raise OutOfTime in a block that uses more than so much processor time."""
 
     def interrupt(*_: object) -> None:

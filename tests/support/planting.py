@@ -25,7 +25,7 @@ from parity.library.audit.audits import audit_of, run_audit
 from parity.values.names import loose_name
 
 LIBRARIES = Path(__file__).parents[1] / "live" / "libraries"
-NAMES = ("bonds", "moistair", "sampling", "tracking")
+NAMES = sorted(folder.name for folder in LIBRARIES.iterdir())
 OPERATORS = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult},
     **{ast.Pow: ast.Mult, ast.And: ast.Or, ast.Or: ast.And, ast.USub: ast.UAdd},

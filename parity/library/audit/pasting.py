@@ -6,12 +6,13 @@ from types import ModuleType
 from typing import Any
 
 from parity.compare.forms import TAG_KEY, TAGGED_VALUE_KEY
+from parity.engine.pasting import check_source
 from parity.library.audit.cases import DEFAULT_SECONDS, Audit, Case, Survey, last_name
 from parity.library.audit.examining import Examiner
-from parity.library.audit.exploring import julia_source
 from parity.library.audit.objects import is_struct, type_of
 from parity.library.audit.pairing import Port, PythonLibrary, Target
 from parity.library.audit.verdicts import Verdict
+from parity.values.both import Both
 from parity.values.names import Rename, spellings
 from parity.values.text import as_source, brief
 
@@ -67,37 +68,35 @@ def _value_in_brief(value: Any) -> str:
 
 
 def check_of(examiner: Examiner, verdict: Verdict) -> list[str]:
-    """Return the lines of a `check` that makes this call, or none if they would be too long."""
-    case, audit = verdict.case, examiner.audit
-    port, args, kwargs = _python_source(examiner, case)
-    parts = [repr(f"{audit.julia}:{case.path}"), port, *args]
-    parts += [f"kwargs={kwargs}"] if case.kwargs else []
-    if case.state:
-        settings = (_python_source(examiner, setting) for setting in case.state)
-        calls = [f"{function}({', '.join(own)}, **{named})" for function, own, named in settings]
-        calls = [call.replace(", **{})", ")").replace("(, ", "(") for call in calls]
-        python = calls[0] if len(calls) == 1 else f"({', '.join(calls)})"
-        julia = "; ".join(map(julia_source, case.state))
-        parts.append(f"setup=parity.Both({julia!r}, lambda: {python})")
-    elif audit.setup:
-        parts.append("setup=setup")
-    if verdict.trial and verdict.trial.call.random:
-        parts.append(f"random={verdict.trial.call.random!r}")
-    check = f"julia_parity.check({', '.join(parts)})"
+    """Return a `check` that makes this call as one line, or no line if that would be too long."""
+    case, setup = verdict.case, None
+    call = verdict.trial.call if verdict.trial else examiner.call_for(case)
+    is_declared = examiner.options_for(case.path).get("setup") or examiner.audit.setup
+    steps = ["setup()"] if is_declared else []
+    steps += [_python_call(examiner, setting) for setting in case.state]
+    if steps and call.setup:
+        setup = Both(call.setup.julia, f"lambda: [{', '.join(steps)}]")
+    check = check_source(call, *_python_source(examiner, case), setup)
     return [check] if len(check) <= _LONGEST_CHECK else []
 
 
-def _python_source(examiner: Examiner, case: Case) -> tuple[str, list[str], str]:
-    """Return the source of the Python function, of each argument, and of the keywords."""
+def _python_call(examiner: Examiner, case: Case) -> str:
+    """Return the source of a call in Python."""
+    function, args, kwargs = _python_source(examiner, case)
+    keywords = (f"{name}={as_source(value)}" for name, value in kwargs.items())
+    return f"{function}({', '.join([*map(as_source, args), *keywords])})"
+
+
+def _python_source(examiner: Examiner, case: Case) -> tuple[str, list[Any], dict[str, Any]]:
+    """Return the source of the Python function, and the arguments and keywords that it takes."""
     library, module = examiner.library, examiner.audit.python.__name__
     port = library.port_of(case)
     args, kwargs = port.arguments(case.args, case.kwargs)
     if kwargs.keys() == case.kwargs.keys() and not any(_tagged_in([case.args, dict(case.kwargs)])):
-        return port.target.name, list(map(as_source, args)), as_source(kwargs)
+        return port.target.name, args, kwargs
     rename = f", {spellings(library.rename)}" if spellings(library.rename) else ""
     function = f"parity.by_fields({module}, {port.target.name}{rename})"
-    args, kwargs = port.in_own_containers(case.args, case.kwargs)
-    return function, list(map(as_source, args)), as_source(kwargs)
+    return function, *port.in_own_containers(case.args, case.kwargs)
 
 
 def test_of(audit: Audit) -> str:

@@ -137,6 +137,12 @@ end
     return compare(left, right)
 end
 
+function clamped(low_site, high_site, clamp::F, value, low, high) where {F}
+    compared(low_site, Returns(nothing), value, low)
+    compared(high_site, Returns(nothing), value, high)
+    return clamp(value, low, high)
+end
+
 function sought(sites, is_in, value, choices)
     for (site, choice) in zip(sites, choices)
         UNWATCHED[] == 0 && isequal(value, choice) && note(site, EQUAL, NaN)

@@ -3,11 +3,13 @@ module Rewriting
 
 Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 using Base.Meta: isexpr
-using ..Catching: DEFINITIONS, Definition, branch, built, compared, defaulted, enter, leave, skips, sought, tick
+using ..Catching: DEFINITIONS, Definition, branch, built, clamped, compared, defaulted, enter, leave, skips, sought, tick
 using ..Tracing: zeroed
 using ..Tracing.Rewriting: PLAIN_MACROS, bare, first_line, is_macro, is_named, last_name
 
 const COMPARISONS = Any[:<, :<=, :≤, :>, :>=, :≥, :(==), :!=, :≠, :min, :max]
+"These count as branches wherever they stand."
+const TESTS = Any[:isnan, :isinf, :isfinite, :isempty]
 "The strings, Symbols and integers that the library looks for with `==`, `in` or a Dict."
 const CHOICES = Any[]
 const SITE_COUNT = Ref(0)
@@ -108,6 +110,10 @@ function rewrite(@nospecialize(code))
             return Expr(:call, sought, (sites...,), made.args...)
         end
         is_plain && code.args[1] in COMPARISONS && return Expr(:call, compared, new_site(), made.args...)
+        code.args[1] in TESTS && return :($branch($(new_site()), $made))
+        if code.args[1] === :clamp && length(code.args) == 4
+            return Expr(:call, clamped, new_site(), new_site(), made.args...)
+        end
         (code.args[1] === :similar || :undef in code.args) && return :($zeroed($made))
     end
     return made
