@@ -13,6 +13,7 @@ from parity.julia.installation import Installation, Setup
 _COMPILE = "PYTHON_JULIACALL_COMPILE"
 _HERE = Path(__file__).parent
 BRIDGE_FOLDER = _HERE / "bridge"
+LOAD_BRIDGE = f"--load={BRIDGE_FOLDER / 'start.jl'}"
 
 
 class Host(NamedTuple):
@@ -38,8 +39,7 @@ def julia_program(julia: Installation) -> Host:
 def plain(setup: Setup) -> Host:
     """Return the bridge under the julia program, which is how users' functions run."""
     program, mode = julia_program(setup.installation()), os.environ.get(_COMPILE) or "yes"
-    bridge = [f"--compile={mode}", f"--load={BRIDGE_FOLDER / 'bridge.jl'}"]
-    bridge.append("--eval=ParityBridge.serve(true)")
+    bridge = [f"--compile={mode}", LOAD_BRIDGE, "--eval=ParityBridge.serve(true)"]
     return Host([*program.command, *bridge], program.variables, {"compile": mode})
 
 

@@ -152,7 +152,7 @@ class Worker:
 
 
 def write_message(pipe: IO[bytes], message: bytes) -> None:
-    """Send a message after eight bytes that give its length, as bridge.jl does too."""
+    """Send a message after eight bytes that give its length, as the bridge does too."""
     pipe.writelines([len(message).to_bytes(8, "little"), message])
     pipe.flush()
 

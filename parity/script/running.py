@@ -27,7 +27,8 @@ class Printed(NamedTuple):
 def run_julia(script: Path, setup: Setup, inherited: Sequence[int] = ()) -> Answer:
     """Run a Julia script, and return its `Printed` as an answer that knows what Julia loaded."""
     host = hosts.julia_program(setup.installation())
-    command = [*host.command, f"--load={hosts.BRIDGE_FOLDER / 'script_prelude.jl'}"]
+    prelude = hosts.BRIDGE_FOLDER / "script_prelude.jl"
+    command = [*host.command, hosts.LOAD_BRIDGE, f"--load={prelude}"]
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "provenance")
         variables = host.variables | {"PARITY_PROVENANCE": str(report)}

@@ -31,7 +31,7 @@ ROOMS_JL = """
     nth(values, i) = values[i]
     save(x) = (write("saved.txt", string(x)); x)
     stuck(x) = x < 0 ? exit(3) : x == 0 ? stuck(x) : x
-    never(unheard) = unheard
+    never(unheard::Dict) = unheard
     refuse(x) = error("no")
     lonely(x) = x
     end
@@ -276,3 +276,47 @@ def test_a_class_that_keeps_an_array_gets_no_list_and_a_lost_nan_is_found(porter
     output = audit_of_queues(porter, wrong.replace("not np.isnan(time)", "True")).out
     assert "has no attribute 'append'" in output
     assert "call: is_known(nan)" in output
+
+
+def test_the_search_reaches_what_the_driver_leaves_out(porter):
+    porter.write(
+        "Edges.jl",
+        """
+        steps(x) = round(Int, 8x)
+        halved(xs) = xs ./ 2
+        limited(x; most=nothing) = most === nothing ? x : min(x, most)
+        uncalled(rate, years) = (1 + rate)^years
+        function first_above(limit; most=50)
+            for n in 1:most
+                n^2 > limit && return n
+            end
+            return 0
+        end
+        """,
+    )
+    porter.write(
+        "edges.py",
+        """
+        import math
+        import numpy as np
+
+        def steps(x):
+            return math.floor(8 * x + 0.5)
+
+        def halved(xs):
+            return (xs / 2).astype(xs.dtype)
+
+        def limited(x, most=None):
+            return x if most is None else max(x, most)
+
+        def uncalled(rate, years):
+            return 1 + rate**years
+
+        def first_above(limit, most=50):
+            return next((n for n in range(1, most) if n**2 > limit), 0)
+        """,
+    )
+    calls = "steps(0.33), halved([1.5, 2.5]), limited(1.5), first_above(70.0)"
+    porter.write("driver.jl", f'include("Edges.jl")\n{calls}')
+    report = audit(porter, "Edges.jl", "edges.py", "--driver", "driver.jl", "--json").json
+    assert sorted(report["origins"]) == ["first_above", "halved", "limited", "steps", "uncalled"]

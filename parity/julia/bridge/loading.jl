@@ -12,8 +12,7 @@ mutable struct Reference
     folder::String  # the current one at that time
 end
 
-function Reference()
-    scope = Core.eval(Main, :(module $(gensym("Reference")) end))
+function Reference(scope=Core.eval(Main, :(module $(gensym("Reference")) end)))
     return Reference(scope, scope, Reads(), Any[], Set{Base.PkgId}(), Node(), nothing, "")
 end
 

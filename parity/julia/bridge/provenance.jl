@@ -19,8 +19,14 @@ const OUTWARD_ACTS = Ref(0)
 "The packages that were loaded since we started."
 const PACKAGES = Any[]
 "Julia's own methods still run in this world, once ours have replaced them."
-const ORIGINAL_WORLD = Base.get_world_counter()
-const FIRST_ENVIRONMENT = collect(ENV)
+const ORIGINAL_WORLD = Ref(UInt(0))
+const FIRST_ENVIRONMENT = Pair{String,String}[]
+
+"Note what this Julia is like before any code of the user's has run."
+function note_start()
+    ORIGINAL_WORLD[] = Base.get_world_counter()
+    copy!(FIRST_ENVIRONMENT, collect(ENV))
+end
 
 const DEPOT_FOLDERS = ("packages", "artifacts", "compiled", "environments", "juliaup", "logs", "registries", "scratchspaces")
 const SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
@@ -99,7 +105,7 @@ function is_caller_users_code()
 end
 
 "Call Julia's own method, from the one that replaces it."
-original(@nospecialize(f), @nospecialize(args...); options...) = Base.invoke_in_world(ORIGINAL_WORLD, f, args...; options...)
+original(@nospecialize(f), @nospecialize(args...); options...) = Base.invoke_in_world(ORIGINAL_WORLD[], f, args...; options...)
 
 "Note every file and environment variable that Julia code looks at from now on."
 function watch_files()

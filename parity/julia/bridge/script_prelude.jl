@@ -3,8 +3,7 @@ module ParityPrelude
 
 Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 
-include("wire.jl")
-include("provenance.jl")
+using Main.ParityBridge: SHARED, WATCHING, node, packed, provenance, reads_node, watch_code, watch_files
 
 const REPORT = pop!(ENV, "PARITY_PROVENANCE")
 const NAMED = Any[]

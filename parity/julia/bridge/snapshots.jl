@@ -2,12 +2,13 @@
 module Snapshots
 
 # These loops run before every call, so they are compiled, but once for all types.
-Base.Experimental.@compiler_options optimize=0 infer=false
-eval(Expr(:meta, :compile, 1))  # compile=yes, which that macro does not take
+eval(Expr(:meta, :compile, 1))  # compile=yes, whatever the bridge around it has
 @nospecialize
 
 const BRIDGE = parentmodule(@__MODULE__)
-const STANDARD_STREAMS = Base.IdSet{Any}(Any[stdin, stdout, stderr])
+const STANDARD_STREAMS = Base.IdSet{Any}()
+
+__init__() = union!(STANDARD_STREAMS, Any[stdin, stdout, stderr])
 
 "Stands for a global, a field or a cell that has no value yet."
 struct Unset end
@@ -117,10 +118,10 @@ end
 
 cell_type(cells) = typeof(cells).parameters[cells isa Array ? 1 : 2]
 
-"Whether it belongs to a package. Other modules were made by the user's files."
+"Whether it belongs to a package. Other modules were made by the user's files, or are ours."
 function is_packaged(scope)
     root = Base.moduleroot(scope)
-    return root !== Main && get(Base.loaded_modules, Base.PkgId(root), nothing) === root
+    return root !== Main && root !== BRIDGE && get(Base.loaded_modules, Base.PkgId(root), nothing) === root
 end
 
 "Whether a module's globals belong in this snapshot, and not in another package's."

@@ -1,6 +1,5 @@
 """Gather an audit's calls: the drivers' own, and the variations that reach something new."""
 
-import contextlib
 import math
 import time
 from collections import Counter
@@ -9,11 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 from parity.compare.forms import TAG_KEY
-from parity.library.audit.cases import Case, Method, last_name
+from parity.library.audit.cases import Case, last_name
 from parity.library.audit.objects import UnfitError
 from parity.library.audit.pairing import PythonLibrary
 from parity.library.audit.scout import Outcome, Scout
-from parity.library.audit.varying import STEP, Slot, Variations, beside_roots, with_value
+from parity.library.audit.varying import (
+    STEP,
+    Slot,
+    Variations,
+    beside_roots,
+    with_a_value,
+    with_value,
+    with_whole_cells,
+)
 
 _MOST_CASES = 160  # of one function in one state, so that a recording stays small
 _MOST_SEEDS = 40  # of those, that are varied in turn
@@ -72,7 +79,7 @@ class Explorer:
         """Vary the kept calls, and return whether nothing new came before the time was up."""
         deadline = time.monotonic() + seconds
         self._try(list(self.cases.values()))  # for the objects that they make
-        self._borrow_for_uncalled()
+        self._seed_the_uncalled()
         while seeds := self._next_seeds() or self._seeds_from_all_objects():
             for seed in seeds:
                 if time.monotonic() >= deadline:
@@ -105,34 +112,22 @@ class Explorer:
                 self._try(list(self._variations.with_each_object(first)))
         return self._next_seeds()
 
-    def _borrow_for_uncalled(self) -> None:
-        """Call the functions that no driver has, on what other calls pass under the same names."""
+    def _seed_the_uncalled(self) -> None:
+        """Give each function that no driver calls the first guess on which Julia returns."""
         called = {path for path, _ in self._by_function}
-        passed: dict[str, dict[str, Any]] = {}
         states = {case.state_key: case.state for case in self.cases.values()}
-        for case in self.cases.values():
-            named = zip(case.names, case.args, strict=False)
-            passed[case.state_key] = dict(named) | passed.get(case.state_key, {})
-        guesses = [
-            Case(path, args, {}, states[state_key])
-            for path in sorted(self._paths - called)
-            if self._is_varied(path)
-            for method in self._library.survey.methods[path]
-            for state_key, values in passed.items()
-            if (args := self._borrow(method, values)) is not None
-        ]
-        outcomes = self._scout.try_each(guesses, describes=True)
-        self.add(seen.case for seen in outcomes if seen.case and seen.ending == "returns")
-
-    def _borrow(self, method: Method, values: dict[str, Any]) -> tuple[Any, ...] | None:
-        objects = {
-            last_name(kind): next(iter(known.values()))
-            for kind, known in self._variations.objects.items()
-        }
-        needed = [parameter for parameter in method.positional if not parameter.has_default]
-        with contextlib.suppress(KeyError):
-            return tuple(objects.get(last_name(kind)) or values[name] for name, kind, *_ in needed)
-        return None
+        for state_key, state in states.items():
+            passed: dict[str, Any] = {}
+            for case in self.cases.values():
+                if case.state_key == state_key:
+                    passed = dict(zip(case.names, case.args, strict=False)) | passed
+            for path in filter(self._is_varied, sorted(self._paths - called)):
+                for method in self._library.survey.methods[path]:
+                    guesses = self._variations.guesses_for(method, passed)
+                    calls = [Case(path, args, {}, state) for args in guesses]
+                    outcomes = self._scout.try_each(calls, describes=True)
+                    taken = [seen.case for seen in outcomes if seen.ending == "returns"]
+                    self.add(filter(None, taken[:1]))
 
     def _vary(self, seed: Case) -> None:
         """Try the variations of one call, and keep those that do something new."""
@@ -147,6 +142,8 @@ class Explorer:
         if is_first:
             extra += [variations.shaken(seed), *variations.other_states(seed), *_sparer(seed)]
         self._try(extra, keeps_all=True)
+        if is_first and self._is_varied(seed.path):  # it may just have written a file
+            self._try_other_types(seed, slots)
         count = len(self.cases)
         points: dict[tuple[Any, ...], dict[float, dict[int, float]]] = {}
         self._try_values(seed, usual, points, keeps_all=is_first)
@@ -167,6 +164,17 @@ class Explorer:
             ]
             self._try_values(seed, steered, points)
         self._idle_seeds[key] = 0 if len(self.cases) > count else self._idle_seeds[key] + 1
+
+    def _try_other_types(self, seed: Case, slots: Sequence[Slot]) -> None:
+        """Keep the call with integers for floats, and a value for `nothing`, if Julia returns."""
+        options = [[case] for case in with_whole_cells(seed)]
+        # In a function that draws, it may stand for a seed, which gives each side its own stream.
+        if not self._scout.try_each([seed])[0].draws:
+            unset = (slot for slot in slots if slot.value is None and len(slot.steps) == 1)
+            options += [list(with_a_value(seed, slot)) for slot in unset]
+        for cases in options:
+            outcomes = zip(cases, self._scout.try_each(cases), strict=True)
+            self.add([case for case, seen in outcomes if seen.ending == "returns"][:1])
 
     def _try_values(
         self,

@@ -28,6 +28,7 @@ class Outcome(NamedTuple):
     case: Case | None = None  # with its parameters' names and defaults, if that was asked for
     unthrown: str = ""  # where it built an exception, if it then returned
     sets_state: bool = False  # it returned nothing, and changed the globals of a fresh library
+    draws: bool = False  # from the default random generator
 
     @property
     def is_usable(self) -> bool:
@@ -154,5 +155,5 @@ def _outcome_of(reply: dict[str, Any], case: Case) -> Outcome:
     if reply["call"]:
         described = replace(_case_of(reply["call"], case.state), is_driven=case.is_driven)
     gaps, objects = dict(reply["gaps"]), codec.decode(reply["objects"])
-    signs = (reply["unthrown"], reply["sets_state"])
+    signs = (reply["unthrown"], reply["sets_state"], reply["draws"])
     return Outcome(reply["ending"], reply["is_new"], gaps, objects, described, *signs)

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parity.compare.forms import TAG_KEY, TAGGED_VALUE_KEY
-from parity.library.audit.cases import Case, Survey
+from parity.library.audit.cases import Case, Method, Survey, last_name
 from parity.library.audit.objects import is_struct, type_of
 from parity.referee.probes import map_floats
 
 Step = Any  # a position, a key or an array's index
 _MOST_SLOTS, _MOST_CHOICES, _MOST_OBJECTS, _MOST_MIXED = 16, 10, 1000, 40
+_MOST_GUESSES = 300
+_SOME_VECTOR = np.round(np.sqrt(np.arange(2.0, 42.0)), 2)
 STEP = 1e-7  # from the root of a comparison to the values beside it, as a part of that root
 _LARGEST_COUNT, _LARGEST_FLOAT, _SMALLEST_FLOAT = 10**5, 1e16, 1e-13
 
@@ -77,6 +79,19 @@ class Variations:
             if call and call.path == type_of(value):
                 self._makers.setdefault(text, call)
                 self._makers.setdefault(value[TAG_KEY], call)
+
+    def guesses_for(self, method: Method, passed: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+        """Return arguments to try on a method, the best first. `passed` has others', by name."""
+        objects = {last_name(kind): list(known.values()) for kind, known in self.objects.items()}
+        choices = []
+        for name, declared, _, has_default in method.positional:
+            if has_default:
+                break
+            # Julia takes a number for a vector, and 1.5 for a count, where Python takes neither.
+            plain = [_SOME_VECTOR, 3, 0.5] if declared == "Any" else [_SOME_VECTOR, 0.5, 2.5, 3]
+            namesake = [passed[name]] if name in passed else []
+            choices.append(objects.get(last_name(declared), [])[:1] or [*namesake, *plain])
+        return list(itertools.islice(itertools.product(*choices), _MOST_GUESSES))
 
     def maker_slots(self, case: Case) -> list[Slot]:
         """Return the numbers that each struct argument's constructor takes."""
@@ -206,6 +221,24 @@ class Variations:
                 for other in self._other_objects(value, 1):
                     case = with_value(case, slot, other)
         return case
+
+
+def with_whole_cells(case: Case) -> Iterator[Case]:
+    """Yield the call with integers in place of each array of floats, as a user might type it."""
+    for position, value in enumerate(case.args):
+        if _is_float_array(value) and np.all(np.abs(value) < 1e4):
+            yield with_value(case, Slot((position,), value), np.ceil(value).astype(int))
+
+
+def with_a_value(case: Case, slot: Slot) -> Iterator[Case]:
+    """Yield the call with guesses for an argument that is `nothing`: first the other arrays."""
+    arrays = [np.abs(value) for value in case.args if _is_float_array(value)]
+    for value in (*arrays, 3, 0.5):
+        yield with_value(case, slot, value)
+
+
+def _is_float_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype == float
 
 
 def is_plausible(number: float) -> bool:

@@ -29,6 +29,7 @@ mutable struct Frame
     const acts::Int  # files written and processes started, as it began
     inputs::Any  # the arguments and keywords; `nothing` if they may have changed since
     calls::Int
+    is_in_last_turn::Bool
 end
 
 "Thrown into a varied call that runs far longer than a user would wait for."
@@ -38,7 +39,7 @@ struct TooLong <: Exception end
 
 const NEAR = 1e-4
 const MOST_RANKS, MOST_COPIES, MOST_WATCHED, MOST_INNER_CALLS = 6, 30, 100, 200
-const MOST_INPUTS = 32
+const MOST_INPUTS, MOST_SITES = 32, 10^6
 const INNER_CALLS = Ref(0)
 "How deep the running call is within one that is not watched."
 const UNWATCHED = Ref(0)
@@ -90,7 +91,7 @@ end
     defaults = String[name for (owner, name) in DEFAULTS if owner === definition]
     filter!(default -> default.first !== definition, DEFAULTS)
     rank = isempty(STACK) ? 0 : (last(STACK).calls += 1)
-    frame = Frame(definition, defaults, rank, Set{Int}(feature_at(0, WENT_ONE_WAY)), OUTWARD_ACTS[], nothing, 0)
+    frame = Frame(definition, defaults, rank, Set{Int}(feature_at(0, WENT_ONE_WAY)), OUTWARD_ACTS[], nothing, 0, false)
     if all(is_fixed, args) && all(is_fixed, kwargs)
         frame.inputs = (args, kwargs)
     elseif COPY[] !== nothing && (definition.entered += 1) <= MOST_COPIES
@@ -124,9 +125,15 @@ is_own_branch(feature) = feature % 8 <= Int(WENT_OTHER_WAY) && feature ÷ 8 % 8 
     return
 end
 
+note_turn(is_last) = UNWATCHED[] == 0 && !isempty(STACK) && (last(STACK).is_in_last_turn = is_last)
+
+"Note which way a branch goes. In a loop's last turn it counts apart, since a port may stop one short."
 function branch(site, condition)
     tick()
-    UNWATCHED[] == 0 && note(site, condition === true ? WENT_ONE_WAY : WENT_OTHER_WAY, NaN)
+    if UNWATCHED[] == 0 && !isempty(STACK)
+        own_site = last(STACK).is_in_last_turn ? site + MOST_SITES : site
+        note(own_site, condition === true ? WENT_ONE_WAY : WENT_OTHER_WAY, NaN)
+    end
     return condition
 end
 
@@ -142,6 +149,9 @@ function clamped(low_site, high_site, clamp::F, value, low, high) where {F}
     compared(high_site, Returns(nothing), value, high)
     return clamp(value, low, high)
 end
+
+"Return a number that is about to be rounded. Ways of rounding part at 0.5."
+beside_a_tie(site, value) = (compared(site, Returns(nothing), value, 0.5); value)
 
 function sought(sites, is_in, value, choices)
     for (site, choice) in zip(sites, choices)

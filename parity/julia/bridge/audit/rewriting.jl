@@ -3,7 +3,7 @@ module Rewriting
 
 Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 using Base.Meta: isexpr
-using ..Catching: DEFINITIONS, Definition, branch, built, clamped, compared, defaulted, enter, leave, skips, sought, tick
+using ..Catching: DEFINITIONS, Definition, beside_a_tie, branch, built, clamped, compared, defaulted, enter, leave, note_turn, skips, sought, tick
 using ..Tracing: zeroed
 using ..Tracing.Rewriting: PLAIN_MACROS, bare, first_line, is_macro, is_named, last_name
 
@@ -98,25 +98,41 @@ function rewrite(@nospecialize(code))
     if code.head in (:if, :elseif, :while, :&&, :||)
         made.args[1] = :($branch($(new_site()), $(made.args[1])))
     elseif code.head == :for
-        made.args[2] = Expr(:block, :($tick()), made.args[2])
+        made.args[2] = Expr(:block, :($tick()), last_turn_check(code.args[1]), made.args[2])
     elseif code.head == :block
         note_exceptions!(made.args)
     elseif code.head == :call
         code.args[1] in (:(==), :!=, :in, :∈, :∉, :(===)) && foreach(note_choices, code.args[2:end])
         code.args[1] === :(=>) && note_choices(code.args[2])
-        is_plain = length(code.args) == 3 && !any(part -> isexpr(part, (:parameters, :kw, :...)), code.args)
-        if is_plain && code.args[1] in (:in, :∈, :∉) && isexpr(code.args[3], (:tuple, :vect))
-            sites = [new_site() for _ in code.args[3].args]
-            return Expr(:call, sought, (sites...,), made.args...)
-        end
-        is_plain && code.args[1] in COMPARISONS && return Expr(:call, compared, new_site(), made.args...)
-        code.args[1] in TESTS && return :($branch($(new_site()), $made))
-        if code.args[1] === :clamp && length(code.args) == 4
-            return Expr(:call, clamped, new_site(), new_site(), made.args...)
-        end
-        (code.args[1] === :similar || :undef in code.args) && return :($zeroed($made))
+        return reporting_call(made)
     end
     return made
+end
+
+"Return a call that reports the choice that it makes, if it makes one."
+function reporting_call(call)
+    name, count = call.args[1], length(call.args) - 1
+    (name === :similar || :undef in call.args) && return :($zeroed($call))
+    any(part -> isexpr(part, (:parameters, :kw, :...)), call.args) && return call
+    if count == 2 && name in (:in, :∈, :∉) && isexpr(call.args[3], (:tuple, :vect))
+        sites = [new_site() for _ in call.args[3].args]
+        return Expr(:call, sought, (sites...,), call.args...)
+    elseif count == 2 && name in COMPARISONS
+        return Expr(:call, compared, new_site(), call.args...)
+    elseif count == 3 && name === :clamp
+        return Expr(:call, clamped, new_site(), new_site(), call.args...)
+    elseif count == 1 && name === :round || count == 2 && name === :round && call.args[2] === :Int
+        return Expr(:call, call.args[1:end-1]..., :($beside_a_tie($(new_site()), $(last(call.args)))))
+    end
+    return name in TESTS ? :($branch($(new_site()), $call)) : call
+end
+
+"Return code that reports the last turn of a loop such as `for i in 1:n`."
+function last_turn_check(head)
+    isexpr(head, :(=)) && isexpr(head.args[2], :call, 3) || return nothing
+    counter, (operator, _, stop) = head.args[1], head.args[2].args
+    is_counted = operator === :(:) && counter isa Symbol && counter !== :_ && stop isa Symbol
+    return is_counted ? :($note_turn($counter == $stop)) : nothing
 end
 
 "Have each statement that only builds an exception report that."

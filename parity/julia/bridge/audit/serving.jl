@@ -5,12 +5,11 @@ module ParityAudit
 Base.Experimental.@compiler_options optimize=0
 
 using Main.ParityBridge: ParityBridge, Node, OUTWARD_ACTS, RANDOM_PACKAGE, Reading, Reads, Snapshots, TYPE_KEY, VALUE_KEY,
-    dict_node, explain, from_tree, is_from, map_any, node, note_progress, packed, reads_node, record_node,
+    dict_node, explain, from_tree, generator_state, is_from, map_any, node, note_progress, packed, reads_node, record_node,
     set_generator_state, text_node, to_tree, watching
 
-# An audit makes a hundred thousand calls, so here the bridge is worth compiling.
-Core.eval(ParityBridge, Expr(:meta, :compile, 1))
-Core.eval(ParityBridge, Expr(:meta, :infer, 1))
+# An audit makes a hundred thousand calls, so here all of the bridge is worth compiling.
+ParityBridge.set_compiling(true)
 
 include("../tracing.jl")
 include("catching.jl")
@@ -230,6 +229,7 @@ function try_call(call)
     begin_afresh()
     set_state(call["state"])
     Catching.ON_LEAVE[], NOW.outermost = nothing, nothing
+    undrawn = generator_state()
     ending, objects, sets_state, is_zero = "returns", Any[], false, Bool[]
     try
         foreach(setting -> first(prepared(setting))(), call["state"])
@@ -262,7 +262,8 @@ function try_call(call)
     is_new |= is_usable && ending == "returns" && Catching.returns_beside_new!(seen, frame)
     is_new |= is_usable && ending == "returns" && Catching.shows_new_term!(seen, frame, is_zero)
     return node(
-        "ending", ending, "sets_state", sets_state, "is_new", is_new, "gaps", Catching.open_gaps(seen),
+        "ending", ending, "sets_state", sets_state, "draws", generator_state() != undrawn,
+        "is_new", is_new, "gaps", Catching.open_gaps(seen),
         "objects", objects, "unthrown", ending == "returns" ? Catching.BUILT[] : "",
         "call", is_usable && call["is_described"] ? call_node(frame) : nothing,
     )

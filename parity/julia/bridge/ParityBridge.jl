@@ -2,8 +2,19 @@
 # no package but those that the values or the user's code bring.
 module ParityBridge
 
-# This code runs a few times, so compiling it would cost more than it saves.
-Base.Experimental.@compiler_options compile=min optimize=0 infer=false
+Base.Experimental.@compiler_options optimize=0 max_methods=1
+
+function __init__()
+    note_start()
+    # What warming_up.jl has not compiled runs a few times, so compiling it would cost more than it saves.
+    set_compiling(false)
+end
+
+"Choose whether Julia compiles the bridge's code that it has not run yet, or interprets it."
+function set_compiling(is_on)
+    ccall(:jl_set_module_compile, Cvoid, (Any, Cint), ParityBridge, is_on ? 1 : 3)  # yes, or min
+    ccall(:jl_set_module_infer, Cvoid, (Any, Cint), ParityBridge, is_on)
+end
 
 include("wire.jl")
 include("arguments.jl")
@@ -260,5 +271,7 @@ function serve(is_isolated, answer=answer)
         flush(replies)
     end
 end
+
+ccall(:jl_generating_output, Cint, ()) == 1 && include("warming_up.jl")
 
 end
