@@ -9,17 +9,22 @@ _SUFFIXES = {"html": (".html", ".htm"), "json": (".json",), "lcov": (".info", ".
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write a file whole or not at all."""
-    if path.exists() and not path.is_file():  # renaming would replace a device or a pipe
+    """Write a file whole or not at all. One that holds this data already is left alone."""
+    is_there = path.exists()
+    if is_there and not path.is_file():  # renaming would replace a device or a pipe
         path.write_bytes(data)
         return
-    draft = Path(f"{path.resolve()}.{os.getpid()}.tmp")
+    if is_there and path.stat().st_size == len(data) and path.read_bytes() == data:
+        return
+    target = path.resolve() if path.is_symlink() else path
+    draft = Path(f"{target}.{os.getpid()}.tmp")
     try:
         with draft.open("wb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file)
-        draft.replace(path.resolve())
+            if is_there:  # syncing is slow, and only then can a power cut lose anything
+                file.flush()
+                os.fsync(file)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None  # not the draft's name
     finally:

@@ -1,5 +1,6 @@
 """Paths and commands as users read and type them, on any system."""
 
+import functools
 import os
 import re
 import shlex
@@ -10,12 +11,20 @@ from pathlib import Path
 RECORDINGS_FOLDER = "julia_recordings"
 
 
-def relative(path: Path, start: Path) -> str:
+def relative(path: Path | str, start: Path) -> str:
     """Return the path from `start`, with forward slashes and without following links."""
     try:
-        return Path(os.path.relpath(path, start)).as_posix()
+        return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:  # on Windows, no relative path leads to another drive
-        return path.absolute().as_posix()
+        return Path(path).absolute().as_posix()
+
+
+def real_folder(folder: Path) -> Path:
+    """Return where a folder of tests really is. Each of their checks asks, so it is remembered."""
+    return _resolved(folder.absolute())
+
+
+_resolved = functools.cache(Path.resolve)
 
 
 def command_line(words: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """What live Julia said, and where it came from."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,7 +26,7 @@ class Versions:
         return ", ".join([f"Julia {self.version}", *packages, *options])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Origin:
     """All that an answer came from, as this machine names it."""
 
@@ -105,7 +106,7 @@ def origin_of(reply: Mapping[str, Any], options: dict[str, str], known: Digests)
 
 def digests_of_stage(stage: Mapping[str, Any], origin: Origin) -> Digests:
     """Return those of the origin's paths that one stage of the work looked at."""
-    every = origin.probed | origin.sources
+    every = ChainMap(origin.sources, origin.probed)
     paths = map(Path, stage["opened"] | stage["probed"])
     return {path: every[path] for path in paths if path in every}
 

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +15,8 @@ from parity.julia.hosts import Host
 from parity.julia.lines import Outline, outlines_in
 
 
-class JuliaRequest(NamedTuple):
+@dataclass(frozen=True)
+class JuliaRequest:
     """All that is asked of Julia, apart from the arguments."""
 
     source: Path | str  # a file, or the name of a package
@@ -33,7 +36,7 @@ class JuliaRequest(NamedTuple):
     random: str | None
     runs: int
 
-    @property
+    @cached_property
     def source_name(self) -> str:
         """The file's absolute path, or the package's name."""
         return str(self.source.resolve() if isinstance(self.source, Path) else self.source)
@@ -45,7 +48,7 @@ class JuliaRequest(NamedTuple):
             return None
         return "" if isinstance(self.source, Path) else self.source.partition(".")[0]
 
-    @property
+    @cached_property
     def key(self) -> str:
         """What requests share if they can use the same loaded reference."""
         return repr((self.source_name, self.packages, str(self.folder)))
@@ -73,6 +76,8 @@ class Instance:
         self._channel = Channel(host, folder)
         self._references: dict[str, Digests | None] = {}  # by key; None if it must load again
         self._shared: Digests = {}  # what its packages were loaded from
+        self._last_reply: dict[str, Any] = {}
+        self._last_origin: Origin | None = None
         self._outlines: dict[Path, Outline] = {}
         self._project: Path | None = None
         self._project_files: Digests = {}
@@ -123,8 +128,7 @@ class Instance:
             "runs": request.runs,
         }
         reply, printed = self._channel.exchange(message, request.seconds)
-        origin = origin_of(reply, self._options, self._shared | (loaded_from or {}))
-        self._shared = digests_of_stage(reply["shared"], origin)
+        origin = self._origin_of(reply, loaded_from or {}, is_loaded=is_loaded)
         self.package_count, self.is_spent = len(origin.packages), reply["is_spent"]
         if origin.project and not self._project:
             self._project, self._project_files = origin.project, _project_files(origin.project)
@@ -138,6 +142,23 @@ class Instance:
         self._references[request.key] = earlier | depends | loading
         outlines = {path: self._outlines[path] for path in map(Path, reply["marked"] or ())}
         return Reply(reply["answers"], None, origin, printed, outlines)
+
+    def _origin_of(self, reply: dict[str, Any], loaded_from: Digests, *, is_loaded: bool) -> Origin:
+        """Return what the reply came from: the same object as last time, if nothing has changed."""
+        # Julia leaves out its packages' files unless there are new ones, since there are hundreds.
+        has_same_packages = reply["shared"] is None
+        reply["shared"] = self._last_reply["shared"] if has_same_packages else reply["shared"]
+        origin, provenance = self._last_origin, reply["provenance"]
+        is_alike = has_same_packages and provenance == self._last_reply["provenance"]
+        if origin and is_loaded and is_alike:
+            watched = digests_of_stage(provenance["own"], origin) | origin.caches
+            if are_current(watched):
+                return origin
+        origin = origin_of(reply, self._options, self._shared | loaded_from)
+        self._shared = digests_of_stage(reply["shared"], origin)
+        self._last_reply = {part: reply[part] for part in ("shared", "provenance")}
+        self._last_origin = origin
+        return origin
 
     def stop(self) -> None:
         """Kill the process."""

@@ -1,15 +1,18 @@
 """Read a Julia project's files, with no Julia."""
 
 import functools
+import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from parity.errors import ParityError
 from parity.julia.digests import digest
+from parity.paths import real_folder
 
+_NAMES = ("JuliaProject.toml", "Project.toml")
 _PROJECT_FILE = re.compile(r"(Julia)?(Project|Manifest(-v[\d.]+)?|LocalPreferences)\.toml")
 
 
@@ -63,11 +66,23 @@ def has_manifest(project: Path, julia_version: str) -> bool:
 
 def _workspace_root(project: Path) -> Path:
     """Return the project whose Manifest this one uses."""
-    for folder in project.resolve().parents:
+    for folder in _projects_above(project):
         members = _project_file(folder).get("workspace", {}).get("projects", ())
         if any((folder / member).resolve() == project.resolve() for member in members):
             return _workspace_root(folder)
     return project
+
+
+def _projects_above(project: Path) -> Iterator[Path]:
+    """Yield the folders above this one that hold a project, the nearest first."""
+    for folder, files in _possible_projects_above(real_folder(project)):
+        if any(map(os.path.isfile, files)):
+            yield folder
+
+
+@functools.cache
+def _possible_projects_above(project: Path) -> list[tuple[Path, list[str]]]:
+    return [(folder, [str(folder / name) for name in _NAMES]) for folder in project.parents]
 
 
 def _manifest(project: Path, julia_version: str) -> dict[str, Any]:
@@ -89,7 +104,7 @@ def _packages(manifest: Path) -> dict[str, Any]:
 
 def _project_file(project: Path) -> dict[str, Any]:
     """Return the content of its Project.toml, or nothing if it has none."""
-    file = _first_file(project, ["JuliaProject.toml", "Project.toml"])
+    file = _first_file(project, _NAMES)
     return _toml(file, digest(file)) if file else {}
 
 

@@ -4,15 +4,16 @@ import hashlib
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Self
 
 from parity.errors import ParityError
 from parity.julia import projects
 from parity.julia.answers import Origin, Versions
 from parity.julia.digests import ABSENT, Digests, digest
-from parity.paths import RECORDINGS_FOLDER, relative
+from parity.paths import RECORDINGS_FOLDER, real_folder, relative
+
+_MOST_LISTED = 40  # source files of developed packages
 
 
 @dataclass(frozen=True)
@@ -29,50 +30,18 @@ class Sources:
     project: str | None = None
     developed: dict[str, str] = field(default_factory=dict)  # the folders of loaded packages
     installed: dict[str, str] = field(default_factory=dict)  # the versions of the others
+    package_code: dict[str, str] = field(default_factory=dict)  # see `code_digest`; by package
     listings: dict[str, list[str]] = field(default_factory=dict)  # format 2's, of .jl files alone
     current_folder: str | None = None  # where a script ran, if it reads data
 
-    @classmethod
+    @staticmethod
     def of(
-        cls, folder: Path, reference: Path | str, origin: Origin, depends: Iterable[Path]
-    ) -> Self:
+        folder: Path, reference: Path | str, origin: Origin, depends: Iterable[Path]
+    ) -> "Sources":
         """Return what to watch for an answer of this origin, in the names that a clone shares."""
-        folder = folder.resolve()
-        home = repository_of(folder) or folder
-        seen = _paths_to_watch(origin, [home, Path.cwd().resolve()])
-        files = {path: known for path, known in seen.items() if path.is_file()}
-        links = {
-            relative(file, folder): link_target(file, folder)
-            for file in (reference, *files)
-            if isinstance(file, Path) and relative(file, folder) != link_target(file, folder)
-        }
-        developed, installed, project = {}, {}, origin.project
-        if project:
-            developed = select(
-                origin.packages, developed_packages(project, folder, origin.versions)
-            )
-            installed = select(
-                origin.packages, projects.installed_in(project, origin.versions.version)
-            )
-        # A project elsewhere on this machine is named only if it supplied some of the code.
-        is_named = project and (developed or project.resolve().is_relative_to(home))
-        return cls(
-            sources=dict(sorted((relative(file, folder), known) for file, known in files.items())),
-            depends={name: digest(folder / name) for name in file_names(depends, folder)},
-            absent=sorted(relative(path, folder) for path in seen if seen[path] == ABSENT),
-            caches={relative(file, folder): origin.caches[file] for file in sorted(origin.caches)},
-            variables={
-                name: variable_fingerprint(origin.variables[name])
-                for name in sorted(origin.variables)
-            },
-            folders={
-                relative(path, folder): listing(path) for path in sorted(seen) if path.is_dir()
-            },
-            links=dict(sorted(links.items())),
-            project=link_target(project, folder) if project and is_named else None,
-            developed=developed,
-            installed=installed,
-        )
+        folder = real_folder(folder)
+        named = {name: digest(folder / name) for name in file_names(depends, folder)}
+        return replace(_sources_of(folder, reference, origin, Path.cwd()), depends=named)
 
     def joined(self, other: "Sources") -> "Sources":
         """Return what to watch for two answers of one function, which may read different files."""
@@ -93,6 +62,7 @@ class Sources:
             project=self.project or other.project,
             developed=self.developed | other.developed,
             installed=self.installed | other.installed,
+            package_code=self.package_code | other.package_code,
         )
 
     @property
@@ -100,6 +70,64 @@ class Sources:
         """The digests of the files that are not Julia code."""
         read = {name: known for name, known in self.sources.items() if not name.endswith(".jl")}
         return read | self.depends
+
+
+@lru_cache(maxsize=8)  # Julia's answers share one origin for as long as nothing changes
+def _sources_of(folder: Path, reference: Path | str, origin: Origin, current: Path) -> Sources:
+    home = repository_of(folder) or folder
+    seen = _paths_to_watch(origin, [home, current.resolve()])
+    files = {relative(path, folder): known for path, known in seen.items() if path.is_file()}
+    own = [relative(reference, folder)] if isinstance(reference, Path) else []
+    targets = {name: link_target(folder / name, folder) for name in sorted([*own, *files])}
+    links = {name: target for name, target in targets.items() if target != name}
+    developed, installed, project = {}, {}, origin.project
+    if project:
+        developed = select(origin.packages, developed_packages(project, folder, origin.versions))
+        installed = select(origin.packages, projects.installed_in(project, origin.versions.version))
+    # A project elsewhere on this machine is named only if it supplied some of the code.
+    is_named = project and (developed or project.resolve().is_relative_to(home))
+    code = {name: code_in(folder, place) for name, place in developed.items()}
+    in_packages = {name for digests in code.values() for name in digests}
+    if len(in_packages & files.keys()) <= _MOST_LISTED:
+        code, in_packages = {}, set()
+    # Each package's first file stays listed, which shows where the package came from.
+    entries = (projects.entry_file(package, folder / place) for package, place in developed.items())
+    unlisted = in_packages - {*own, *(relative(entry, folder) for entry in entries)}
+    return Sources(
+        sources={name: files[name] for name in sorted(files.keys() - unlisted)},
+        depends={},
+        absent=sorted(relative(path, folder) for path in seen if seen[path] == ABSENT),
+        caches={relative(file, folder): origin.caches[file] for file in sorted(origin.caches)},
+        variables={
+            name: variable_fingerprint(origin.variables[name]) for name in sorted(origin.variables)
+        },
+        folders={relative(path, folder): listing(path) for path in sorted(seen) if path.is_dir()},
+        links=links,
+        project=link_target(project, folder) if project and is_named else None,
+        developed=developed,
+        installed=installed,
+        # With each file as Julia read it, should one have been edited since.
+        package_code={
+            package: code_digest({name: files.get(name, now) for name, now in digests.items()})
+            for package, digests in code.items()
+        },
+    )
+
+
+def code_in(folder: Path, place: str) -> dict[str, str]:
+    """Return the digest of each Julia file in src/ of the package at `place`, by its name."""
+    digests = {}
+    for parent, _, names in os.walk(folder / place / "src"):
+        start = relative(parent, folder)
+        for name in names:
+            if name.endswith(".jl") and not name.startswith("."):
+                digests[f"{start}/{name}"] = digest(f"{parent}/{name}")
+    return digests
+
+
+def code_digest(digests: dict[str, str]) -> str:
+    """Return one digest for all of a package's files, which may be too many to list."""
+    return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:32]
 
 
 def variable_fingerprint(value: str | None) -> str:
@@ -135,7 +163,7 @@ def select(names: Collection[str], by_name: dict[str, str]) -> dict[str, str]:
 
 def link_target(path: Path, folder: Path) -> str:
     """Return where a path leads after its symlinks, relative to `folder`."""
-    return relative(path.resolve(), folder)
+    return relative(os.path.realpath(path), folder)
 
 
 def developed_packages(project: Path, folder: Path, versions: Versions) -> dict[str, str]:

@@ -10,6 +10,8 @@ from parity.julia.digests import ABSENT, digest
 from parity.paths import relative
 from parity.recordings.sources import (
     Sources,
+    code_digest,
+    code_in,
     developed_packages,
     file_names,
     link_target,
@@ -27,13 +29,15 @@ def changed_sources(
     for name in sorted(sources.depends.keys() ^ set(file_names(depends, folder))):
         yield f"{name} was added to or taken from the files it depends on"
     elsewhere = on_another_machine(sources, folder)
-    is_missing = isinstance(reference, Path) and not reference.is_file()
-    if is_missing and link_target(Path(reference), folder) not in elsewhere:
-        yield f"{relative(Path(reference), folder)} is gone"
-    for name, recorded in (sources.sources | sources.depends).items():
-        if name not in elsewhere and (today := digest(folder / name)) != recorded:
-            yield f"{name} is gone" if today == ABSENT else f"{name} has changed"
-    yield from _moved_links(sources, folder, reference, elsewhere)
+    target = link_target(reference, folder) if isinstance(reference, Path) else None
+    if target and target not in elsewhere and not Path(reference).is_file():
+        yield f"{relative(reference, folder)} is gone"
+    yield from _changed_files(sources, folder, elsewhere)
+    if target and target not in {sources.links.get(name, name) for name in sources.sources}:
+        yield f"{relative(reference, folder)} now leads to {target}"
+    for name, recorded in sources.links.items():
+        if name not in elsewhere and link_target(folder / name, folder) != recorded:
+            yield f"{name} no longer leads to {recorded}"
     yield from _new_files(sources, folder)
     yield from _changed_folders(sources, folder)
     yield from _other_data_in_current_folder(sources, folder)
@@ -63,26 +67,29 @@ def changed_packages(
 
 
 def on_another_machine(sources: Sources, folder: Path) -> list[str]:
-    """Return the files outside the repository, if none is here: a clone can't have them."""
+    """Return the files and packages outside the repository, if none is here: a clone has none."""
     repository = repository_of(folder)
     if not repository:
         return []
+    names = [*sources.sources, *(sources.developed[package] for package in sources.package_code)]
     outside = [
-        name for name in sources.sources if not (folder / name).resolve().is_relative_to(repository)
+        name
+        for name in names
+        if ".." in name or name in sources.links or Path(name).is_absolute()
+        if not (folder / name).resolve().is_relative_to(repository)
     ]
     return [] if any((folder / name).exists() for name in outside) else outside
 
 
-def _moved_links(
-    sources: Sources, folder: Path, reference: Path | str, elsewhere: list[str]
-) -> Iterator[str]:
-    """Yield the paths that now lead, through a symlink, to another file."""
-    targets = {sources.links.get(name, name) for name in sources.sources}
-    if isinstance(reference, Path) and link_target(reference, folder) not in targets:
-        yield f"{relative(reference, folder)} now leads to {link_target(reference, folder)}"
-    for name, target in sources.links.items():
-        if name not in elsewhere and link_target(folder / name, folder) != target:
-            yield f"{name} no longer leads to {target}"
+def _changed_files(sources: Sources, folder: Path, elsewhere: list[str]) -> Iterator[str]:
+    """Yield the files, and the packages whose files are not listed, that have been edited."""
+    for name, recorded in (sources.sources | sources.depends).items():
+        if name not in elsewhere and (today := digest(folder / name)) != recorded:
+            yield f"{name} is gone" if today == ABSENT else f"{name} has changed"
+    for package, recorded in sources.package_code.items():
+        place = sources.developed[package]
+        if place not in elsewhere and code_digest(code_in(folder, place)) != recorded:
+            yield f"a Julia file of the package {package} has changed, in {place}/src"
 
 
 def _new_files(sources: Sources, folder: Path) -> Iterator[str]:

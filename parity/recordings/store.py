@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from parity.errors import ParityError, RecordingError
 from parity.files import write_atomically
 from parity.julia.answers import Answer, Versions
 from parity.julia.lines import LinesRun
-from parity.paths import relative
+from parity.paths import real_folder, relative
 from parity.recordings import input_changes, staleness
 from parity.recordings.sources import Sources
 from parity.values import codec
@@ -47,10 +48,10 @@ class Question:
     options: dict[str, Any] = field(default_factory=dict)  # of `Julia.call_each`, such as setup
     read: Callable[[Answer], Answer] | None = None  # takes from each answer what is compared
 
-    @property
+    @cached_property
     def source(self) -> Path | str:
         """The file, or the name of a package."""
-        path = self.folder.resolve() / self.file
+        path = real_folder(self.folder) / self.file
         is_name = self.function and re.fullmatch(r"[^\W\d]\w*(\.(?!jl$)\w+)*", self.file)
         return self.file if is_name and not path.is_file() else path
 
@@ -107,8 +108,8 @@ def save(path: Path, recording: Recording) -> None:
     content = {
         "format": FORMAT,
         "reference": recording.reference,
-        "julia": asdict(recording.versions),
-        **{key: part for key, part in asdict(recording.sources).items() if key != "listings"},
+        "julia": vars(recording.versions),
+        **{key: part for key, part in vars(recording.sources).items() if key != "listings"},
         "arithmetic": recording.arithmetic,
         "inputs": codec.encode(input_changes.abridged(portable(recording.inputs, path))),
         **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
@@ -182,7 +183,7 @@ def read_if_possible(path: Path) -> Recording | None:
 
 def left_unchecked(recording: Recording, folder: Path) -> list[str]:
     """Return a line for the summary if this machine lacks files that the recording watches."""
-    absent = staleness.on_another_machine(recording.sources, folder.resolve())
+    absent = staleness.on_another_machine(recording.sources, real_folder(folder))
     if not absent:
         return []
     more = f" and {len(absent) - 1} more files" if len(absent) > 1 else ""
@@ -201,7 +202,7 @@ def _changes_since(recording: Recording, question: Question) -> Iterator[str]:
     for name in sorted(recording.options.keys() | question.options.keys()):
         if recording.options.get(name) != question.options.get(name):
             yield f"{name}= has changed"
-    folder, sources = question.folder.resolve(), recording.sources
+    folder, sources = real_folder(question.folder), recording.sources
     yield from staleness.changed_sources(sources, folder, question.source, question.depends)
     recorded_project = folder / sources.project if sources.project else None
     if project := question.project or recorded_project or question.default_project:

@@ -8,7 +8,6 @@ import contextlib
 import hashlib
 import inspect
 import re
-import unittest
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +15,9 @@ import hypothesis
 from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.control import current_build_context
-from hypothesis.database import InMemoryExampleDatabase, choices_to_bytes
+from hypothesis.database import InMemoryExampleDatabase, choices_from_bytes, choices_to_bytes
+from hypothesis.errors import StopTest, UnsatisfiedAssumption
+from hypothesis.internal.conjecture.data import ConjectureData
 
 from parity.errors import ParityError
 
@@ -35,18 +36,16 @@ class _FoundError(Exception):
     """Tells Hypothesis that an example fails."""
 
 
-class _FixedDatabase(InMemoryExampleDatabase):
-    """A database that hands Hypothesis these choices, to run them or else to shrink them."""
+class _OneFailure(InMemoryExampleDatabase):
+    """A database that hands Hypothesis these choices to shrink."""
 
-    def __init__(self, choices: Sequence[bytes], *, are_shrunk: bool = True) -> None:
+    def __init__(self, choices: bytes) -> None:
         super().__init__()
-        self._choices, self._are_shrunk = choices, are_shrunk
+        self._choices = choices
 
     def fetch(self, key: bytes) -> Iterator[bytes]:
-        """Return the choices if `key` names the collection that they belong in."""
-        # Hypothesis runs all of its primary examples, but shrinks only a secondary one.
-        is_wanted = key.endswith(b".secondary") != self._are_shrunk and not key.endswith(b".pareto")
-        return iter(self._choices if is_wanted else ())
+        """Return the choices as a secondary example, since only those are shrunk."""
+        return iter([self._choices] if key.endswith(b".secondary") else [])
 
 
 def is_strategy(value: object) -> bool:
@@ -68,12 +67,19 @@ def redraw(strategies: Strategies, choices: Sequence[bytes]) -> dict[bytes, Exam
 
     One that the strategies no longer make is absent, or has other choices.
     """
-    examples: list[Example] = []
-    with contextlib.suppress(hypothesis.errors.Unsatisfiable, unittest.SkipTest):
-        if choices:
-            options = {"max_examples": len(choices), "database": _FixedDatabase(choices)}
-            _run_hypothesis(strategies, examples.append, phases=[Phase.reuse], **options)
-    return {example.choices: example for example in examples}
+    _require_strategies(strategies)
+    together, examples = st.tuples(*strategies), {}
+
+    # All within one of Hypothesis's test cases, since setting one up costs more than a draw.
+    def draw_all(_: Example) -> None:
+        for recorded in choices:
+            data = ConjectureData.for_choices(choices_from_bytes(recorded) or ())
+            with contextlib.suppress(StopTest, UnsatisfiedAssumption):
+                example = _example_of(data.draw(together), data)
+                examples[example.choices] = example
+
+    _run_hypothesis([st.none()], draw_all, max_examples=1, phases=[Phase.generate], database=None)
+    return examples
 
 
 def shrink(strategies: Strategies, start: Example, fails: Callable[[Example], bool]) -> Example:
@@ -87,10 +93,7 @@ def shrink(strategies: Strategies, start: Example, fails: Callable[[Example], bo
             raise _FoundError
 
     with contextlib.suppress(_FoundError, hypothesis.errors.Flaky):
-        options = {
-            "database": _FixedDatabase([start.choices], are_shrunk=False),
-            "max_examples": 10,
-        }
+        options = {"database": _OneFailure(start.choices), "max_examples": 10}
         _run_hypothesis(strategies, test, phases=[Phase.reuse, Phase.shrink], **options)
     return smallest
 
@@ -126,16 +129,28 @@ def function_source(function: Any, scope: Mapping[str, Any]) -> str | None:
     return None if "<unknown>" in text else text
 
 
-def _run_hypothesis(
-    strategies: Strategies, test: Callable[[Example], object], **settings: Any
-) -> None:
-    """Have Hypothesis call `test` on examples, under these settings and none of the user's."""
+def _require_strategies(strategies: Strategies) -> None:
     for strategy in strategies:
         if not is_strategy(strategy):
             raise ParityError(
                 f"hunt takes Hypothesis strategies, but got {strategy!r:.60}; use st.just for a "
                 "fixed value"
             )
+
+
+def _example_of(args: tuple[Any, ...], data: ConjectureData) -> Example:
+    # Hypothesis has renamed them.
+    bounds = [
+        getattr(node, "constraints", None) or getattr(node, "kwargs", None) for node in data.nodes
+    ]
+    return Example(choices_to_bytes(data.choices), args, repr(bounds))
+
+
+def _run_hypothesis(
+    strategies: Strategies, test: Callable[[Example], object], **settings: Any
+) -> None:
+    """Have Hypothesis call `test` on examples, under these settings and none of the user's."""
+    _require_strategies(strategies)
 
     # Hypothesis takes its seed from this function's source, so an edit changes the examples.
     @hypothesis.settings(
@@ -149,12 +164,6 @@ def _run_hypothesis(
     )
     @hypothesis.given(st.tuples(*strategies))
     def search(args: tuple[Any, ...]) -> None:
-        data = current_build_context().data
-        # Hypothesis has renamed them.
-        bounds = [
-            getattr(node, "constraints", None) or getattr(node, "kwargs", None)
-            for node in data.nodes
-        ]
-        test(Example(choices_to_bytes(data.choices), args, repr(bounds)))
+        test(_example_of(args, current_build_context().data))
 
     search()

@@ -245,7 +245,7 @@ function answer(request)
     end
     reference = CURRENT[]
     reply["answers"], reply["is_spent"] = answers, is_spent()
-    reply["shared"] = reads_node(SHARED)
+    reply["shared"] = shared_if_new()
     reply["loading"] = reference === nothing ? reads_node() : reads_node(reference.reads)
     reply["provenance"] = reference === nothing ? provenance(Any[]) : provenance(reference.named, reference.reads, reads)
     reply["outlines"] = covering(:new_outlines)

@@ -206,6 +206,16 @@ function reads_node(stages...)
     return node("opened", opened, "probed", probed, "variables", variables)
 end
 
+const SENT_SHARED = Ref{Any}(nothing)
+
+"Return what the packages have read, or `nothing` if that is as it was when this was last called."
+function shared_if_new()
+    now = (length(SHARED.opened), length(SHARED.probed), length(SHARED.made), copy(SHARED.variables))
+    now == SENT_SHARED[] && return nothing
+    SENT_SHARED[] = now
+    return reads_node(SHARED)
+end
+
 "Return the value that an environment variable had as Julia started, or `nothing`."
 function first_value(name)
     for (known, value) in FIRST_ENVIRONMENT

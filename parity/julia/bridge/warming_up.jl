@@ -31,7 +31,7 @@ function warm_up()
     to_tree((a=1.5, b=[1.5]), false, 0)
     empty!(LOADED)
     empty!(FIRST_ENVIRONMENT)  # which may hold a password
-    CURRENT[], ISOLATION.is_on, ISOLATION.baseline = nothing, false, nothing
+    CURRENT[], SENT_SHARED[], ISOLATION.is_on, ISOLATION.baseline = nothing, nothing, false, nothing
 end
 
 warm_up()

@@ -67,18 +67,29 @@ class Variations:
         # Made by the library itself, since arbitrary fields would break what a constructor checks.
         self.objects: dict[str, dict[str, Any]] = {}
         self._makers: dict[str, Case] = {}  # by an object's text, and the first by its type too
+        self._ranges: dict[tuple[str, str], tuple[float, float]] = {}  # by type and field
 
     def note_object(self, value: Any, call: Case | None = None) -> None:
         """Offer a struct, which a call has made or changed, to later calls that take its type."""
         if not is_struct(value):
             return
         known = self.objects.setdefault(value[TAG_KEY], {})
-        if len(known) < _MOST_OBJECTS:
+        if self._widens_a_range(value) or len(known) < _MOST_OBJECTS:
             text = repr(value)
             known.setdefault(text, value)
             if call and call.path == type_of(value):
                 self._makers.setdefault(text, call)
                 self._makers.setdefault(value[TAG_KEY], call)
+
+    def _widens_a_range(self, value: Mapping[str, Any]) -> bool:
+        """Note a struct's floats, and return whether one is the least or the most in its field."""
+        is_wider = False
+        for name, number in value.items():
+            if type(number) is float and is_plausible(number):
+                low, high = self._ranges.get((value[TAG_KEY], name), (number, number))
+                self._ranges[value[TAG_KEY], name] = (min(low, number), max(high, number))
+                is_wider |= not low <= number <= high
+        return is_wider
 
     def guesses_for(self, method: Method, passed: Mapping[str, Any]) -> list[tuple[Any, ...]]:
         """Return arguments to try on a method, the best first. `passed` has others', by name."""
@@ -197,7 +208,7 @@ class Variations:
     def with_each_object(self, case: Case) -> Iterator[Case]:
         """Yield the call with each known object in the place of each struct."""
         for position, value in enumerate(case.args):
-            for other in self._other_objects(value, _MOST_OBJECTS):
+            for other in self._other_objects(value, 2 * _MOST_OBJECTS):
                 yield with_value(case, Slot((position,), value), other)
 
     def other_states(self, case: Case) -> Iterator[Case]:
