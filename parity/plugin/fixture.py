@@ -1,9 +1,10 @@
-"""The `julia_parity` fixture, and the plugin's command-line options."""
+"""The `julia_parity` fixture. pytest loads this module, which brings in the other hooks."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Generator, Iterator
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -12,9 +13,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 import pytest
 
 from parity.errors import ParityError
-from parity.files import clear_report
 from parity.paths import command_line, relative
-from parity.plugin.reports import RunLog, reports_wanted, write_reports
+from parity.plugin import pairs
 from parity.plugin.run import RunTracker, name_in_file
 from parity.recordings import locations
 
@@ -28,52 +28,12 @@ if TYPE_CHECKING:
     from parity.report.results import Row
 
 _TRACKER = "julia-parity-run"
-_NO_FAILURES = (pytest.skip.Exception, pytest.xfail.Exception)
-_FIXTURE = "julia_parity_fixture"  # the attribute of a test that holds it
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    """Add the plugin's options."""
-    group = parser.getgroup("julia-parity")
-    group.addoption(
-        "--julia",
-        choices=("replay", "update", "record", "live"),
-        default="replay",
-        help="replay the recordings (default), update those that are missing or stale, "
-        "record them all, or ask Julia and leave them alone",
-    )
-    group.addoption("--julia-project", metavar="DIR", help="the Julia project with your packages")
-    group.addoption("--parity-html", metavar="OUT", help="write a page for a reviewer")
-    group.addoption("--parity-json", metavar="OUT", help="write the same report as JSON")
-    group.addoption(
-        "--parity-cov",
-        action="store_true",
-        help="list the Julia lines that the checks ran and missed; it needs --julia=live",
-    )
-    group.addoption("--parity-lcov", metavar="OUT", help="also write those lines in lcov's format")
-    group.addoption(
-        "--parity-time", action="store_true", help="time Julia and Python in each live check"
-    )
-    parser.addini("julia_project", "the default for --julia-project, relative to this file")
-
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
-    """Clear an earlier run's reports, and write failing ones if a conftest.py can't be loaded."""
-    reports = reports_wanted(early_config.known_args_namespace, early_config.invocation_params.dir)
-    try:
-        for kind, path in reports.items():
-            clear_report(path, kind, f"--parity-{kind}")
-    except ParityError as error:
-        raise pytest.UsageError(str(error)) from None
-    outcome = yield
-    if reports and outcome.excinfo:
-        _, exception, _ = outcome.excinfo
-        write_reports(reports, RunLog(failures=[str(exception)]), passed=False)
+pytest_plugins = ["parity.plugin.options"]
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Begin to track the run."""
+    """Begin to track the run, and the pairs of each test."""
+    config.pluginmanager.register(pairs)
     config.pluginmanager.register(RunTracker(config), _TRACKER)
 
 
@@ -84,40 +44,21 @@ def julia_parity(request: pytest.FixtureRequest) -> Iterator[JuliaParity]:
         pytest.fail(f"julia_parity needs pytest 7 or later, not {pytest.__version__}", False)
     tracker = request.config.pluginmanager.get_plugin(_TRACKER)
     assert isinstance(tracker, RunTracker)
-    fixture = JuliaParity(request.node, tracker)
-    yield fixture
-    fixture.finish_pairs()  # those that the test's own end did not reach
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_runtest_call(item: pytest.Item) -> None:
-    """Compare the pairs of a test that has run to its end."""
-    __tracebackhide__ = True
-    if fixture := getattr(item, _FIXTURE, None):
-        fixture.finish_pairs()
-
-
-@pytest.hookimpl(hookwrapper=True, specname="pytest_runtest_call")
-def pytest_runtest_call_that_fails(item: pytest.Item) -> Generator[None, Any, None]:
-    """Compare the pairs of a test that has failed by itself, since a step may be the cause."""
-    outcome = yield
-    if outcome.excinfo and (fixture := getattr(item, _FIXTURE, None)):
-        fixture.note_stop(outcome.excinfo[1])
+    open_pairs = pairs.OpenPairs(request.node)
+    yield JuliaParity(request.node, tracker, open_pairs)
+    open_pairs.finish_all()  # those that the test's own end did not reach
 
 
 class JuliaParity:
-    """What the `julia_parity` fixture gives a test: `check`, `hunt` and `pair`.
+    """What the `julia_parity` fixture gives a test: `check`, `hunt`, `pair` and `audit`.
 
     They replay Julia's answers from the folder julia_recordings beside the test file, and so need
     no Julia. `pytest --julia=update` records those that are missing or stale.
     """
 
-    def __init__(self, test: pytest.Item, tracker: RunTracker) -> None:
-        self._test, self._tracker = test, tracker
-        self._open_pairs: list[Callable[[BaseException | None], None]] = []
-        self._stop: BaseException | None = None
+    def __init__(self, test: pytest.Item, tracker: RunTracker, open_pairs: pairs.OpenPairs) -> None:
+        self._test, self._tracker, self._open_pairs = test, tracker, open_pairs
         tracker.checks_begun[test] = 0
-        setattr(test, _FIXTURE, self)
 
     def check(
         self, reference: str, port: Callable[..., Any], *args: Any, **options: Unpack[CheckOptions]
@@ -257,21 +198,16 @@ class JuliaParity:
         __tracebackhide__ = True
         from parity.library.pairs.opening import open_pair
 
-        def finish(error: BaseException | None) -> None:
+        def judge(is_cut_short: bool) -> None:
             __tracebackhide__ = True
-            if finish in self._open_pairs:
-                self._open_pairs.remove(finish)
-                if isinstance(error, KeyboardInterrupt | pytest.exit.Exception):
-                    return
-                with _as_note_on(error):
-                    is_cut_short = error is not None
-                    self._judge(str(reference), lambda path: opened.close(path, is_cut_short))
+            self._judge(str(reference), lambda path: opened.close(path, is_cut_short))
 
+        finish = functools.partial(self._open_pairs.finish, judge)
         try:
             opened = open_pair(str(reference), library, options, finish)
         except ParityError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        self._open_pairs.append(finish)
+        self._open_pairs.judges.append(judge)
         return opened.library
 
     def audit(self, reference: str, library: ModuleType, **options: Unpack[AuditOptions]) -> None:
@@ -311,20 +247,8 @@ class JuliaParity:
                     replace(own, name=f"{row.name}: {own.name}") for own in audited.rows()
                 ]
 
-    def finish_pairs(self) -> None:
-        """Compare each pair that is still open."""
-        __tracebackhide__ = True
-        for finish in list(self._open_pairs):
-            finish(self._stop)
-
-    def note_stop(self, error: BaseException) -> None:
-        """Note what has stopped the test. If that fails it, add to it what its pairs show."""
-        self._stop = error
-        if not isinstance(error, _NO_FAILURES):  # else the fixture's end can still fail it
-            self.finish_pairs()
-
     def _judge(self, reference: str, make_examples: Callable[[Path], Examples]) -> None:
-        """Run the test's next check or hunt, log what came of it, and fail the test if it fails.
+        """Run the next check, hunt or pair, log what came of it, and fail the test if it fails.
 
         `make_examples` takes the recording's path. It is called once the check has its row in the
         report, so that a bad option shows there too.
@@ -381,15 +305,3 @@ class JuliaParity:
         if project := self._test.config.option.julia_project:
             words.append(f"--julia-project={project}")
         return command_line([*words, relative(self._test.path, self._tracker.start)])
-
-
-@contextlib.contextmanager
-def _as_note_on(error: BaseException | None) -> Iterator[None]:
-    """Add the block's failure to the error that fails the test, or raise it if there is none."""
-    __tracebackhide__ = True
-    try:
-        yield
-    except pytest.fail.Exception as failure:
-        if error is None or isinstance(error, _NO_FAILURES):
-            raise
-        error.add_note(str(failure))
