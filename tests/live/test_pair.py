@@ -62,3 +62,18 @@ def test_a_skip_hides_no_step_that_differs(porter, pytester, write_steps):
     result = pytester.runpytest_inprocess("--julia=live")
     assert result.ret == pytest.ExitCode.TESTS_FAILED
     assert "Tank.pressure: Julia 19.62, Python 20.0" in result.stdout.str()
+
+
+def test_a_result_that_is_passed_on_may_move_in_its_last_bits(porter, write_steps):
+    def edit(gravity, typed):
+        steps = ("tank.fill(tank.pressure)", f"lib.halve(np.array([tank.pressure, {typed}]))")
+        write_steps(f"import numpy as np; tanks.GRAVITY = {gravity}", *steps)
+
+    edit("9.81", "0.3")
+    porter.record_and_replay(passed=1)
+    edit("9.81 + 1e-12", "0.3")
+    assert "last bits, in step 3 (test_port.py:6)" in porter.run(passed=1)
+    edit("9.81 + 5e-9", "0.3")
+    assert "is stale: the input args[1] has changed" in porter.run(failed=1)
+    edit("9.81", "0.1 + 0.2")
+    assert "0.3 is now 0.30000000000000004, in step 5" in porter.run(failed=1)

@@ -1,4 +1,4 @@
-"""Ask Julia under the option `random`, and say what a recording holds as its `draws`."""
+"""Ask Julia as the option `random` says, and gather what a recording holds as its `draws`."""
 
 import zlib
 from collections.abc import Sequence

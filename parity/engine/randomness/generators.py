@@ -1,4 +1,4 @@
-"""Watch Python's generators during a run of the port, or seed them and put them back."""
+"""Put other generators in the place of Python's during a run, and put its own back after it."""
 
 import contextlib
 import copy
@@ -38,27 +38,18 @@ def is_generator(value: object) -> bool:
 
 
 class Generators:
-    """The generators of a run with no `random` option, which are only watched."""
+    """The generators of a run with no `random` option, which are left as they are."""
 
     def __init__(self) -> None:
-        self.draws = Draws()  # of the last run
+        self.draws = Draws()  # of the last run; only a shared stream counts them
 
     def copy(self, argument: Any) -> Any:
         """Return the port's own copy of an argument."""
         return copy.deepcopy(argument)
 
-    @contextlib.contextmanager
-    def running(self, port: Port) -> Iterator[Port]:
-        """Yield the function to call, and set `draws` to what the block draws.
-
-        To seed a new generator from the system counts as moving it.
-        """
-        before, seeds = default_states(), list[int]()
-        try:
-            with entropy_from(random.SystemRandom(), seeds):
-                yield port
-        finally:
-            self.draws = Draws(has_moved=bool(seeds) or default_states() != before)
+    def running(self, port: Port) -> contextlib.AbstractContextManager[Port]:
+        """Return the block in which one run draws. It yields the function to call."""
+        return contextlib.nullcontext(port)
 
 
 class Replacing(Generators):
@@ -128,14 +119,10 @@ class Seeded(Replacing):
         is_legacy = isinstance(generator, np.random.RandomState)
         return (np.random.RandomState if is_legacy else np.random.Generator)(np.random.PCG64(seed))
 
-    def running(self, port: Port) -> Any:
-        """Watch nothing, since each run goes on where the last one stopped."""
-        return contextlib.nullcontext(port)
-
     @contextlib.contextmanager
     def series(self) -> Iterator[None]:
         """Seed every generator for the block, and put them back after it."""
-        with putting_back(), entropy_from(self._seeds, []), self.replacing({}, []):
+        with putting_back(), entropy_from(self._seeds), self.replacing({}, []):
             NUMPYS_GLOBAL.seed(self._seeds.getrandbits(32))
             PYTHONS_GLOBAL.seed(self._seeds.getrandbits(64))
             for helpers, address in _numbas_generators():
@@ -169,15 +156,10 @@ def putting_back() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def entropy_from(source: random.Random, seeds: list[int]) -> Iterator[None]:
-    """Have NumPy's new generators take their seeds from `source`, and add those to `seeds`."""
-
-    def next_seed(bits: int) -> int:
-        seeds.append(source.getrandbits(bits))
-        return seeds[-1]
-
+def entropy_from(source: random.Random) -> Iterator[None]:
+    """Have NumPy's new generators take their seeds from `source`."""
     namespace = vars(np.random.bit_generator)
-    usual, namespace["randbits"] = namespace["randbits"], next_seed
+    usual, namespace["randbits"] = namespace["randbits"], source.getrandbits
     try:
         yield
     finally:

@@ -133,7 +133,7 @@ class Sharing(Replacing):
             before = default_states()
             self.is_running = True
             try:
-                with entropy_from(_Random(self._seed), []):
+                with entropy_from(_Random(self._seed)):
                     yield stand_ins.get(id(port), port)  # it may be NumPy's own function
             except Exception as error:
                 if type(error).__module__.startswith("numba."):
@@ -142,11 +142,10 @@ class Sharing(Replacing):
             finally:
                 self.is_running = False
                 after = default_states()
-                moved = [name for name in before if after[name] != before[name]]
-                self._count(moved)
+                self._count([name for name in before if after[name] != before[name]])
 
     def _count(self, moved: list[str]) -> None:
-        """Set `draws`. `moved` names the default generators that did."""
+        """Set `draws`. `moved` names the default generators whose real states have changed."""
         uniform = sum(samplers.uniforms.taken for samplers in self._samplers)
         normal = sum(samplers.normals.taken for samplers in self._samplers)
         moved += [f"a {type(one).__name__}" for one, old in self._made if state_of(one) != old]

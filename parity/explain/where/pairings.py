@@ -1,7 +1,7 @@
 """Pair the sites of one run of Python with Julia's, and tell where their values first differ."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -81,10 +81,20 @@ class Parting:
 class JuliaTrace:
     """Julia's sites, by function."""
 
-    def __init__(self, sites: Sequence[Site]) -> None:
+    def __init__(self, sites: Sequence[Site], rename: Mapping[str, str]) -> None:
+        """Take the sites, and Python's name for each of Julia's that has another."""
+        self._rename = rename
         self._sites: dict[tuple[str, bool], list[Site]] = defaultdict(list)
         for site in sites:
-            self._sites[site.definition.key].append(site)
+            own = site.definition
+            # The entry may be meant for a field of the same name, so its own name counts too.
+            for key in {own.key, own._replace(name=self._in_python(own.name)).key}:
+                self._sites[key].append(site)
+
+    @property
+    def names(self) -> set[str]:
+        """The `name_key` of each Python function that may have a counterpart."""
+        return {name for name, _ in self._sites}
 
     def has(self, definition: Definition) -> bool:
         """Return whether Julia ran a function of this name."""
@@ -93,11 +103,17 @@ class JuliaTrace:
     def counterparts_of(self, site: Site, kind: Kind) -> list[Site]:
         """Return the sites of a kind that have this name, or for an argument else its position."""
         sites = [other for other in self._sites[site.definition.key] if other.kind == kind]
-        exact = [other for other in sites if other.name == site.name]
-        named = exact or [other for other in sites if name_key(other.name) == name_key(site.name)]
+        key = name_key(site.name)
+        renamed = [other for other in sites if name_key(self._in_python(other.name)) == key]
+        exact = [other for other in renamed if self._in_python(other.name) == site.name]
+        named = exact or renamed or [other for other in sites if name_key(other.name) == key]
         if named or kind in (Kind.VARIABLE, Kind.DEFAULT):
             return named
         return [other for other in sites if other.position == site.position or site.name == "self"]
+
+    def _in_python(self, name: str) -> str:
+        owner, dot, last = name.rpartition(".")
+        return owner + dot + self._rename.get(last, last)
 
 
 class Pairings:

@@ -10,7 +10,7 @@ from parity.explain.source import PythonFunction
 from parity.explain.where.matching import Raised, first_mismatch, is_function
 from parity.explain.where.pairings import JuliaTrace, Pairings, Parting
 from parity.explain.where.search import Experiment, Finding, Gap, Search
-from parity.explain.where.sites import Definition, Kind, Site, name_key
+from parity.explain.where.sites import Definition, Kind, name_key
 from parity.explain.where.tracing import Tracer
 from parity.values.kinds import Attributes
 from parity.values.plain import result_to_plain
@@ -35,11 +35,11 @@ class Locator:
         self,
         functions: Sequence[PythonFunction],
         run: Callable[[], Gap],
-        julia: Sequence[Site],
+        julia: JuliaTrace,
         digits: float,
     ) -> None:
         """Prepare to trace those of `functions` that are the user's, or that Julia has too."""
-        names = {name_key(site.definition.name) for site in julia}
+        names = julia.names
         self._tracer = Tracer(
             [
                 function
@@ -47,7 +47,7 @@ class Locator:
                 if not function.is_installed or name_key(function.code.co_name) in names
             ]
         )
-        self._experiment = Experiment(self._tracer, run, JuliaTrace(julia), 10.0**-digits)
+        self._experiment = Experiment(self._tracer, run, julia, 10.0**-digits)
         self._search: Search | None = None
         self._finding: Finding | None = None
 

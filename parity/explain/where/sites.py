@@ -1,7 +1,9 @@
 """The places in either side's code at which values are noted."""
 
 import enum
+import functools
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -69,9 +71,9 @@ def name_key(name: str) -> str:
     return dot + loose_name(last)
 
 
-def without_texts(sites: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
-    """Return the sites that the bridge sent, with a digest in place of each text among values."""
-    return [(*head, _without_texts(values)) for *head, values in sites]
+def as_recorded(sites: list[tuple[Any, ...]], rename: Mapping[str, str]) -> list[tuple[Any, ...]]:
+    """Return the bridge's sites, with a digest for each text and Python's name for each field."""
+    return [(*head, _as_recorded(values, rename)) for *head, values in sites]
 
 
 def julia_sites(sites: list[tuple[Any, ...]]) -> list[Site]:
@@ -93,15 +95,18 @@ def julia_sites(sites: list[tuple[Any, ...]]) -> list[Site]:
     return found
 
 
-def _without_texts(value: Any) -> Any:
+def _as_recorded(value: Any, rename: Mapping[str, str]) -> Any:
+    inner = functools.partial(_as_recorded, rename=rename)
     if isinstance(value, str):
         return text_digest(value)
     if isinstance(value, Record):
-        return Record((name, _without_texts(item)) for name, item in value.items())
+        renamed = Record((rename.get(name, name), inner(item)) for name, item in value.items())
+        # A new name may be another field's in this struct, for which it was then not meant.
+        return renamed if len(renamed) == len(value) else _as_recorded(value, {})
     if isinstance(value, dict):
-        return {_without_texts(key): _without_texts(item) for key, item in value.items()}
+        return {inner(key): inner(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(map(_without_texts, value))
+        return type(value)(map(inner, value))
     if isinstance(value, np.ndarray) and value.dtype == object:
-        return _without_texts(value.tolist())
+        return inner(value.tolist())
     return None if isinstance(value, Categorical | Fitted) else value

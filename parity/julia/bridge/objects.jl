@@ -3,8 +3,8 @@
 module Objects
 
 Base.Experimental.@compiler_options compile=min optimize=0 infer=false
-using ..ParityBridge: NO_REFUSALS, Node, Snapshots, Tree, argument_tree, covering, inner_modules, is_packages_struct,
-    is_users_struct, loose_name, map_any, node, packed, renamed_to, text_node, thrown_node, to_tree,
+using ..ParityBridge: NO_REFUSALS, Node, Snapshots, Tree, Unpaired, argument_tree, choose, covering, inner_modules,
+    is_packages_struct, is_users_struct, loose_name, map_any, node, packed, renamed_to, text_node, thrown_node, to_tree,
     with_julia_keywords
 
 const OPERATORS = node(
@@ -15,12 +15,6 @@ const OPERATORS = node(
     "iter", object -> applicable(iterate, object) ? collect(object) : map_any(name -> getfield(object, name), fieldnames(typeof(object))),
     "getitem", (object, key) -> key isa Int && !(object isa AbstractDict) ? object[key < 0 ? end + 1 + key : begin + key] : object[key],
 )
-
-"A step can't be put to Julia. This says nothing about its input."
-struct Unpaired <: Exception
-    message::String
-end
-Base.showerror(io::IO, error::Unpaired) = print(io, error.message)
 
 "Stands for the result of reading or setting an attribute that only Python has."
 struct Absent end
@@ -38,25 +32,26 @@ struct Sequence
     modules::Vector{Any}  # of the library
     rename::Node
     is_wide::Bool
+    is_series::Bool  # one of many runs, of which only the results and the last states are compared
     kept::Node  # by handle, the values that have stood for it, the latest last
     watched::Vector{Any}
     candidates::Node  # by Python's name
 end
 
 "Return the function that takes the steps by their numbers, and returns what came of each."
-function player(reference, rename, is_wide)
-    modules = Any[reference.home]
+function player(reference, request)
+    modules, candidates = Any[reference.home], Node()
     for scope in modules  # it grows
         append!(modules, inner_modules(scope))
     end
-    candidates = Node()
-    return steps -> play(Sequence(modules, rename, is_wide, Node(), Any[], candidates), steps)
+    is_wide, is_series = request["widen"] != "nothing", request["random"] == "distribution"
+    return steps -> play(Sequence(modules, request["rename"], is_wide, is_series, Node(), Any[], candidates), steps)
 end
 
 function play(sequence, @nospecialize(steps))
     outcomes = Any[]
     for number in 1:length(steps)
-        outcome = invokelatest(run_step, sequence, string(number), steps[number])
+        outcome = invokelatest(run_step, sequence, string(number), steps[number], number == length(steps))
         push!(outcomes, record(outcome))
         haskey(outcome, "broken") && break
     end
@@ -65,14 +60,18 @@ end
 
 record(fields) = node("type", "record", "items", map_any(key -> Any[key, fields[key]], sort!(collect(keys(fields)))))
 
-"Return what one step gives or throws, and the arguments and objects that it changes."
-function run_step(sequence, number, step)
+"""
+Return what one step gives or throws, and the arguments and objects that it changes.
+
+In BigFloat, what it leaves alone is `nothing`: a conversion may copy there what Float64 shares.
+"""
+function run_step(sequence, number, step, is_last)
     outcome, changed, objects, aliases = Node(), Node(), Node(), Node()
     arguments, before = Node(), Node()
     try
         args = resolve(sequence, step["args"], "$number/args")
         kwargs = resolve(sequence, step["kwargs"], "$number/kwargs")
-        if step["kind"] != "write"
+        if step["kind"] != "write" && !sequence.is_series
             foreach(position -> arguments["args/$(position - 1)"] = args[position], eachindex(args))
             foreach(key -> arguments["kwargs/$key"] = kwargs[key], keys(kwargs))
         end
@@ -101,9 +100,17 @@ function run_step(sequence, number, step)
     for (name, tree) in before
         if tree !== nothing && packed(tree) != packed(argument_tree(arguments[name]))
             changed[name] = tree_of(arguments[name], sequence.is_wide)
+        elseif sequence.is_wide
+            changed[name] = nothing
         end
     end
-    foreach(watched -> note_change!(objects, watched, sequence.is_wide), sequence.watched)
+    for watched in sequence.watched
+        if sequence.is_series
+            objects[watched.handle] = is_last ? tree_of(watched.object, false) : nothing
+        elseif (state = new_state!(watched, sequence.is_wide)) !== nothing || sequence.is_wide
+            objects[watched.handle] = state
+        end
+    end
     for (key, fields) in ("arguments" => changed, "objects" => objects, "aliases" => aliases)
         isempty(fields) || (outcome[key] = record(fields))
     end
@@ -130,15 +137,13 @@ function tree_of(@nospecialize(value), is_wide)
     return record(fields)
 end
 
-"Add the object's state to `objects` if it has changed."
-function note_change!(objects, watched, is_wide)
-    watched.snapshot !== nothing && isempty(Snapshots.changes(watched.snapshot)) && return
+"Return the object's tree if that has changed since the last call, or else `nothing`."
+function new_state!(watched, is_wide)
+    watched.snapshot !== nothing && isempty(Snapshots.changes(watched.snapshot)) && return nothing
     watched.snapshot = Snapshots.snapshot_of(@__MODULE__, Any[watched.object])
     tree = tree_of(watched.object, is_wide)
-    state = packed(tree)
-    if state != watched.state
-        watched.state, objects[watched.handle] = state, tree
-    end
+    before, watched.state = watched.state, packed(tree)
+    return watched.state == before ? nothing : tree
 end
 
 function watcher_of(sequence, @nospecialize(object))
@@ -205,7 +210,7 @@ function perform(sequence, kind, path, @nospecialize(args), @nospecialize(kwargs
     kind == "write" && return foreach(change -> overwrite!(sequence, change...), args)
     kind == "constant" && return read_constant(sequence, name)
     if kind != "function" && isempty(kwargs) && (kind != "method" || length(args) == 1 && !has_function(sequence, name, args))
-        field = choose(sequence, name, propertynames(args[1]))
+        field = choose(sequence.rename, name, propertynames(args[1]))
         field === nothing || return kind == "set" ? (setproperty!(args[1], field, args[2]); nothing) : getproperty(args[1], field)
     end
     if kind == "set"
@@ -233,7 +238,7 @@ function overwrite!(sequence, @nospecialize(handles), @nospecialize(contents))
 end
 
 function read_constant(sequence, name)
-    found = choose(sequence, name, own_names(sequence))
+    found = choose(sequence.rename, name, own_names(sequence))
     found === nothing && return Absent()
     value = first(own_values(sequence, found))
     return value isa Base.RefValue ? value[] : value
@@ -242,18 +247,6 @@ end
 own_names(sequence) = unique(reduce(vcat, map_any(scope -> names(scope; all=true), sequence.modules)))
 own_values(sequence, name) = values_named(filter(scope -> name in names(scope; all=true), sequence.modules), name)
 values_named(modules, name) = map_any(scope -> getfield(scope, name), filter(scope -> isdefined(scope, name), modules))
-
-"Return the one of Julia's names that Python's stands for, or `nothing`. The order is that of names.py."
-function choose(sequence, name, @nospecialize(offered), fits=_ -> true)
-    offered, key = collect(Any, offered), loose_name(name)
-    free = filter(other -> !haskey(sequence.rename, string(other)), offered)
-    alike = filter(other -> loose_name(other) == key, free)
-    for names in (intersect(renamed_to(name, sequence.rename), offered), intersect([Symbol(name)], offered), alike)
-        found = filter(fits, names)
-        length(found) > 1 && throw(Unpaired("Python's $name could pair with Julia's $(join(found, " or ")); say which with rename="))
-        isempty(found) || return found[1]
-    end
-end
 
 "Return the library's functions and types that a name may stand for, and those that it extends."
 candidates(sequence, name) = get!(sequence.candidates, name) do
@@ -279,8 +272,8 @@ end
 function find_function(sequence, name, @nospecialize(args))
     found = candidates(sequence, name)
     offered = sort!(collect(keys(found)))
-    chosen = args === nothing ? nothing : choose(sequence, name, offered, other -> applicable(found[other], args...))
-    chosen = chosen === nothing ? choose(sequence, name, offered) : chosen
+    chosen = args === nothing ? nothing : choose(sequence.rename, name, offered, other -> applicable(found[other], args...))
+    chosen = chosen === nothing ? choose(sequence.rename, name, offered) : chosen
     chosen === nothing && throw(Unpaired("it has no function that pairs with Python's $name; name one with rename="))
     return found[chosen]
 end

@@ -31,7 +31,7 @@ end
 
 "Call `f` as the request's `random` asks. `draws` gets what it drew, even if it throws."
 function call_and_watch(@nospecialize(f), args, @nospecialize(kwargs), request, inputs, draws)
-    request["random"] == "distribution" && return run_series(f, args, kwargs, inputs["seed"], request["runs"])
+    request["random"] == "distribution" && return run_series(f, args, kwargs, inputs["seed"], request)
     arguments = Any[args..., values(kwargs)...]
     is_shared = request["random"] == "shared"
     before = is_shared ? invokelatest(() -> Streams.start(inputs["seed"], arguments)) : generator_states(arguments)
@@ -50,11 +50,12 @@ call_plainly(@nospecialize(f), args, @nospecialize(kwargs)) =
     isempty(kwargs) ? invokelatest(f, args...) : invokelatest(f, args...; kwargs...)
 
 "Return the result and the changed arguments, by position, of many runs on copies of the arguments."
-function run_series(@nospecialize(f), args, @nospecialize(kwargs), seed, count)
+function run_series(@nospecialize(f), args, @nospecialize(kwargs), seed, request)
     random, runs = Base.require(RANDOM), Any[]
     random.seed!(seed)
-    before = map_any(argument_tree, Any[args..., values(kwargs)...])
-    for _ in 1:count
+    is_pair = request["function"] == STEPS  # its argument is the steps, which nobody compares
+    before = map_any(is_pair ? Returns(nothing) : argument_tree, Any[args..., values(kwargs)...])
+    for _ in 1:request["runs"]
         copies = IdDict()
         own_args, own_kwargs = invokelatest(Base.deepcopy_internal, (args, kwargs), copies)
         for object in values(copies)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parity.engine.port_runs import plain_inputs
 from parity.engine.randomness.generators import Generators, Replacing, is_generator
 from parity.errors import ParityError
 from parity.library.pairs.playing import LIBRARY, MARK, Outcome, Player, Step, with_members
@@ -92,6 +93,24 @@ class Recorder:
                 "the test changes a list or a dict of the library's objects, of which it has only "
                 "a copy; assign a new one to the attribute instead"
             )
+
+    def steps(self, count: int | None = None) -> dict[int, Step]:
+        """Return the first steps, or all of them, by their numbers."""
+        return {number: taken.step for number, taken in enumerate(self.taken[:count], 1)}
+
+    def plain_steps(self) -> list[Record]:
+        """Return the steps as plain values, or raise ParityError at one that has no such form."""
+        steps = []
+        for number, step in self.steps().items():
+            try:
+                steps.append(plain_inputs(step))
+            except ParityError as error:
+                raise ParityError(f"{self.place_of(number)}: {error}") from None
+        return steps
+
+    def place_of(self, number: int) -> str:
+        """Return a step's number and its line in the test, as messages give them."""
+        return f"step {number} ({self.taken[number - 1].line})"
 
     def _follow_changes(self, line: str) -> None:
         """Add a step for whatever the test itself has changed since the last one."""

@@ -9,12 +9,10 @@ from parity.engine.calls import Call
 from parity.engine.examples import AnsweredExample, GivenExample
 from parity.engine.references import LiveReference
 from parity.engine.trials import Trial, run_trial
-from parity.errors import JuliaCodeError
 from parity.julia.answers import Answer
-from parity.julia.session import error_message
 from parity.library.pairs.playing import Outcome, Player, Step, as_function_of
 from parity.library.pairs.recording import Recorder
-from parity.library.pairs.sequences import STEPS, plain_steps
+from parity.library.pairs.sequences import library_of, not_taken
 from parity.library.pairs.states import Alignment
 from parity.library.pairs.views import Side, Viewer, julias_outcome
 from parity.recordings.store import Recording
@@ -28,11 +26,9 @@ class RepeatedSteps(GivenExample):
     """The steps that a test took. A run gives each step's result, and each object at the end."""
 
     def __init__(self, call: Call, path: Path, recorder: Recorder) -> None:
-        plain_steps(recorder)  # it names the step that can't go to Julia
-        self._taken, self._player = recorder.taken, recorder.player
-        self._library = call.reference.removesuffix(f":{STEPS}")
-        steps = {number: taken.step for number, taken in enumerate(self._taken, 1)}
-        super().__init__(replace(call, args=(steps,)), path)
+        recorder.plain_steps()  # it names the step that can't go to Julia
+        self._recorder, self._taken, self._player = recorder, recorder.taken, recorder.player
+        super().__init__(replace(call, args=(recorder.steps(),)), path)
 
     def ask(self, reference: LiveReference, old: Recording | None) -> list[AnsweredExample]:
         """Return Julia's runs, with the names and the fields of the test's own run in Python."""
@@ -64,7 +60,7 @@ class RepeatedSteps(GivenExample):
         self.left_out += answer.draws["left_out"]
         port = as_function_of(self._player.library, self._run_python, answer)
         step = f"in many runs of steps 1 to {len(self._taken)}"
-        call = replace(self.call, reference=self._library, port=port, rename={}, step=step)
+        call = replace(self.call, reference=library_of(self.call), port=port, rename={}, step=step)
         return run_trial(call, given, answer)
 
     def replay(self, given: Record, answer: Recording) -> tuple[Trial, list[str]]:
@@ -74,13 +70,12 @@ class RepeatedSteps(GivenExample):
     def finish_row(self, row: Row) -> None:
         """Have the row name the library in place of the inputs."""
         super().finish_row(row)
-        row.about = f"{self._library}, up to step {len(self._taken)}"
+        row.about = f"{library_of(self.call)}, up to step {len(self._taken)}"
 
     def _outcomes_of(self, steps: Any) -> Iterator[Outcome]:
         for number, answer in enumerate(steps, 1):
             if "broken" in answer:
-                message = error_message(self._library, answer["broken"])
-                raise JuliaCodeError(f"step {number} ({self._taken[number - 1].line})\n{message}")
+                raise not_taken(self.call, self._recorder.place_of(number), answer)
             yield julias_outcome(answer)
 
     def _shared_outputs(self, julias: list[Outcome], alignment: Alignment) -> dict[str, str]:

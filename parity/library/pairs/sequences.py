@@ -10,6 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from parity.compare.walking import floats_in, revise_first_run
 from parity.engine.calls import Call
 from parity.engine.examples import AnsweredExample, Badness, Examples
 from parity.engine.messages import failure_message
@@ -29,12 +32,13 @@ from parity.recordings import input_changes, store
 from parity.recordings.store import Recording
 from parity.recordings.updates import News
 from parity.report.results import Row
-from parity.values.kinds import Record, Thrown
-from parity.values.plain import to_plain
+from parity.values.kinds import Floats, Record, Thrown
 
 STEPS = "<steps>"  # the function that the bridge runs them with
 _EVIDENCE = ("arbiter", "probes", "clues")
 _NO_INPUTS = Record(args=(), kwargs=Record())
+# How far a result that the test passes on may move: beside itself, and beside its largest cell.
+_DRIFT, _NOISE = 1e-10, 1e-14
 
 
 class TakenSteps(Examples):
@@ -42,10 +46,10 @@ class TakenSteps(Examples):
 
     def __init__(self, call: Call, path: Path, recorder: Recorder, *, is_cut_short: bool) -> None:
         """Take the recorder's steps. If the test stopped early, the recording may have more."""
-        self._library, self._taken = call.reference.removesuffix(f":{STEPS}"), recorder.taken
-        self._player, self._is_cut_short = recorder.player, is_cut_short
+        self._library, self._is_cut_short = library_of(call), is_cut_short
+        self._recorder, self._player = recorder, recorder.player
+        self._plain = recorder.plain_steps()
         super().__init__(replace(call, is_hunt=True), path)
-        self._draws, self._plain = recorder.generators.draws, plain_steps(recorder)
 
     def reset(self) -> None:
         """Forget all trials, and go back to the first step."""
@@ -68,16 +72,23 @@ class TakenSteps(Examples):
 
         A failure comes first, because a wrong result may be why the later steps are others.
         """
-        entries = recording.result
+        entries, results = recording.result, set[complex]()
         for number, plain in enumerate(self._plain, 1):
-            step = f"step {number} ({self._taken[number - 1].line})"
+            place = self._recorder.place_of(number)
             if number > len(entries) or "answer" not in entries[number - 1]:
-                raise RecordingError(f"is stale: it ends before {step}")
+                raise RecordingError(f"is stale: it ends before {place}")
             entry = entries[number - 1]
+            # An edit to the library may move what the test passes on, even on the same processor.
+            steadied = _with_recorded_results(plain, entry["step"], results)
             try:
-                drift = store.drift_of(replace(recording, inputs=entry["step"]), plain, self.path)
+                drift = store.drift_of(
+                    replace(recording, inputs=entry["step"]), steadied, self.path
+                )
             except RecordingError as error:
-                raise RecordingError(f"{error}, in {step}") from None
+                raise RecordingError(f"{error}, in {place}") from None
+            drift = drift or next(input_changes.changes(steadied, plain), None)
+            outcome = self._recorder.taken[number - 1].outcome
+            results.update(floats_in((outcome.result, outcome.arguments)))
             evidence = {part: entry.get(part) for part in _EVIDENCE}
             answer = replace(recording, result=entry["answer"], drift=drift, **evidence)
             yield AnsweredExample(_key(number), Record(number=number), answer)
@@ -94,31 +105,30 @@ class TakenSteps(Examples):
         self._answers = list(whole.result)
         for number, answer in enumerate(whole.result, 1):
             if "broken" in answer:
-                message = error_message(self._library, answer["broken"])
-                raise JuliaCodeError(f"{self._describe(number)}\n{message}")
+                raise not_taken(self.call, self._describe(number), answer)
             own = replace(whole, result=answer, lines=whole.lines and whole.lines.of_step(number))
             yield AnsweredExample(_key(number), Record(number=number), own)
             if self.finds:
                 return
 
     def replay(self, given: Record, answer: Recording) -> tuple[Trial, list[str]]:
-        """Return a recorded step's trial. Python has run already, on today's inputs."""
+        """Return a recorded step's trial, and a line if Python had other last bits than Julia."""
         trial = self.run_trial(given, answer)
         self._has_drifted |= answer.drift is not None
         if trial.differs and self._has_drifted:
             raise RecordingError("is stale: last bits of the inputs have moved, and a step fails")
-        return trial, [
-            f"last bits, as on another processor: {answer.drift}"
-        ] if answer.drift else []
+        caveat = f"last bits, in {self._recorder.place_of(given['number'])}: {answer.drift}"
+        return trial, [caveat] if answer.drift else []
 
     def run_trial(self, given: Record, answer: Recording) -> Trial:
         """Set what Python did in the next step beside Julia's answer."""
         number, viewer = given["number"], self._viewer
-        step, outcome, _ = self._taken[number - 1]
+        step, outcome, _ = self._recorder.taken[number - 1]
         view = viewer.advance(step, julias_outcome(answer.result), outcome)
         call = replace(self.call, reference=self._library, rename={}, rules={})
         answer = replace(answer, inputs=_NO_INPUTS, result=viewer.julia.last.result, effects={})
-        trial = Trial(call, _NO_INPUTS, answer, PortRun(outcome.result, {}, {}, self._draws))
+        run = PortRun(outcome.result, {}, {}, self._recorder.generators.draws)
+        trial = Trial(call, _NO_INPUTS, answer, run)
         if not viewer.julia.last.has_result:
             self._drop("only Python has them", viewer.name_of(step))
         is_one_sided = viewer.julia.last.has_result and trial.refusal_problem
@@ -128,11 +138,10 @@ class TakenSteps(Examples):
             return trial
         self.finds.append(_key(number))
         self._failing_view = None if is_one_sided else view
-        steps = {count: taken.step for count, taken in enumerate(self._taken[:number], 1)}
         port = as_function_of(self._player.library, self._python_again)
         call = replace(trial.call, port=port, step=self._describe(number))
         answer = replace(trial.recording, inputs=_inputs(self._plain[:number]))
-        return Trial(call, call.given((steps,)), answer, trial.run)
+        return Trial(call, call.given((self._recorder.steps(number),)), answer, trial.run)
 
     def was_compared(self, key: bytes) -> bool:
         """Return whether a step compared a value, or Julia refused it."""
@@ -185,7 +194,7 @@ class TakenSteps(Examples):
 
     def finish_row(self, row: Row) -> None:
         """Have the row speak of the whole sequence, and not only of the step that it shows."""
-        row.about = f"{self._library}, up to step {len(self._taken)}"
+        row.about = f"{self._library}, up to step {len(self._plain)}"
         row.tolerances = [line for line in row.tolerances if ": " not in line]
         row.tolerances += [f"{name}: {rule}" for name, rule in self.call.rules.items()]
         if not row.failure:
@@ -237,8 +246,8 @@ class TakenSteps(Examples):
         return Alignment(self._player.states, self.call.rename)
 
     def _describe(self, number: int) -> str:
-        step, _, line = self._taken[number - 1]
-        return f"step {number} ({line}): {self._viewer.describe(step)}"
+        step = self._recorder.taken[number - 1].step
+        return f"{self._recorder.place_of(number)}: {self._viewer.describe(step)}"
 
     def _drop(self, reason: str, name: str) -> None:
         self._dropped.left_out.append((name, reason))
@@ -257,6 +266,16 @@ class TakenSteps(Examples):
                 )
 
 
+def library_of(call: Call) -> str:
+    """Return the Julia file or package of a pair, as the test names it."""
+    return call.reference.removesuffix(f":{STEPS}")
+
+
+def not_taken(call: Call, step: str, answer: Mapping[str, Any]) -> JuliaCodeError:
+    """Return the error for a step that Julia could not take."""
+    return JuliaCodeError(f"{step}\n{error_message(library_of(call), answer['broken'])}")
+
+
 def _key(number: int) -> bytes:
     return number.to_bytes(8)
 
@@ -268,12 +287,13 @@ def _inputs(steps: list[Record]) -> Record:
     )
 
 
-def plain_steps(recorder: Recorder) -> list[Record]:
-    """Return the steps as plain values, or raise ParityError at one that Julia has no form for."""
-    steps = []
-    for number, (step, _, line) in enumerate(recorder.taken, 1):
-        try:
-            steps.append(Record((part, to_plain(value, part)) for part, value in step.items()))
-        except ParityError as error:
-            raise ParityError(f"step {number} ({line}): {error}") from None
-    return steps
+def _with_recorded_results(step: Record, recorded: Record, results: set[complex]) -> Record:
+    """Return a step with the recorded bits of each of Python's `results` that has barely moved."""
+
+    def restored(now: Floats, was: Floats) -> Floats:
+        now, was = np.asarray(now), np.asarray(was, now.dtype)
+        noise = _NOISE * np.abs(was[np.isfinite(was)]).max(initial=0)
+        is_result = np.isin(now, list(results.intersection(floats_in(now))))
+        return np.where(is_result & np.isclose(now, was, _DRIFT, noise), was, now)
+
+    return Record(revise_first_run(restored, step, recorded))

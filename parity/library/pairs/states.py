@@ -177,7 +177,6 @@ def has_no_form(julia: Any, python: Any) -> bool:
 def _offered_names(state: State) -> list[str]:
     """Return an object's attributes and properties. A `_name` behind a `name` doesn't count."""
     kind = type(state.holder)
-    members = inspect.getmembers_static(kind) if state.holder is not None else []
-    public = [name for name, _ in members if not name.startswith("_")]
+    public = [name for name in dir(kind) if not name.startswith("_")]
     names = [*state, *(name for name in public if not callable(getattr(kind, name, None)))]
     return [name for name in dict.fromkeys(names) if not (name[0] == "_" and name[1:] in names)]
