@@ -13,7 +13,7 @@ from parity.engine.other_inputs import cut_down, other_inputs
 from parity.engine.port_runs import plain_inputs
 from parity.engine.trials import Trial
 from parity.errors import JuliaError, ParityError
-from parity.explain.where.sites import without_texts
+from parity.explain.where.sites import as_recorded
 from parity.julia.session import Julia
 from parity.recordings.store import Question
 from parity.values import codec
@@ -60,7 +60,7 @@ def gather_clues(julia: Julia, question: Question, trial: Trial) -> Clues:
         # Rewritten code, or a random draw, may give another result, whose trace shows nothing.
         if traced.trace and compare(expected, traced.value).holds:
             sites, literals = traced.trace
-            return Clues(others, without_texts(sites), literals)
+            return Clues(others, as_recorded(sites, question.options.get("rename", {})), literals)
     return Clues(others, [], [])
 
 

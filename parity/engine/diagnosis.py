@@ -17,6 +17,7 @@ from parity.explain.failures import list_names
 from parity.explain.hints.editing import editable_call_of, edits_of
 from parity.explain.hints.trying import Attempt, Hint, Trier
 from parity.explain.source import functions_run_by, is_users_file
+from parity.explain.where.pairings import JuliaTrace
 from parity.explain.where.places import Locator, Place
 from parity.explain.where.search import Gap
 from parity.explain.where.sites import julia_sites
@@ -66,9 +67,9 @@ def _experiment(trial: Trial, clues: Clues, examples: Sequence[Trial]) -> Iterat
     traced = others[0] if clues.sites and is_too_large_to_trace(trial.given) else trial
     run = _runner_of(traced, port, _PATIENCE_WHEN_TRACED)
     functions = functions_run_by(run)
-    sites = julia_sites(clues.sites)
-    locator = Locator(functions, lambda: _gap_of(run()), sites, trial.call.digits)
-    place = locator.find_place() if sites else None
+    julia = JuliaTrace(julia_sites(clues.sites), trial.recording.options.get("rename", {}))
+    locator = Locator(functions, lambda: _gap_of(run()), julia, trial.call.digits)
+    place = locator.find_place() if clues.sites else None
     if place:
         remark = [] if traced is trial else ["  that is on the first rows of these large inputs"]
         yield place._replace(lines=[*place.lines, *remark])

@@ -47,7 +47,7 @@ function from_node(tree, reading)
     elseif kind == "string"
         return tree["value"]
     elseif kind == "source"
-        return Core.eval(reading.scope, Meta.parseall(tree["text"]))
+        return evaluate(reading.scope, Meta.parseall(tree["text"]))
     elseif kind == "complex"
         return complex(from_trees(tree["parts"], reading)...)
     elseif kind == "scalar"

@@ -144,7 +144,7 @@ const STEPS = "<steps>"  # as in parity/library/pairs/sequences.py
 
 function steps_player(request, reference)
     objects = load_part(:Objects, "objects.jl")
-    return invokelatest(() -> objects.player(reference, request["rename"], request["widen"] != "nothing"))
+    return invokelatest(() -> objects.player(reference, request))
 end
 
 function time_calls(@nospecialize(f), args, @nospecialize(kwargs), count)

@@ -60,15 +60,16 @@ function find_function(reference, text)
     end
     if !is_name(text)
         expression = Meta.parse(text)
-        f = Core.eval(reference.scope, expression)
+        f = evaluate(reference.scope, expression)
         if Meta.isexpr(expression, :->)  # any other expression may make state, or change it
             reference.lambdas[text] = f
         end
         return f
     end
-    value = reference.home
-    for part in (Base.isoperator(Symbol(text)) ? [text] : split(text, '.'))
-        where = reference.home === reference.scope ? "the file" : reference.home
+    parts, is_file = Base.isoperator(Symbol(text)) ? [text] : split(text, '.'), reference.home === reference.scope
+    value = is_file ? scope_for(reference.scope, Symbol(parts[1])) : reference.home
+    for part in parts
+        where = is_file ? "the file" : reference.home
         isdefined(value, Symbol(part)) || error("$where defines no `$text`")
         value = getfield(value, Symbol(part))
     end
