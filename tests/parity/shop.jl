@@ -21,6 +21,7 @@ function halved(prices)
 end
 
 sum(prices) = 1.25 * Base.sum(prices)
+label(price) = (name="bread", price=price)
 demand(rng, most) = most * rand(rng)
 
 end

@@ -1,5 +1,6 @@
 """A Julia file that holds one module is checked, and explained, with no glue."""
 
+import contextlib
 import sys
 
 import numpy as np
@@ -22,6 +23,10 @@ class Shelf:
 
 def halved(prices):
     return np.array(prices) / 2
+
+
+def label(price):
+    raise ValueError("no label")
 
 
 def test_a_function_of_the_module_comes_before_one_of_base(julia_parity):
@@ -56,3 +61,11 @@ def test_an_argument_that_only_float64_shares_is_no_rounding(julia_parity):
     message = failure_of(program)
     assert "args[0][0]: Julia 1.5, Python 3.0" in message
     assert "verdict: not rounding" in message
+
+
+def test_the_place_shows_no_digest_as_julias_text(julia_parity):
+    def program():
+        with julia_parity.pair("shop.jl", THIS_MODULE) as lib, contextlib.suppress(ValueError):
+            lib.label(2.0)
+
+    assert "result: Julia has a value with text, Python raises ValueError" in failure_of(program)

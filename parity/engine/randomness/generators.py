@@ -5,13 +5,13 @@ import copy
 import functools
 import random
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from parity.explain.source import is_users_file
 from parity.julia.answers import Draws
 
 Namespace = dict[str, Any]
@@ -19,7 +19,6 @@ Port = Callable[..., Any]
 KINDS = (np.random.Generator, np.random.RandomState, random.Random)
 NUMPYS_GLOBAL: Any = np.random.mtrand._rand
 PYTHONS_GLOBAL: Any = random._inst
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
 def state_of(generator: Any) -> Any:
@@ -190,7 +189,7 @@ def _is_ports_module(name: str, file: str | None, package: str) -> bool:
     root = name.partition(".")[0]
     if not file or root in ("parity", "numpy", "random"):
         return False
-    return root == package or not file.startswith(_INSTALLED)
+    return root == package or is_users_file(file)
 
 
 def _swap(namespaces: Iterable[Namespace], replaced: Callable[[Any], Any]) -> None:

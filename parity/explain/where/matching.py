@@ -82,7 +82,7 @@ def first_mismatch(julia: Any, python: Any, tolerance: float) -> Mismatch | None
     if isinstance(julia, str):
         # A struct with no fields is known by its name.
         texts = (str(getattr(python, "name", python)), type(python).__name__)
-        return None if julia in map(text_digest, texts) else Mismatch("", "another text", python)
+        return None if julia in map(text_digest, texts) else Mismatch("", julia, python)
     julia_cells, python_cells = _as_cells(julia), _as_cells(python)
     if julia_cells is not None and python_cells is not None:
         return _first_cell(julia_cells, python_cells, tolerance) or _narrower_type(julia, python)

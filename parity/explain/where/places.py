@@ -12,7 +12,7 @@ from parity.explain.where.pairings import JuliaTrace, Pairings, Parting
 from parity.explain.where.search import Experiment, Finding, Gap, Search
 from parity.explain.where.sites import Definition, Kind, name_key
 from parity.explain.where.tracing import Tracer
-from parity.values.kinds import Attributes
+from parity.values.kinds import Attributes, Record
 from parity.values.plain import result_to_plain
 from parity.values.text import brief
 
@@ -165,12 +165,20 @@ def _both_values(parting: Parting, tolerance: float) -> str:
     assert mismatch
     path, julia, python = mismatch
     shown = _shown(julia), _shown(python)
-    if isinstance(julia, np.dtype):
+    if _holds_text(julia):  # of which the recording has only a digest
+        shown = "has other text" if isinstance(python, str) else "has a value with text", shown[1]
+    elif isinstance(julia, np.dtype):
         shown = f"has {julia}", str(python)
     elif isinstance(julia, np.ndarray) and getattr(python, "size", 0) > _MOST_SHOWN_CELLS:
         shown = f"has shape {julia.shape}", f"shape {python.shape}"
     side = "Julia's less 1 is" if reading.is_lowered and type(julia) is int else "Julia"
     return f"{site.name}{path}{when}: {side} {shown[0]}, Python {shown[1]}"
+
+
+def _holds_text(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values() if isinstance(value, Record) else value.items())
+    return any(map(_holds_text, value)) if type(value) in (list, tuple) else isinstance(value, str)
 
 
 def _shown(value: Any) -> str:

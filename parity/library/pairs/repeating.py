@@ -59,7 +59,7 @@ class RepeatedSteps(GivenExample):
         __tracebackhide__ = True
         self.left_out += answer.draws["left_out"]
         port = as_function_of(self._player.library, self._run_python, answer)
-        step = f"in many runs of steps 1 to {len(self._taken)}"
+        step = f"in many runs up to step {len(self._taken)}"
         call = replace(self.call, reference=library_of(self.call), port=port, rename={}, step=step)
         return run_trial(call, given, answer)
 

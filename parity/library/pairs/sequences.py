@@ -18,7 +18,7 @@ from parity.engine.examples import AnsweredExample, Badness, Examples
 from parity.engine.messages import failure_message
 from parity.engine.port_runs import PortRun
 from parity.engine.references import LiveReference
-from parity.engine.rows import left_out_of_draws
+from parity.engine.rows import left_out_of_draws, tolerances_of
 from parity.engine.trials import Trial
 from parity.errors import JuliaCodeError, ParityError, RecordingError
 from parity.explain import uncompared
@@ -80,10 +80,9 @@ class TakenSteps(Examples):
             entry = entries[number - 1]
             # An edit to the library may move what the test passes on, even on the same processor.
             steadied = _with_recorded_results(plain, entry["step"], results)
+            recorded = replace(recording, inputs=entry["step"])
             try:
-                drift = store.drift_of(
-                    replace(recording, inputs=entry["step"]), steadied, self.path
-                )
+                drift = store.drift_of(recorded, steadied, self.path)
             except RecordingError as error:
                 raise RecordingError(f"{error}, in {place}") from None
             drift = drift or next(input_changes.changes(steadied, plain), None)
@@ -130,11 +129,11 @@ class TakenSteps(Examples):
         run = PortRun(outcome.result, {}, {}, self._recorder.generators.draws)
         trial = Trial(call, _NO_INPUTS, answer, run)
         if not viewer.julia.last.has_result:
-            self._drop("only Python has them", viewer.name_of(step))
+            self._dropped.left_out.append((viewer.name_of(step), "only Python has them"))
         is_one_sided = viewer.julia.last.has_result and trial.refusal_problem
         if not is_one_sided:
             trial = self._trial_of_values(trial, view, step)
-        if not (trial.comparison.failures or trial.differs):
+        if not trial.differs:
             return trial
         self.finds.append(_key(number))
         self._failing_view = None if is_one_sided else view
@@ -195,8 +194,7 @@ class TakenSteps(Examples):
     def finish_row(self, row: Row) -> None:
         """Have the row speak of the whole sequence, and not only of the step that it shows."""
         row.about = f"{self._library}, up to step {len(self._plain)}"
-        row.tolerances = [line for line in row.tolerances if ": " not in line]
-        row.tolerances += [f"{name}: {rule}" for name, rule in self.call.rules.items()]
+        row.tolerances = tolerances_of(self.call)
         if not row.failure:
             row.left_out = list(self.left_out)
 
@@ -215,9 +213,8 @@ class TakenSteps(Examples):
         self._has_refusal |= viewer.julia.has_thrown
         is_call = step["kind"] in ("function", "method", "operator")
         if is_call and not trial.comparison.fields and not viewer.julia.has_thrown:
-            self._drop(
-                "some calls give and change nothing that both sides have", viewer.name_of(step)
-            )
+            reason = "some calls give and change nothing that both sides have"
+            self._dropped.left_out.append((viewer.name_of(step), reason))
         return trial
 
     def _python_again(self, steps: Mapping[int, Step]) -> Any:
@@ -248,9 +245,6 @@ class TakenSteps(Examples):
     def _describe(self, number: int) -> str:
         step = self._recorder.taken[number - 1].step
         return f"{self._recorder.place_of(number)}: {self._viewer.describe(step)}"
-
-    def _drop(self, reason: str, name: str) -> None:
-        self._dropped.left_out.append((name, reason))
 
     def _require_rules_apply(self) -> None:
         for name in self.call.rules:
