@@ -11,6 +11,7 @@ from parity.compare.elements import Limits, failing
 from parity.compare.fields import Field
 from parity.compare.numbers import shared_digits
 from parity.compare.structure import is_text
+from parity.engine.calls import Call
 from parity.engine.messages import describe_inputs, describe_source
 from parity.engine.randomness.messages import unequal_counts
 from parity.engine.trials import Trial
@@ -44,15 +45,19 @@ def row_of(trial: Trial, source: str, failure: str | None, *, lists_fields: bool
         status="fails" if failure else "agrees",
         source=describe_source(trial, source),
         left_out=_left_out(trial),
+        tolerances=tolerances_of(call),
     )
     if inputs := describe_inputs(trial):
         row.about += f" on {inputs}"
-    if call.digits != DEFAULT_DIGITS:
-        row.tolerances.append(f"{call.digits:g} digits")
-    row.tolerances += [f"{name}: {rule}" for name, rule in call.rules.items()]
     if lists_fields:
         _add_fields(row, trial)
     return row
+
+
+def tolerances_of(call: Call) -> list[str]:
+    """Return a line on each way in which the call departs from the default tolerance."""
+    digits = [] if call.digits == DEFAULT_DIGITS else [f"{call.digits:g} digits"]
+    return [*digits, *(f"{name}: {rule}" for name, rule in call.rules.items())]
 
 
 def _left_out(trial: Trial) -> list[str]:
