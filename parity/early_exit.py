@@ -6,6 +6,7 @@ would lose what the test has patched or set, and a fork lacks the threads of pol
 
 import contextlib
 import ctypes
+import functools
 import os
 import platform
 import sys
@@ -50,13 +51,18 @@ def _on_c_exit(action: Callable[[], None]) -> Iterator[None]:
     """Call `action` if C's `exit` is called within the block, and also when the block ends."""
     # The handler must be taken back, or it would run after Python has shut down. musl can't do
     # that, and only glibc has been tried.
-    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
+    if (libc := _glibc()) is None:
         yield
         return
     handler = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: action())
-    libc = ctypes.CDLL(None)
     libc["__cxa_atexit"](handler, None, handler)  # the last argument names it for removal
     try:
         yield
     finally:
         libc["__cxa_finalize"](handler)
+
+
+@functools.cache
+def _glibc() -> ctypes.CDLL | None:
+    is_glibc = sys.platform == "linux" and platform.libc_ver()[0] == "glibc"
+    return ctypes.CDLL(None) if is_glibc else None

@@ -42,6 +42,7 @@ class RunTracker:
         self.pending = RunLog()  # since the last report of a test
         self._log = RunLog()
         self._julias: dict[Setup, Julia] = {}
+        self._julia_by_folder: dict[Path, Julia] = {}
         self._collected: dict[Path, list[str]] = defaultdict(list)
         self._checks_made: dict[tuple[Path, str], int] = {}  # by each test that passed
         self._selected: Sequence[str] = ()
@@ -61,6 +62,11 @@ class RunTracker:
 
     def julia_for(self, folder: Path) -> Julia:
         """Return the Julia for the tests in `folder`. It starts only when it is first called."""
+        if folder not in self._julia_by_folder:
+            self._julia_by_folder[folder] = self._find_julia(folder)
+        return self._julia_by_folder[folder]
+
+    def _find_julia(self, folder: Path) -> Julia:
         from parity.julia import hosts
         from parity.julia.installation import Setup, nearest_requirements
         from parity.julia.warm import WarmJulia

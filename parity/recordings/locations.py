@@ -1,5 +1,6 @@
 """Where a test's recordings live, and which ones no test uses."""
 
+import functools
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ def stem_of(name: str) -> str:
     return f"{readable}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:10]}"
 
 
+@functools.cache
 def folder_of(test_file: Path) -> Path:
     """Return the folder of a test file's recordings."""
     return test_file.parent / RECORDINGS_FOLDER / test_file.stem
@@ -41,9 +43,9 @@ def unused(
     recordings. `is_whole` says that each file's tests were all collected.
     """
     for root in {file.parent / RECORDINGS_FOLDER for file in collected}:
-        for path in root.glob("*/*.json"):
-            if not (root.parent / f"{path.parent.name}.py").exists():
-                yield path
+        for folder in root.glob("*/"):
+            if not (root.parent / f"{folder.name}.py").exists():
+                yield from folder.glob("*.json")
     for file, names in collected.items():
         paths = list(folder_of(file).glob("*.json"))
         test_by_stem = {stem_of(name): (file, name) for name in names} if paths else {}

@@ -72,11 +72,16 @@ def redraw(strategies: Strategies, choices: Sequence[bytes]) -> dict[bytes, Exam
 
     # All within one of Hypothesis's test cases, since setting one up costs more than a draw.
     def draw_all(_: Example) -> None:
-        for recorded in choices:
-            data = ConjectureData.for_choices(choices_from_bytes(recorded) or ())
-            with contextlib.suppress(StopTest, UnsatisfiedAssumption):
-                example = _example_of(data.draw(together), data)
-                examples[example.choices] = example
+        context = current_build_context()
+        outer = context.data
+        try:
+            for recorded in choices:
+                data = context.data = ConjectureData.for_choices(choices_from_bytes(recorded) or ())
+                with contextlib.suppress(StopTest, UnsatisfiedAssumption):
+                    example = _example_of(data.draw(together), data)
+                    examples[example.choices] = example
+        finally:
+            context.data = outer
 
     _run_hypothesis([st.none()], draw_all, max_examples=1, phases=[Phase.generate], database=None)
     return examples
