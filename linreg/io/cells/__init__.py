@@ -2,6 +2,7 @@
 
 A column has one reader, which knows how it is spelled: `Numbers` in numbers.py, `Dates` in
 dates.py or `Labels` in labels.py. They share the marks for a missing value in missing.py.
+shapes.py lets them judge the spelling of many cells at once.
 typed.py reads a value that a user types for a column, as after `--predict`.
 """
 

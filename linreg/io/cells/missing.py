@@ -1,8 +1,11 @@
 """The marks that stand for a missing value."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from linreg.io.cells import CellFault
+from linreg.io.cells.shapes import count_shapes
 from linreg.io.options import ReadOptions, marks_of, marks_option
 
 MISSING = (
@@ -26,6 +29,15 @@ class Missing:
 
     def __contains__(self, cell: str) -> bool:
         return cell.casefold() in self._folded
+
+    def other_shapes(self, cells: Sequence[str]) -> Counter[str]:
+        """Return how many of the cells that are not missing have each shape."""
+        if self.marks:  # such as -99, whose shape other cells have too
+            return count_shapes([cell for cell in cells if cell not in self])
+        shapes = count_shapes(cells)
+        for word in [shape for shape in shapes if shape in self]:
+            del shapes[word]
+        return shapes
 
 
 def stray_text_fault(cell: str, cause: str) -> CellFault:

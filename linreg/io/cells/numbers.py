@@ -3,19 +3,18 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from linreg.data.columns import LARGEST_EXACT_INTEGER, Column, of_objects
+from linreg.data.columns import LARGEST_EXACT_INTEGER, Column, Floats, of_objects
 from linreg.errors import DataError
 from linreg.io.cells import CellFault, Stored
 from linreg.io.cells.missing import Missing, stray_text_fault
 from linreg.io.options import ReadOptions
 
 SPACERS = " '’\u00a0\u202f\u2009"  # these group digits, and never mark decimals
-SAME_DIGITS = str.maketrans("23456789", "11111111")  # keeps the shape of a number
 OTHER_MARK = {".": ",", ",": "."}
 
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
@@ -61,26 +60,29 @@ def reads(cell: str, decimal: str, thousands: str = "") -> bool:
     return number_pattern(decimal, thousands).fullmatch(cell) is not None
 
 
-def proven_decimal(cells: Iterable[str]) -> str | None:
-    """Return the decimal mark that more cells need, or None if no cell needs either."""
+def proven_decimal(shapes: Mapping[str, int]) -> str | None:
+    """Return the decimal mark that more cells need, by the count of each shape, or else None."""
     point, comma = number_pattern(".", ",").fullmatch, number_pattern(",", ".").fullmatch
-    # Cells of one shape vote alike, and there are few shapes.
-    texts = (cell for cell in cells if not isinstance(cell, Stored))
-    shapes = Counter(cell.translate(SAME_DIGITS) for cell in texts)
     votes = [
         count * (bool(point(bare)) - bool(comma(bare)))
         for shape, count in shapes.items()
-        for bare in _with_marks([shape])
+        if (bare := _marked_part(shape))
     ]
     if not any(votes):
         return None
     return "." if sum(votes) >= 0 else ","
 
 
-def _with_marks(cells: Iterable[str]) -> list[str]:
-    """Return the cells of text that have a point or a comma, without their units."""
-    texts = (cell for cell in cells if not isinstance(cell, Stored))
-    return [without_unit(cell) for cell in texts if "," in cell or "." in cell]
+def spelled_cells(cells: Sequence[str]) -> Sequence[str]:
+    """Return the cells that a spelling applies to, which are all but a workbook's typed ones."""
+    if Stored not in set(map(type, cells)):
+        return cells
+    return [cell for cell in cells if not isinstance(cell, Stored)]
+
+
+def _marked_part(cell: str) -> str:
+    """Return the cell without its unit if it has a point or a comma, and else ""."""
+    return without_unit(cell) if "," in cell or "." in cell else ""
 
 
 def _proves_thousands(cell: str, decimal: str) -> bool:
@@ -102,7 +104,11 @@ class Numbers:
     ) -> None:
         """Settle the marks by the options, else by `cells`, else by the neighbouring columns."""
         self.missing, self.unit = Missing(options), unit
-        marked = _with_marks(cell for cell in cells if cell not in self.missing)
+        shapes = self.missing.other_shapes(spelled_cells(cells))
+        marked: Counter[str] = Counter()
+        for shape, count in shapes.items():
+            if bare := _marked_part(shape):
+                marked[bare] += count
         thousands = options.get("thousands", "")
         decimal = options.get("decimal") or OTHER_MARK.get(thousands)
         if decimal and (decimal not in OTHER_MARK or decimal == thousands):
@@ -121,7 +127,7 @@ class Numbers:
         self._translation = str.maketrans(self.to_plain)
         if unit:  # it is removed whole, since the E of EC$ may also start an exponent
             self.to_plain[unit] = ""
-        self.has_long_integers = any(len(cell) > 15 and cell[1:].isdigit() for cell in cells)
+        self.has_long_integers = any(len(cell) > 15 and cell[1:].isdigit() for cell in shapes)
         has_no_clue = not (decimal or marked or sep == ",")
         # While it is open, later rows may yet settle the marks.
         self.is_open = has_no_clue or any(map(self._ambiguous_mark, marked))
@@ -139,7 +145,7 @@ class Numbers:
             return None
         elif not self.thousands:
             cell = cell.replace(OTHER_MARK[self.decimal], "")
-        plain = cell.replace(self.unit, "").translate(self._translation)
+        plain = self._in_plain_spelling(cell)
         value = float(plain)
         if abs(value) < LARGEST_EXACT_INTEGER:
             return value
@@ -152,9 +158,27 @@ class Numbers:
 
     def read(self, name: str, cells: Sequence[str]) -> tuple[Column, int | None]:
         """Return the column, and the index of the first cell that can't be read, if any."""
+        if (floats := self._read_at_once(cells)) is not None:
+            return self.without_marked(Column(name, floats)), None
         values = list(map(self.value, cells))
         column = of_objects(name, [math.nan if value is None else value for value in values])
         return self.without_marked(column), values.index(None) if None in values else None
+
+    def _read_at_once(self, cells: Sequence[str]) -> Floats | None:
+        """Return the `value` of every cell, or None if some cell needs a closer look."""
+        shapes = self.missing.other_shapes(cells)
+        is_clear = all(self.pattern.fullmatch(s) and not self._ambiguous_mark(s) for s in shapes)
+        if not (shapes and is_clear) or len(spelled_cells(cells)) < len(cells):
+            return None
+        if shapes.total() < len(cells):
+            cells = ["nan" if cell in self.missing else cell for cell in cells]
+        plain = self._in_plain_spelling("\n".join(cells)).split("\n")
+        values = np.fromiter(map(float, plain), np.float64, len(cells))
+        return None if (np.abs(values) >= LARGEST_EXACT_INTEGER).any() else values
+
+    def _in_plain_spelling(self, text: str) -> str:
+        """Return the text of some numbers as `float` takes it."""
+        return text.replace(self.unit, "").translate(self._translation)
 
     def without_marked(self, column: Column) -> Column:
         """Return the column with each value missing that `--na` names, as -9.99 does -9.990."""

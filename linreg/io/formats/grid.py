@@ -5,6 +5,7 @@ from abc import abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from linreg.errors import DataError
 from linreg.io.cells import Stored
 from linreg.io.cells.dates import Dates, day_part
 from linreg.io.cells.labels import Labels
-from linreg.io.cells.numbers import SAME_DIGITS, Numbers, proven_decimal
+from linreg.io.cells.numbers import Numbers, proven_decimal, spelled_cells
+from linreg.io.cells.shapes import SAME_DIGITS, count_shapes
 from linreg.io.layout import Layout
 from linreg.io.layout.kinds import Kinds
 from linreg.io.layout.row_checks import RowChecks
@@ -83,8 +85,8 @@ class Grid(Table):
         for columns in self._look_ahead(watched):
             for position, cells in zip(watched, columns, strict=True):
                 evidence[position] = _distinct([*evidence[position], *cells])
-            seen = (cell for position in watched for cell in evidence[position])
-            nearby = nearby or proven_decimal(seen)
+            seen = [cell for position in watched for cell in evidence[position]]
+            nearby = nearby or proven_decimal(count_shapes(spelled_cells(seen)))
             unsettled = self._make_readers(unsettled, evidence, nearby)
             if not unsettled:
                 break
@@ -112,8 +114,8 @@ class Grid(Table):
         """Return the decimal mark that the first rows of these columns prove, if any."""
         rows, missing = self._layout.sample, self._kinds.missing
         numeric = [heading.position for heading in headings if heading.kind == "numbers"]
-        cells = (cell for position in numeric for cell in column_of(rows, position))
-        return proven_decimal(cell for cell in cells if cell not in missing)
+        cells = list(chain.from_iterable(column_of(rows, position) for position in numeric))
+        return proven_decimal(missing.other_shapes(spelled_cells(cells)))
 
     def _check_for_split_time(self, heading: Heading) -> None:
         """Record a fault if spaces have cut dates such as 2024-01-31 10:00 into two columns."""
@@ -137,13 +139,12 @@ class Grid(Table):
         """Return the faultless columns by position and their rows, and record new faults."""
         data, faulty = [], []
         for row in rows:
-            if self._checks.is_comment(row):
-                continue
-            if misfit := self._checks.misfit(row):
+            if self._checks.is_data(row):
+                data.append(row)
+            elif not self._checks.is_comment(row):
+                misfit = self._checks.misfit(row)
                 self._broken_row = self._broken_row or DataError(f"line {row.line} {misfit}")
                 faulty.append(row)
-            else:
-                data.append(row)
         columns = {}
         for heading, reader in self._faultless_columns():
             cells = column_of(data, heading.position)

@@ -73,11 +73,20 @@ class TextTable(Grid):
                 height = len(next(iter(columns.values())).values) if columns else 0
                 row_at = _BlockRows(block, range(line, line + lines), height, sep).at
             else:
-                columns, rows = self._read_by_cell(split_rows(lines_of(block), sep, line))
+                columns, rows = self._read_by_cell(self._split(block, line))
                 lines, row_at = block.count(b"\n"), rows.__getitem__
             line += lines
             yield self._pieces_of(chosen, columns, row_at, self._does_data_follow)
         self._finish_reading()
+
+    def _split(self, block: bytes, line: int) -> Iterator[FileRow]:
+        """Yield the rows of a block that starts on this line, without splitting the sample again."""
+        lines, known = lines_of(block), self._layout.sample
+        stop = line + len(known)
+        is_line_for_line = (known[0].line, known[-1].last_line) == (line, stop - 1)
+        if not (is_line_for_line and [row.text for row in known] == lines[: len(known)]):
+            return split_rows(lines, self._layout.sep, line)
+        return chain(known, split_rows(lines[len(known) :], self._layout.sep, stop))
 
     def _parsed_blocks(self) -> Iterator[tuple[bytes, "Parsed | None"]]:
         """Yield each block with what polars made of it. Until then it stays in `_held`."""
@@ -168,11 +177,11 @@ def _read_head(blocks: Iterator[bytes], first: int) -> _Head:
             line = raw.decode(errors="replace").removeprefix("\ufeff")
             if len(line) > LONGEST_LINE:
                 raise DataError(TOO_LONG)
-            if "\0" in line and number == first:
+            if number == first and "\0" in line:
                 raise DataError("the file is binary, or is UTF-16 and needs --encoding utf-16-le")
             lines[number] = line
             number, size = number + 1, size + len(line)
-            is_comment = is_marked(line) and line[1].isspace()
+            is_comment = line[1:2].isspace() and is_marked(line)
             if not (line.isspace() or is_comment):
                 rows += 1
     return _Head(lines, taken, is_whole=True)

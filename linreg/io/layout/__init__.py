@@ -71,9 +71,9 @@ def find_layout(
 
 def _has_marked_labels(head: Sequence[str]) -> bool:
     """Return whether most lines with digits start with a label such as #ff0000."""
-    labelled = sum(_MARKED_LABEL.match(line) is not None for line in head)
-    unmarked = sum(not is_marked(line) and any(map(str.isdigit, line)) for line in head)
-    return labelled > max(1, unmarked)
+    labelled = len(list(filter(_MARKED_LABEL.match, head)))
+    unmarked = (not is_marked(line) and any(map(str.isdigit, line)) for line in head)
+    return labelled > 1 and labelled > sum(unmarked)
 
 
 def _choose_header(
@@ -121,6 +121,8 @@ def _with_twins_numbered(headings: list[Heading], wanted: Sequence[str]) -> list
 
 def _is_no_row(line: str) -> bool:
     """Return whether the line is a comment, a rule such as -----, or a line such as sep=;."""
+    if line[0].isdigit():  # as most rows do, which spares them three patterns
+        return False
     return is_marked(line) or bool(SEP_LINE.fullmatch(line) or _RULE.fullmatch(line))
 
 

@@ -23,7 +23,7 @@ def usual_width(rows: Sequence[FileRow], sep: str) -> int:
     """Return the median number of cells in a row."""
     # Between spaces a blank cell makes a row shorter, and elsewhere a slip makes it longer.
     median = median_high if sep == SPACES else median_low
-    return median(len(row.cells) for row in rows)
+    return median([len(row.cells) for row in rows])
 
 
 def row_at(line: int, lines: dict[int, str], sep: str) -> FileRow:
@@ -70,9 +70,8 @@ class HeaderSearch:
 
         A row with no cells is returned where a preamble ends above columns that have no names.
         """
-        counts = [self._count_values(row) for row in self._rows]
         # The header can't be below the first row that has as many values as any.
-        fullest = counts.index(max(counts)) if self._positions else len(self._rows) - 1
+        fullest = self._first_fullest() if self._positions else len(self._rows) - 1
         for row in self._rows[: fullest + 1]:
             if self._has_names(row) and not self._is_title(row) and self._lines_up(row):
                 return row
@@ -81,6 +80,15 @@ class HeaderSearch:
         if self._sep == SPACES:
             return self._between_spaces(fullest)
         return self._between_delimiters(fullest)
+
+    def _first_fullest(self) -> int:
+        """Return the index of the first row that has as many values as any."""
+        counts = []
+        for row in self._rows:
+            counts.append(self._count_values(row))
+            if counts[-1] == len(self._positions):  # no later row can have more
+                break
+        return counts.index(max(counts))
 
     def _between_delimiters(self, fullest: int) -> FileRow | None:
         """Return the last row above the values of those with the most words over their columns."""

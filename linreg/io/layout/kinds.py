@@ -32,21 +32,34 @@ class Kinds:
 
     def of(self, column: Sequence[str]) -> Kind:
         """Return what at least half of the filled cells are. Others fail when they are read."""
-        present = [cell for cell in column if cell not in self.missing]
-        if not present:
+        return self._of_shapes(self.missing.other_shapes(column), column)
+
+    def _of_shapes(self, shapes: Counter[str], column: Sequence[str]) -> Kind:
+        """Return the kind of a column, given the shapes of its filled cells."""
+        if not shapes:
             return "empty"
+        # A date's shape looks like a date, but so does that of 3024-56.
+        may_have_dates = self._given_dates or any(map(day_part, shapes))
+        if may_have_dates and 2 * self._count_dates(column) >= shapes.total():
+            return "dates"
+        numbers = sum(count for shape, count in shapes.items() if looks_like_number(shape))
+        return "numbers" if 2 * numbers >= shapes.total() else "text"
+
+    def _count_dates(self, column: Sequence[str]) -> int:
+        present = [cell for cell in column if cell not in self.missing]
         dates = sum(map(bool, map(day_part, present)))
         if self._given_dates:  # such as %Y%m%d, whose dates look like numbers
             days = self._given_dates.read("", present)[0].values
             dates = max(dates, int(np.isfinite(days).sum()))
-        if 2 * dates >= len(present):
-            return "dates"
-        return "numbers" if 2 * sum(map(looks_like_number, present)) >= len(present) else "text"
+        return dates
 
     def heading(self, position: int, title: str, column: Sequence[str]) -> Heading:
         """Return the heading of a column with these first cells, and their commonest unit."""
-        kind = self.of(column)
-        units = Counter(unit_of(cell) for cell in column if cell not in self.missing)
+        shapes = self.missing.other_shapes(column)
+        kind = self._of_shapes(shapes, column)
+        units: Counter[str] = Counter()
+        for shape, count in shapes.items():
+            units[unit_of(shape)] += count
         unit = max(units, key=units.__getitem__) if kind == "numbers" else ""
         return Heading(position, " ".join(title.split()) or f"column {position + 1}", kind, unit)
 

@@ -13,6 +13,7 @@ class RowChecks:
 
     def __init__(self, layout: Layout, options: ReadOptions) -> None:
         self._layout, self._options = layout, options
+        self._width = len(layout.headings)
         self.value_positions = [
             heading.position for heading in layout.headings if heading.kind in ("numbers", "dates")
         ]
@@ -21,6 +22,8 @@ class RowChecks:
 
     def is_data(self, row: FileRow) -> bool:
         """Return whether the row is no comment, and fits the columns."""
+        if len(row.cells) == self._width and not (self.column_starts or is_marked(row.text)):
+            return True  # as nearly every row is
         return not (self.is_comment(row) or self.misfit(row))
 
     def has_values(self, row: FileRow) -> bool:
@@ -38,7 +41,7 @@ class RowChecks:
 
     def misfit(self, row: FileRow) -> str | None:
         """Return why the row doesn't fit the columns, to follow "line N", or None if it does."""
-        width, fields = len(self._layout.headings), len(row.cells)
+        width, fields = self._width, len(row.cells)
         if fields > width or (self._layout.sep == SPACES and fields < width):
             advice = self._how_to_mend_width(row)
             return f"has {fields} fields, but the table has {width} columns. {advice}"
@@ -65,7 +68,7 @@ class RowChecks:
 
     def _how_to_mend_width(self, row: FileRow) -> str:
         """Return advice on a row with too many fields or too few."""
-        width, fields = len(self._layout.headings), len(row.cells)
+        width, fields = self._width, len(row.cells)
         if not self.has_values(row) or (fields == 1 and row.line == self._layout.first_line):
             return self.how_to_cut(row)
         if fields < width:

@@ -39,7 +39,10 @@ def lines_of(block: bytes) -> list[str]:
 
 def column_of(rows: Sequence[FileRow], position: int) -> list[str]:
     """Return each row's cell at a position."""
-    return [row.cell(position) for row in rows]
+    try:
+        return [row.cells[position] for row in rows]  # several times as quick
+    except IndexError:
+        return [row.cell(position) for row in rows]
 
 
 def aligned_starts(rows: Sequence[FileRow]) -> list[int]:
@@ -76,16 +79,15 @@ def split_rows(lines: Sequence[str], sep: str, first_line: int = 1) -> Iterator[
     start = 0
     try:
         for record in reader:
-            cells = [cell.strip() for cell in record]
-            if reader.line_num > start + 1 or (record and record[-1].endswith("\n")):
+            cells, stop = [*map(str.strip, record)], reader.line_num
+            if stop > start + 1 or (record and record[-1][-1:] == "\n"):
                 # An unclosed quote would silently swallow the rows below it.
-                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+                next(csv.reader(lines[start:stop], reader.dialect, strict=True))
             if any(cells):
                 # Between spaces, an empty cell was written as "" and holds its place.
-                cells = cells if sep == SPACES else without_empty_end(cells)
-                last_line = first_line + reader.line_num - 1
-                yield FileRow(first_line + start, last_line, cells, written[start])
-            start = reader.line_num
+                cells = cells if cells[-1] or sep == SPACES else without_empty_end(cells)
+                yield FileRow(first_line + start, first_line + stop - 1, cells, written[start])
+            start = stop
     except csv.Error as error:
         raise DataError(
             f"line {first_line + start} has an unclosed quote or a huge cell: {error}"

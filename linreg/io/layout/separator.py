@@ -1,11 +1,13 @@
 """Find which character separates a text file's cells."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from linreg.errors import DataError
 from linreg.io.cells.dates import day_part
 from linreg.io.cells.numbers import reads, without_unit
+from linreg.io.cells.shapes import count_shapes
 from linreg.io.layout.kinds import is_value
 from linreg.io.layout.rows import SPACES
 from linreg.io.options import ReadOptions
@@ -42,12 +44,20 @@ def _guess(lines: Sequence[str]) -> str:
         rows = [[cell.strip(' "\n') for cell in line.split(sep)] for line in filled if sep in line]
         if sep == SPACES:
             rows = list(filter(_is_spaced, rows))
-        characters = sum(len(cell) for row in rows for cell in row if _is_clear_value(cell))
+        characters = _count_value_characters([cell for row in rows for cell in row])
         tie_break = 0 if sep == SPACES else len(rows)
         return characters, tie_break
 
     has_tight_row = any(re.fullmatch(r"[^ ]+[,;\t|][^ ]+", line) for line in filled)
     return max(_DELIMITERS if has_tight_row else (*_DELIMITERS, SPACES), key=score)
+
+
+def _count_value_characters(cells: list[str]) -> int:
+    """Return the total length of the cells that `_is_clear_value` accepts."""
+    shapes = count_shapes(cells)
+    if any(map(day_part, shapes)):  # only its digits tell 2024-01 from 3024-56
+        shapes = Counter(cells)
+    return sum(len(shape) * count for shape, count in shapes.items() if _is_clear_value(shape))
 
 
 def _is_clear_value(cell: str) -> bool:

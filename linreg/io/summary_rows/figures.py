@@ -35,7 +35,7 @@ class Figures(NamedTuple):
         """Return the figures of these rows and the other rows together."""
         kept = None
         if self.kept is not None and other.kept is not None:
-            kept = np.hstack([self.kept, other.kept])
+            kept = np.concatenate([self.kept, other.kept], axis=1)
         return Figures(
             self.counts + other.counts,
             self.sums + other.sums,

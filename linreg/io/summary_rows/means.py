@@ -84,7 +84,9 @@ def _running_means(values: Floats) -> Iterator[int]:
     above, cells = values[:, :-1], values[:, 1:]
     means = np.nancumsum(above, axis=1) / np.cumsum(~np.isnan(above), axis=1)
     least, most = np.fmin.accumulate(above, axis=1), np.fmax.accumulate(above, axis=1)
-    is_far = np.abs(cells - means) > _NEAR * (most - least) + 1e-12 * np.abs(means)
+    rounding = np.where(cells == np.floor(cells), np.inf, 0.05)  # the most that it can have moved
+    reach = np.minimum(_NEAR * (most - least), rounding)
+    is_far = np.abs(cells - means) > reach + 1e-12 * np.abs(means)
     is_inside = (least < cells) & (cells < most)
     for index in np.flatnonzero(is_inside.any(axis=0) & ~is_far.any(axis=0)).tolist():
         if _rounds_from(cells[:, index], means[:, index]):
