@@ -6,6 +6,7 @@ import numbers
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -206,16 +207,18 @@ def _from_objects(cells: list[Any], name: str, role: str) -> Column:
     missing = {id(None), id(np.ma.masked)}
     if pandas:
         missing |= {id(pandas.NA), id(pandas.NaT)}
-    present = {
-        index: cell
+    may_be_nan, dates = (float, np.generic), (datetime.date, np.datetime64)
+    # Lazily, so that a column of text is refused at its first cell.
+    present = (
+        (index, cell)
         for index, cell in enumerate(cells)
-        if id(cell) not in missing and not (isinstance(cell, float | np.generic) and cell != cell)
-    }
-    dates = (datetime.date, np.datetime64)
-    is_dates = isinstance(next(iter(present.values()), None), dates)
+        if id(cell) not in missing and not (isinstance(cell, may_be_nan) and cell != cell)
+    )
+    first = list(islice(present, 1))
+    is_dates = any(isinstance(cell, dates) for _, cell in first)
     accepted = dates if is_dates else (float, int, numbers.Real, Decimal, np.bool_)
     converted: list[Any] = [math.nan] * len(cells)
-    for index, cell in present.items():
+    for index, cell in chain(first, present):
         # NumPy counts a duration as a real number, whatever its unit.
         if type(cell) is np.timedelta64 or not isinstance(cell, accepted):
             what = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__}"

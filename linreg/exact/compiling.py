@@ -41,10 +41,10 @@ def in_shares(
 
     The shares run on several threads, the calling one included, if each gets enough rows.
     """
+    if rows < 2 * rows_worth_a_thread and rows <= most_rows:
+        return [work(slice(0, rows))]
     threads = max(1, min(most_threads(), rows // rows_worth_a_thread))
     count = threads * -(-rows // (threads * most_rows))
-    if count <= 1:
-        return [work(slice(0, rows))]
     shares = [slice(rows * k // count, rows * (k + 1) // count) for k in range(count)]
     others = _pool(os.getpid()).map(work, shares[count // threads :])
     return [*map(work, shares[: count // threads]), *others]

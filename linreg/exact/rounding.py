@@ -28,8 +28,14 @@ def root(top: int, bottom: int, sign: int = 1) -> float:
         return ratio(top * sign, 0)
     # Take at least 56 bits and set the last if anything was cut off: rounding that to 53 bits
     # gives the same double as rounding the true root.
-    shift = max(0, 57 - (top.bit_length() - bottom.bit_length()) // 2)
+    shift = 57 - (top.bit_length() - bottom.bit_length()) // 2
+    if shift < 0:
+        shift = 0
     square, remainder = divmod(top << 2 * shift, bottom)
     whole = math.isqrt(square)
-    whole |= remainder != 0 or whole * whole != square
-    return ratio(-whole if sign < 0 else whole, 1 << shift)
+    if remainder or whole * whole != square:
+        whole |= 1
+    if sign < 0:
+        whole = -whole
+    # Far from overflow and underflow, scaling rounds nothing, and is quicker than dividing.
+    return math.ldexp(whole, -shift) if 0 < shift < 1_000 else ratio(whole, 1 << shift)

@@ -93,10 +93,10 @@ class Evaluator:
         for bits, solution in self._equations.in_balls():
             with precision(bits):
                 cells = {index: _as_balls(columns[index]) for index in nonzero}
-                rows = [
-                    ones + [cells[column][row] ** k for column, k in powers.values()]
-                    for row in range(count)
-                ]
+                terms = [[arb(one)] * count for one in ones]
+                for column, k in powers.values():
+                    terms.append(cells[column] if k == 1 else [cell**k for cell in cells[column]])
+                rows = list(zip(*terms, strict=True))
                 z = arb_mat(rows)
                 values = (z * arb_mat([[solution.coefficients[i]] for i in places])).entries()
                 leverages = []
@@ -147,7 +147,9 @@ def _with_slack(balls: Any) -> tuple[Floats, Floats]:
 
 def _as_balls(column: Column) -> list[Any]:
     """Return a column's unrounded values as balls."""
-    parts, divisor = column.exact
+    if not column.unrounded:
+        return list(map(arb, column.values.tolist()))
+    parts, divisor = column.unrounded
     cells = zip(*(part.tolist() for part in parts), strict=True)
     return [sum(map(arb, summands)) / divisor for summands in cells]
 

@@ -19,7 +19,7 @@ from parity.suite.cases import stored_lines
 
 from peers import CONTENDERS, QUANTITIES, linregress, read
 
-SIZES = [13, 10**4, 10**5, 10**6, 10**7]
+SIZES = [13, 100, 1000, 10**4, 10**5, 10**6, 10**7]
 TIMED = Path(__file__).with_name("timed.jl")
 
 
@@ -94,7 +94,7 @@ def test_glm(benchmark, julia, rows):
 
 
 @pytest.mark.parametrize("name", ["linreg precise", "numpy.polyfit", "polars"])
-@pytest.mark.parametrize("rows", [30, 100, 999])
+@pytest.mark.parametrize("rows", [13, 30, 100, 999])
 def test_before_numba_is_loaded(benchmark, monkeypatch, rows, name):
     monkeypatch.delitem(sys.modules, "linreg.exact.line_sums.compiled", raising=False)
     check_and_time(benchmark, f"{rows} rows, before numba", name, CONTENDERS[name], rows)

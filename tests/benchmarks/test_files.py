@@ -4,6 +4,7 @@ import os
 
 import duckdb
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -23,6 +24,20 @@ import pandas, scipy.stats
 data = pandas.read_csv({str(ARTICLE)!r})
 print(scipy.stats.linregress(data.x, data.y))
 """
+
+
+@pytest.mark.parametrize("name", ["pandas.read_csv", "linreg.fit_file"])
+@pytest.mark.parametrize("decimals", [2, 17])
+@pytest.mark.parametrize("rows", [100, 1000])
+def test_small_file(benchmark, tmp_path, rows, decimals, name):
+    path, rng = tmp_path / "data.csv", np.random.default_rng(rows)
+    x = rng.normal(50, 10, rows)
+    table = pd.DataFrame({"x": x, "y": 3 * x + rng.normal(size=rows)}).round(decimals)
+    table.to_csv(path, index=False)
+    assert linreg.fit_file(path) == linreg.fit(table.x, table.y)
+    benchmark.group = f"a CSV of {rows:,} rows, with up to {decimals} decimals"
+    benchmark.extra_info["name"] = name
+    benchmark(pd.read_csv if name == "pandas.read_csv" else linreg.fit_file, path)
 
 
 @pytest.fixture(scope="module")

@@ -91,3 +91,19 @@ def test_formula(benchmark, rows, weights, name):
     benchmark.group = f"a {'weighted ' * bool(weights)}formula on {rows:,} rows"
     benchmark.extra_info["name"] = name
     benchmark(work[name])
+
+
+@pytest.mark.parametrize("name", ["linreg.lm", "statsmodels"])
+def test_intervals_of_an_interaction(benchmark, name):
+    # Far from zero, an interaction leaves many rows too ill-conditioned for float64.
+    x, y = data(10**5, 3)
+    groups = np.array(list("abcd"))[np.arange(len(y)) % 4]
+    table, formula = pd.DataFrame({"y": y, "a": 5 * x[:, 0] + 25, "g": groups}), "y ~ a * g"
+    model, theirs = linreg.lm(formula, table), smf.ols(formula, table).fit()
+    work = {
+        "linreg.lm": lambda: model.predict(table, "prediction").upper,
+        "statsmodels": lambda: theirs.get_prediction(table).conf_int(obs=True)[:, 1],
+    }
+    np.testing.assert_allclose(work["linreg.lm"](), work["statsmodels"](), atol=1e-8)
+    benchmark.group, benchmark.extra_info["name"] = "100,000 intervals of an interaction", name
+    benchmark(work[name])

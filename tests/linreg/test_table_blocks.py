@@ -2,12 +2,15 @@
 
 import datetime
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import linreg
 from linreg.io import open_table
+from linreg.io.cells import missing
+from linreg.io.cells.numbers import Numbers
 from linreg.io.formats import blocks, source, text
 
 from commands import python
@@ -128,6 +131,31 @@ def test_polars_and_the_cell_reader_give_the_same_bits(write, monkeypatch):
             outcomes.append(outcome(write(content), sep))
         assert outcomes[0] == outcomes[1], seed
     assert sum(map(bool, parsed)) > len(parsed) / 2
+
+
+def test_shapes_settle_what_the_cells_themselves_would(write, monkeypatch):
+    files = [seeded_file(random.Random(seed)) for seed in range(100, 200)]
+    by_shape = [outcome(write(content), sep) for content, sep in files]
+    monkeypatch.setattr(missing, "count_shapes", Counter)
+    monkeypatch.setattr(Numbers, "_read_at_once", lambda self, cells: None)
+    assert by_shape == [outcome(write(content), sep) for content, sep in files]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["0,100", "0,250", "0,375"], {}, [0.1, 0.25, 0.375]),
+        (["1,100", "1,250", "1,375"], {}, None),
+        (["12", "-45", "-77"], {"na": "-45"}, [12, None, -77]),
+    ],
+)
+def test_cells_that_differ_only_in_digits_are_told_apart(write, cells, options, expected):
+    path = write("x;y\n" + "".join(f"{row};{cell}\n" for row, cell in enumerate(cells)))
+    if expected:
+        assert linreg.fit_file(path, **options) == linreg.fit(range(3), expected)
+    else:
+        with pytest.raises(linreg.DataError, match="decimal mark or a thousands mark"):
+            linreg.fit_file(path, **options)
 
 
 def test_a_small_file_loads_no_data_frame_library():

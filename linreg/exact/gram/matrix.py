@@ -21,7 +21,7 @@ from linreg.errors import DataError
 Rationals = Any  # an fmpq_mat; flint has no types
 
 COMPILE_FROM_CELLS = 5_000
-_LOADED_KERNEL_WINS_FROM_CELLS = 1_200
+_LOADED_KERNEL_WINS_FROM_ROWS = 128
 _CELLS_AT_A_TIME = 2**19
 _SKIP_ZEROS_FROM_COLUMNS = 32
 _ZERO = fmpq()
@@ -107,7 +107,7 @@ def gram_of(rows: Rows, compile_from_cells: int = COMPILE_FROM_CELLS) -> Gram:
 def _gram_of_all_columns(given: Rows, compile_from_cells: int) -> Gram:
     """Sum by the kernel for as many rounds as that pays, and what is left by integers."""
     is_loaded = "linreg.exact.gram.sliced" in sys.modules
-    fewest_cells = _LOADED_KERNEL_WINS_FROM_CELLS if is_loaded else compile_from_cells
+    fewest_cells = _LOADED_KERNEL_WINS_FROM_ROWS * given.width if is_loaded else compile_from_cells
     total, rows = fmpq_mat(given.width, given.width), given
     dropped, rounds = 0, 0
     while rows.length * rows.width >= fewest_cells:

@@ -4,6 +4,8 @@
 """
 
 import sys
+from collections.abc import Callable
+from functools import cache
 from itertools import combinations, product
 
 import numpy as np
@@ -15,7 +17,7 @@ from linreg.exact.line_sums.sums import Sums
 __all__ = ["Sums", "column_sums"]
 
 COMPILE_FROM_ROWS = 1_000
-_LOADED_KERNEL_WINS_FROM_ROWS = 20
+_LOADED_KERNEL_WINS_FROM_ROWS = 10
 
 
 def _array_sums(x: Floats, y: Floats, compile_from_rows: int) -> Sums:
@@ -23,9 +25,15 @@ def _array_sums(x: Floats, y: Floats, compile_from_rows: int) -> Sums:
     is_loaded = "linreg.exact.line_sums.compiled" in sys.modules
     if len(x) < (_LOADED_KERNEL_WINS_FROM_ROWS if is_loaded else compile_from_rows):
         return uncompiled.sum_rows(x, y)
+    return _compiled_sum_rows()(x, y)
+
+
+@cache
+def _compiled_sum_rows() -> Callable[[Floats, Floats], Sums]:
+    """Return the compiled `sum_rows`, which is slow to load."""
     from linreg.exact.line_sums import compiled
 
-    return compiled.sum_rows(x, y)
+    return compiled.sum_rows
 
 
 def column_sums(x: Column, y: Column, compile_from_rows: int = COMPILE_FROM_ROWS) -> Sums:

@@ -1,6 +1,7 @@
 """Sum many rows of a line, by running a kernel on a share of them in each thread."""
 
 import math
+import struct
 from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from linreg.exact.splitting import HEAD_BITS, TAIL_BITS
 
 ROWS_WORTH_A_THREAD = 2**17
 MOST_ROWS_A_CALL = 2**28  # more could overflow a limb before its carry
+_FIVE_SUMS = struct.Struct(5 * f"{kernel.LIMBS * kernel.LIMB_BITS // 8}s")
 
 
 class _BoundedShare(NamedTuple):
@@ -101,5 +103,6 @@ def _from_limbs(limbs: kernel.Limbs, rows: int, dropped: int, x: Floats, y: Floa
     if dropped < 0:
         refuse_infinity(x, "x")
         refuse_infinity(y, "y")
-    totals = (int.from_bytes(row, "little", signed=True) for row in limbs.astype("<u4"))
+    spellings = _FIVE_SUMS.unpack(limbs.astype("<u4").tobytes())
+    totals = [int.from_bytes(spelling, "little", signed=True) for spelling in spellings]
     return in_lowest_terms(rows - dropped, dropped, kernel.SCALE, *totals)

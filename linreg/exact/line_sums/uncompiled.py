@@ -10,11 +10,15 @@ from linreg.data.columns import Floats
 from linreg.data.converting import complete_rows
 from linreg.exact.line_sums.sums import Sums, in_lowest_terms
 
-_SLICES_WIN_FROM_ROWS = 64
+_SLICES_WIN_FROM_ROWS = 44
 # A slice is a whole number of at most 2^21, so BLAS multiplies exactly: 21 + 21 + 11 = 53.
 _SLICES, _BITS, _BLOCK_ROWS = 4, 22, 2**11
 _SAFE_EXPONENT = 900
-_STEPS = 2.0 ** (_BITS * np.arange(1 - _SLICES, 1))[:, None]
+_STEPS = 2.0 ** (_BITS * np.arange(1 - _SLICES, 1))[:, None, None]
+_ONES = np.ones(_BLOCK_ROWS)
+# Where the products of x with x, x with y and y with y stand among those of all the slices.
+_CELLS = np.arange(4 * _SLICES**2).reshape(_SLICES, 2, _SLICES, 2)
+_PAIRS = np.array([_CELLS[:, a, :, b].ravel() for a, b in ((0, 0), (0, 1), (1, 1))])
 # These add the products of slices that have the same place.
 _PLACE_OF = np.add.outer(*[np.arange(_SLICES)[::-1]] * 2).ravel()
 _BY_PLACE = np.equal.outer(_PLACE_OF, range(2 * _SLICES - 1)).astype(np.int64)
@@ -60,16 +64,17 @@ def _by_slices(x: Floats, y: Floats) -> Sums:
     if max(abs(x_scale), abs(y_scale)) > _SAFE_EXPONENT:
         return _by_integers(x, y)
     factors = np.array([[2.0**x_scale], [2.0**y_scale]])
-    slices = (cells * factors)[:, None] * _STEPS
+    slices = cells * factors * _STEPS  # by place, column and row
     np.rint(slices, out=slices)
-    if (is_cut_off := slices[:, -1] / factors != cells).any():
+    if (is_cut_off := slices[-1] / factors != cells).any():
         is_fine = is_cut_off.any(axis=0)
         return sum_rows(*cells[:, ~is_fine]) + _by_integers(*cells[:, is_fine])
     # So far, each slice also holds the ones before it.
-    slices[:, 1:] -= slices[:, :-1] * 2.0**_BITS
-    products = np.matmul(slices[:, None], slices.transpose(0, 2, 1)).astype(np.int64)
-    xx, xy, _, yy = (products.reshape(4, -1) @ _BY_PLACE).tolist()
-    xs, ys = slices.sum(axis=2).astype(np.int64)[:, ::-1].tolist()
+    slices[1:] -= slices[:-1] * 2.0**_BITS
+    lines = slices.reshape(2 * _SLICES, -1)
+    products = lines.dot(lines.T).astype(np.int64)
+    xx, xy, yy = products.take(_PAIRS).dot(_BY_PLACE).tolist()
+    xs, ys = lines.dot(_ONES[: len(x)]).astype(np.int64).reshape(_SLICES, 2)[::-1].T.tolist()
     scale = max(0, x_scale, y_scale)
     x_shift, y_shift = scale - x_scale, scale - y_scale
     return in_lowest_terms(

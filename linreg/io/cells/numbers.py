@@ -166,9 +166,10 @@ class Numbers:
 
     def _read_at_once(self, cells: Sequence[str]) -> Floats | None:
         """Return the `value` of every cell, or None if some cell needs a closer look."""
+        if not cells or self.thousands or len(spelled_cells(cells)) < len(cells):
+            return None
         shapes = self.missing.other_shapes(cells)
-        is_clear = all(self.pattern.fullmatch(s) and not self._ambiguous_mark(s) for s in shapes)
-        if not (shapes and is_clear) or len(spelled_cells(cells)) < len(cells):
+        if not all(map(self.pattern.fullmatch, shapes)) or any(map(self._ambiguous_mark, shapes)):
             return None
         if shapes.total() < len(cells):
             cells = ["nan" if cell in self.missing else cell for cell in cells]

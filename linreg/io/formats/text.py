@@ -80,7 +80,7 @@ class TextTable(Grid):
         self._finish_reading()
 
     def _split(self, block: bytes, line: int) -> Iterator[FileRow]:
-        """Yield the rows of a block that starts on this line, without splitting the sample again."""
+        """Yield the rows of a block that starts on this line. The sample's are split already."""
         lines, known = lines_of(block), self._layout.sample
         stop = line + len(known)
         is_line_for_line = (known[0].line, known[-1].last_line) == (line, stop - 1)
