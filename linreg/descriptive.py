@@ -16,6 +16,7 @@ from linreg.errors import DataError
 from linreg.exact.line_sums import column_sums
 from linreg.line.result import nan_safe_key
 
+_HASH_FROM_ROWS = 10_000
 _COMPILE_FROM_ROWS = 2_000_000  # `fsum` adds fewer in less time than numba takes to load
 
 
@@ -197,9 +198,12 @@ def _mode(values: Floats, ordered: Floats) -> float:
     tied = ordered[starts[counts == counts.max()]]
     if len(tied) == 1:
         return float(tied[0])
+    # A tied value reaches the top count where it last occurs.
+    if len(values) < _HASH_FROM_ROWS:  # this sort is quicker than loading pandas
+        last_rows = np.argsort(values, kind="stable")[(starts + counts - 1)[counts == counts.max()]]
+        return float(values[last_rows.min()])
     import pandas as pd  # for its hash tables
 
-    # A tied value reaches the top count where it last occurs.
     by_last_occurrence = pd.Index(pd.unique(values[::-1])[::-1])
     return float(by_last_occurrence[by_last_occurrence.isin(tied)][0])
 
