@@ -1,10 +1,11 @@
 """The `parity` command. It exits with 0 (holds), 1 (a check failed) or 2 (could not run)."""
 
 import argparse
+import atexit
 import contextlib
+import gc
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from linreg.cli import shared
@@ -20,6 +21,7 @@ from parity.report.text import as_text
 # Interpreting starts Julia several times sooner, but runs its loops hundreds of times slower.
 _LARGEST_INTERPRETED_FILE = 100_000
 _LARGEST_NUMBER = 10**6
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _MODELS_HELP = "judge linear models with many predictors; x is then the model matrix"
 
 
@@ -39,19 +41,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     audit = add("audit", _audit, "check a whole Python library against a Julia one")
     _add_audit_options(audit)
-    check = add(
-        "check",
-        partial(_show_report, _check),
-        "judge regressions against exact arithmetic and GLM.jl",
-    )
+    check = add("check", _check, "judge regressions against exact arithmetic and GLM.jl")
     _add_check_options(check)
     add("record", _record, "write the GLM.jl recordings from live Julia")
     add("warm", _warm, "keep Julia running for the pytest runs in this folder, until Ctrl-C")
     hunt = add("hunt", _hunt, "search for data on which a regression is not right")
     _add_hunt_options(hunt)
-    script = add(
-        "script", partial(_show_report, _script), "compare what a Julia script and its port print"
-    )
+    script = add("script", _script, "compare what a Julia script and its port print")
     _add_script_options(script)
 
     with _stopping_as_on_ctrl_c():
@@ -176,43 +172,42 @@ def _add_report_options(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _show_report(run: Callable[[argparse.Namespace], Report], args: argparse.Namespace) -> int:
-    """Run a command that gives a report, print it and write any page, and return the exit code."""
-    if args.html:
-        clear_report(args.html, "html", "--html")
-    report = run(args)
-    return _print_report(report, as_text(report), args)
+def _reporting(
+    run: Callable[[argparse.Namespace], tuple[Report, str]],
+) -> Callable[[argparse.Namespace], int]:
+    """Make a command of `run`, which returns a report and its text, to print and write as asked."""
+
+    def command(args: argparse.Namespace) -> int:
+        if args.html:
+            clear_report(args.html, "html", "--html")
+        report, text = run(args)
+        print(as_json(report) if args.json else text)
+        if args.html:
+            write_page(report, args.html)
+        return 0 if report.holds else 1
+
+    return command
 
 
-def _audit(args: argparse.Namespace) -> int:
-    """Run `parity audit`, and return its exit code."""
+@_reporting
+def _audit(args: argparse.Namespace) -> tuple[Report, str]:
+    """Run `parity audit`."""
     from parity.library.audit.command import run_command
 
-    if args.html:
-        clear_report(args.html, "html", "--html")
-    found = run_command(args.julia, args.python, args.driver, args.seconds, args.julia_project)
-    return _print_report(*found, args)
+    return run_command(args.julia, args.python, args.driver, args.seconds, args.julia_project)
 
 
-def _print_report(report: Report, text: str, args: argparse.Namespace) -> int:
-    """Print a report as JSON or as `text`, write any page, and return the exit code."""
-    print(as_json(report) if args.json else text)
-    if args.html:
-        write_page(report, args.html)
-    return 0 if report.holds else 1
-
-
-def _check(args: argparse.Namespace) -> Report:
-    """Run `parity check`, and return its report."""
+@_reporting
+def _check(args: argparse.Namespace) -> tuple[Report, str]:
+    """Run `parity check`."""
     is_large = args.data and (
         args.data == "-" or Path(args.data).stat().st_size > _LARGEST_INTERPRETED_FILE
     )
-    with Julia(lambda: hosts.juliacall("yes" if is_large else "min")) as julia:
-        if args.live:
-            julia.start()  # it starts while Python imports and does the exact arithmetic
+    with _starting_suite(is_live=args.live, compile_mode="yes" if is_large else "min") as julia:
         from parity.suite.commands import run_check
 
-        return run_check(args, julia if args.live else None)
+        report = run_check(args, julia)
+    return report, as_text(report)
 
 
 def _record(args: argparse.Namespace) -> int:
@@ -233,18 +228,33 @@ def _warm(args: argparse.Namespace) -> int:
 
 def _hunt(args: argparse.Namespace) -> int:
     """Run `parity hunt`, and return its exit code."""
-    from parity.suite.commands import run_hunt
+    with _starting_suite(is_live=args.live, compile_mode="min") as julia:
+        from parity.suite.commands import run_hunt
 
-    with Julia(lambda: hosts.juliacall("min")) as julia:
-        return run_hunt(args, julia if args.live else None)
+        return run_hunt(args, julia)
 
 
-def _script(args: argparse.Namespace) -> Report:
-    """Run `parity script`, and return its report."""
+@contextlib.contextmanager
+def _starting_suite(*, is_live: bool, compile_mode: str) -> Iterator[Julia | None]:
+    """Yield a Julia that starts while Python imports the suite, or None if none is wanted."""
+    # Searching scipy's and numba's objects for garbage, as they load and at the exit, would take
+    # a quarter of a check's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    with Julia(lambda: hosts.juliacall(compile_mode)) as julia:
+        if is_live:
+            julia.start()
+        yield julia if is_live else None
+
+
+@_reporting
+def _script(args: argparse.Namespace) -> tuple[Report, str]:
+    """Run `parity script`."""
     from parity.script.comparing import Scripts, compare_scripts
 
     scripts = Scripts(args.reference, args.port, args.depends, args.output, args.julia_project)
-    return compare_scripts(scripts, args.mode, args.digits)
+    report = compare_scripts(scripts, args.mode, args.digits)
+    return report, as_text(report)
 
 
 def _positive(text: str) -> int:

@@ -58,15 +58,25 @@ def _rearranged(parts: _Parts, how: str, *, frees_phase: bool) -> dict[Any, Any]
 
 
 def _is_adjoint(key: Any, parts: _Parts) -> bool:
-    """Return whether a part is an SVD's Vt: by its name, or in a tuple (U, S, Vt) by its shape."""
+    """Return whether a part is an SVD's Vt: by its name, or after U and S by its shape.
+
+    Raise ParityError for a square one in a tuple, since what is free in V would spoil a Vt.
+    """
     left, right = parts[key]
     if isinstance(left, list) or left.ndim != _MATRIX or right.dtype.kind not in "ifc":
         return False
     if isinstance(key, str):
         return key.lower().replace("_", "") in ("vt", "vh")
     rows, columns = left.shape
-    widths = {name: getattr(part.left, "shape", ())[-1:] for name, part in parts.items()}
-    return key == 2 and rows != columns and widths == {0: (rows,), 1: (rows,), 2: (columns,)}
+    u, s = (getattr(parts[place].left, "shape", ()) if place in parts else () for place in (0, 1))
+    if key != 2 or len(u) != _MATRIX or not s or s[-1] != min(u[-1], rows):
+        return False
+    if rows == columns > 1:
+        raise ParityError(
+            "UpTo can't tell whether the third item is V or Vt; name it first, as in "
+            'UpTo(lambda r: dict(U=r[0], S=r[1], Vt=r[2]), "sign", reason=...)'
+        )
+    return s[-1] == u[-1] == rows != columns
 
 
 def _adjoint(matrix: NDArray[Any]) -> NDArray[Any]:

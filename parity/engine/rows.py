@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parity.compare.elements import Limits, failing
-from parity.compare.fields import Field
+from parity.compare.fields import Field, index_at
 from parity.compare.numbers import shared_digits
 from parity.compare.structure import is_text
 from parity.engine.calls import Call
@@ -161,7 +161,7 @@ def _shown_element(field: Field, *, is_ruled: bool) -> _ShownElement:
         return _ShownElement(f"{julia.size} values", f"{python.size} values", "")
     if field.agrees:
         _, relative_errors = failing(julia, python, Limits(DEFAULT_DIGITS))
-        index = tuple(map(int, np.unravel_index(np.argmax(relative_errors), julia.shape)))
+        index = index_at(np.argmax(relative_errors), julia.shape)
     if not index:
         where = ""
     elif field.differing:

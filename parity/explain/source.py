@@ -109,10 +109,8 @@ def _node_of(code: CodeType) -> FunctionNode | None:
     found = None
     for node in ast.walk(tree_of(code.co_filename)):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if (
-                min([node.lineno, *(part.lineno for part in node.decorator_list)])
-                == code.co_firstlineno
-            ):
+            first_line = min(part.lineno for part in [node, *node.decorator_list])
+            if first_line == code.co_firstlineno:
                 return node
         elif isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and places:
             start = (node.body.lineno, node.body.col_offset)

@@ -52,10 +52,8 @@ def oracle_rulings(
     `comparison` is of the two sides, and `julia` and `python` are of each with the oracle.
     """
     fields = {field.pair.place: field for field in comparison.fields}
-    worst_of_julia, worst_of_python = (
-        _worst_by_place(julia, fields),
-        _worst_by_place(python, fields),
-    )
+    worst_of_julia = _worst_by_place(julia, fields)
+    worst_of_python = _worst_by_place(python, fields)
     judged = list(worst_of_julia | worst_of_python)
     rulings = {}
     for place in judged:
@@ -138,17 +136,13 @@ def _rule_on_field(field: Field, julia: Field | None, python: Field | None) -> R
         blame = Blame.BOTH_ARE_WRONG
 
     first_wrong = next(iter(wrong.values()))
-    if julia and python and not (julia.pair.mismatch or python.pair.mismatch):
-        exact = cell(first_wrong.pair.left, first_wrong.worst)
-        return Ruling(blame, _evidence(field, julia, python), exact if _is_number(exact) else None)
-    if (
-        julia
-        and python
-        and julia.pair.mismatch
-        and python.pair.mismatch
-        and not field.pair.mismatch
-    ):
-        raise ParityError(f"the oracle's form is not the two sides': {describe(first_wrong)}")
+    if julia and python:
+        if not (julia.pair.mismatch or python.pair.mismatch):
+            exact = cell(first_wrong.pair.left, first_wrong.worst)
+            evidence = _evidence(field, julia, python)
+            return Ruling(blame, evidence, exact if _is_number(exact) else None)
+        if julia.pair.mismatch and python.pair.mismatch and not field.pair.mismatch:
+            raise ParityError(f"the oracle's form is not the two sides': {describe(first_wrong)}")
     differences = (describe(side, ("the oracle", name)) for name, side in wrong.items())
     return Ruling(blame, "; ".join(differences))
 

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from parity.compare.numbers import shared_digits
 from parity.errors import RecordingError
+from parity.julia.answers import Answer
 from parity.julia.session import Julia
 from parity.paths import command_line
 from parity.report.results import Report, Row, Verdict
@@ -22,6 +24,7 @@ _TOLERANCES = (
     "Each value may lie where a backward-stable algorithm could put it on that data.",
     "It is right only with 6 correct digits, and fails if it is off by over 1e-3.",
 )
+_NOT_ASKED = "not asked on long cases, or with precision weights"
 _TO_THE_BIT = "must be correctly rounded, with 11 digits in p-values and intervals."
 _VARIANT_TOLERANCES = (
     f"precise {_TO_THE_BIT}",
@@ -50,8 +53,15 @@ def check(
     answers come from the recordings, which only stored cases have. `command` repeats the run.
     """
     is_stored = cases[0].origin == CaseOrigin.STORED
-    rows = _run_subjects(cases, subjects)
-    results = _get_glm_results(cases, julia, is_stored=is_stored)
+    if julia:
+        # Julia answers while the subjects run. Unlike an executor's, this thread holds up no exit.
+        with ThreadPool(1) as pool:
+            asking = pool.apply_async(glm.ask_all, (julia, cases))
+            rows = _run_subjects(cases, subjects)
+            results = _live_results(asking.get(), is_stored=is_stored)
+    else:
+        rows = _run_subjects(cases, subjects)
+        results = _recorded_results(cases, is_stored=is_stored)
     for case, result in results.by_case.items():
         _add_glm_outcomes(rows[case], case, result, results.releases[case])
     for row in rows.values():
@@ -101,17 +111,23 @@ def _run_subjects(cases: Sequence[Case], subjects: Sequence[Subject]) -> dict[Ca
     }
 
 
-def _get_glm_results(cases: Sequence[Case], julia: Julia | None, *, is_stored: bool) -> _GlmResults:
-    """Return GLM.jl's results: live if there is a Julia, and otherwise from any recordings."""
+def _recorded_results(cases: Sequence[Case], *, is_stored: bool) -> _GlmResults:
+    """Return GLM.jl's results on those of the cases that have a recording."""
     on_record = list(filter(glm.is_recorded, cases))
-    asked = on_record
-    if julia:
-        asked = [case for case in cases if glm.takes_part(case, glm.live_release(julia))]
-    if not asked:
-        return _GlmResults("not asked on long cases, or with precision weights")
-    if not julia:
-        return _read_recordings(asked) if is_stored else _GlmResults("not compared; add --live")
-    live = _ask_live(asked, julia)
+    if not on_record:
+        return _GlmResults(_NOT_ASKED)
+    return _read_recordings(on_record) if is_stored else _GlmResults("not compared; add --live")
+
+
+def _live_results(answers: Mapping[Case, Answer], *, is_stored: bool) -> _GlmResults:
+    """Return live GLM.jl's results, with what is found of any recordings of the same cases."""
+    if not answers:
+        return _GlmResults(_NOT_ASKED)
+    *_, versions = (answer.origin.versions for answer in answers.values())
+    by_case = {case: answer.value for case, answer in answers.items()}
+    releases = dict.fromkeys(answers, release_of(versions))
+    live = _GlmResults(f"live, {versions}", by_case, releases, str(versions))
+    on_record = list(filter(glm.is_recorded, answers))
     if is_stored and on_record:  # the report shows the live results, so these are judged here
         recorded = _read_recordings(on_record, must_be_right=True)
         if recorded.problems:
@@ -121,14 +137,6 @@ def _get_glm_results(cases: Sequence[Case], julia: Julia | None, *, is_stored: b
         else:
             live.also_checked = [f"the recordings (from {recorded.versions})"]
     return live
-
-
-def _ask_live(cases: Sequence[Case], julia: Julia) -> _GlmResults:
-    answers = {case: glm.ask(julia, case) for case in cases}
-    versions = str(answers[cases[-1]].origin.versions)
-    releases = dict.fromkeys(cases, glm.live_release(julia))
-    by_case = {case: answer.value for case, answer in answers.items()}
-    return _GlmResults(f"live, {versions}", by_case, releases, versions)
 
 
 def _read_recordings(cases: Sequence[Case], *, must_be_right: bool = False) -> _GlmResults:

@@ -76,6 +76,11 @@ def ask(julia: Julia, case: Case) -> Answer:
     return julia.call(question.folder / question.file, _FUNCTION, question.inputs)
 
 
+def ask_all(julia: Julia, cases: Sequence[Case]) -> dict[Case, Answer]:
+    """Return live GLM.jl's answer on each of the cases that it is asked on."""
+    return {case: ask(julia, case) for case in cases if takes_part(case, live_release(julia))}
+
+
 def recorded(case: Case) -> Recording:
     """Return the recording of a stored case, or raise RecordingError if it is unusable."""
     path = _recording_path(case)
@@ -111,8 +116,8 @@ def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
     Nothing is written unless Julia answers on every case.
     """
     cases = list(filter(is_recorded, cases))
-    answers = [ask(julia, case) for case in cases]
-    for case, answer in zip(cases, answers, strict=True):
+    answers = ask_all(julia, cases)
+    for case, answer in answers.items():
         recording = store.of_answer(_question(case, live_release(julia)), answer)
         change = updates.since(store.read_if_possible(_recording_path(case)), recording)
         store.save(_recording_path(case), recording)
@@ -121,7 +126,7 @@ def record(julia: Julia, cases: Sequence[Case]) -> Iterator[str]:
     for path in _orphans(cases):
         path.unlink()
         yield f"{path.stem}: removed, since it belongs to no case"
-    yield f"Recorded {len(cases)} cases from {answers[0].origin.versions}"
+    yield f"Recorded {len(cases)} cases from {answers[cases[0]].origin.versions}"
 
 
 def outcome(

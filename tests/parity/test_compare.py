@@ -152,6 +152,20 @@ def test_an_svd_is_checked_against_numpys(julia_parity, how, shape):
     assert "Python differs" in failure_of(check, turned(1, turn[:, None]))
 
 
+@pytest.mark.parametrize("more", [(), (3,)])
+def test_a_square_matrix_after_u_and_s_must_be_named(check, more):
+    """Flipping its columns with U's is right for V, and spoils Vt."""
+    signs = np.array([1, -1, 1])
+    julia, python = (Q, V, Q.T, *more), (Q * signs, V, Q.T * signs, *more)
+
+    def check_as(*naming):
+        check(julia, python, fields={"result": UpTo(*naming, "sign", reason="why")})
+
+    assert "can't tell whether the third item is V or Vt" in failure_of(check_as)
+    check_as(lambda r: dict(U=r[0], S=r[1], V=r[2]))
+    assert "Python differs" in failure_of(check_as, lambda r: dict(U=r[0], S=r[1], Vt=r[2]))
+
+
 def test_a_failure_shows_the_first_element_that_differs_beside_the_worst(check):
     message = failure_of(check, [1.0, 2.0, 3.0, 4.0], [1.0, 2.5, 3.0, 40.0])
     assert (

@@ -81,6 +81,12 @@ REPAIRED = {
         [SERIES],
         "naming Python's field sum as Julia's total",
     ),
+    "a missing integer": (
+        "Base:x -> [missing; round.(Int, 100x)]",
+        lambda x: np.append(np.nan, np.rint(100 * x)),
+        [SERIES],
+        "counting a missing value as NaN",
+    ),
     "ratio": (SAME, lambda v: v * 1.6, [V], "by 0.625"),
     "eigenvectors": (
         "LinearAlgebra:a -> (v = eigvecs(Symmetric(a + a')); v .* sign.(v[3:3, :]))",
@@ -103,6 +109,22 @@ UNREPAIRED = {
         "Random:n -> randn(Xoshiro(0), n)",
         lambda n: np.random.RandomState(0).normal(size=n),
         [50],
+    ),
+    # A careless repair would lose what these differ in.
+    "a zero for a missing value": (
+        "Base:x -> [missing; round.(Int, 100x[2:end])]",
+        lambda x: np.rint(100 * x).astype(int).clip(max=np.sign(np.arange(len(x))) * 10**9),
+        [SERIES],
+    ),
+    "the last digits of long integers": (
+        "Base:x -> 10^15 .+ round.(Int, 100x)",
+        lambda x: np.rint(np.arcsinh(x)).astype(int) + 10**15,
+        [SERIES],
+    ),
+    "an infinity beside wrong values": (
+        "Base:x -> [Inf; tanh.(x)]",
+        lambda x: np.append(np.inf, np.arcsinh(x)),
+        [SERIES],
     ),
     "no inputs to vary": ("Base:() -> [3, 7]", lambda: [2, 6], []),
 }

@@ -149,3 +149,25 @@ def test_scikit_learn_is_compared_on_its_coefficients(julia_parity):
         return Ridge(alpha=0).fit(d[["x"]].to_numpy(), d.y, sample_weight=d.k)
 
     julia_parity.check("model_causes.jl:counted", port, DATA)
+
+
+def test_a_p_value_that_underflows_is_not_blamed(julia_parity):
+    """By the normal it is rightly 0, where Julia's t gives 1e-30."""
+    port = glm("y ~ x", sm.families.Gaussian())
+    tight = DATA.assign(y=DATA.y + 500 + 300 * DATA.x)
+    message = failure_of(julia_parity.check, "model_causes.jl:line", port, tight)
+    assert verdicts_in(message) <= {"not rounding", "unknown"}
+    declared = dict.fromkeys(["lower", "upper"], Differs("the port takes the normal"))
+    message = failure_of(julia_parity.check, "model_causes.jl:line", port, tight, fields=declared)
+    assert verdicts_in(message) == {"unknown"}
+
+
+def test_a_port_that_takes_t_and_shows_no_df_is_not_blamed(julia_parity):
+    def port(d):
+        model = hidden(glm("b ~ x", sm.families.Binomial(), use_t=True))(d)
+        del model["df_resid"]
+        return model
+
+    message = failure(julia_parity, "logistic", port, SLOW)
+    assert causes_in(message) == {"the normal against t"}
+    assert verdicts_in(message) == {"not rounding"}

@@ -1,4 +1,8 @@
-"""Propose ways to mend the value of one field, from how it differs on the given inputs."""
+"""Propose ways to mend the value of one field, from how it differs on the given inputs.
+
+A repair must change only what its words name. So none drops a mask or turns an integer into a
+float on the way, either of which could close a gap by itself.
+"""
 
 import functools
 import math
@@ -48,9 +52,7 @@ def repairs_of(sides: Sides) -> Iterator[Repair]:
     yield _of_python("sorting Python's value", np.sort)
     yield from _shifts()
     yield from _wrap_arounds()
-    yield _of_both(
-        "counting a missing value as NaN", lambda cells: np.ma.filled(cells * 1.0, np.nan)
-    )
+    yield _of_both("counting a missing value as NaN", _with_nan_as_missing)
     yield _of_both("taking values under 1e-12 of the largest for zero", _without_specks)
     if _are_numbers(sides.julia) and _are_numbers(sides.python):
         yield from _ratios_of_sizes()
@@ -74,18 +76,28 @@ def _filled_by_columns(sides: Sides) -> Sides:
     return sides._replace(python=sides.python.ravel().reshape(sides.julia.shape, order="F"))
 
 
-def _flat(value: Any, order: Any) -> NDArray[Any]:
-    return np.concatenate([cells.ravel(order) for cells in arrays_in(value)])
+def _flat(value: Any, order: Any) -> Any:
+    if not isinstance(value, dict | list | tuple):
+        return np.ravel(value, order)
+    parts = [_flat(item, order) for item in (value.values() if isinstance(value, dict) else value)]
+    if len({part.dtype.kind for part in parts}) > 1:
+        raise ValueError("no one type holds them all exactly")
+    return np.ma.concatenate(parts)
 
 
-def _without_specks(cells: NDArray[Any]) -> NDArray[Any]:
-    return np.where(np.abs(cells) < _ROUNDING_OF_ZERO * np.abs(cells).max(), 0, cells)
+def _with_nan_as_missing(cells: NDArray[Any]) -> Any:
+    return np.ma.masked_where(cells != cells, cells)
+
+
+def _without_specks(cells: NDArray[Any]) -> Any:
+    largest = np.ma.masked_invalid(np.abs(cells)).max()
+    return np.ma.where(np.abs(cells) < _ROUNDING_OF_ZERO * largest, 0, cells)
 
 
 def _shifts() -> Iterator[Repair]:
     """Yield each shift of a series against the other. What then has no partner is left out."""
 
-    def shifted(sides: Sides, julia_start: int, python_start: int) -> Sides:
+    def shifted(julia_start: int, python_start: int, sides: Sides) -> Sides:
         julia, python = sides.julia[julia_start:], sides.python[python_start:]
         length = min(len(julia), len(python))
         # Any shift would fit a flat series, or one of which next to nothing is left.
@@ -94,28 +106,20 @@ def _shifts() -> Iterator[Repair]:
             raise ValueError("too little overlaps")
         julia, python = julia[:length], python[:length]
         if _are_numbers(julia) and _are_numbers(python):  # a series may cross zero, up to rounding
-            python = np.where(julia == 0, _without_specks(python), python)
+            python = np.ma.where(np.ma.filled(julia == 0, False), _without_specks(python), python)
         return Sides(julia, python, None)
 
     for steps, words in enumerate(("one", "two"), 1):
-        shift = f"a shift by {words}, so that"
-        later = functools.partial(shifted, julia_start=0, python_start=steps)
-        yield Repair(
-            f"{shift} Python's [i + {steps}] stands for Julia's [i],", later, may_follow_sizes=True
-        )
-        earlier = functools.partial(shifted, julia_start=steps, python_start=0)
-        yield Repair(
-            f"{shift} Python's [i] stands for Julia's [i + {steps}],",
-            earlier,
-            may_follow_sizes=True,
-        )
-    unshifted = functools.partial(shifted, julia_start=0, python_start=0)
-    yield Repair("cutting the longer of the two at its end", unshifted)
+        ahead = f"[i + {steps}]"
+        for theirs, ours, starts in (("[i]", ahead, (0, steps)), (ahead, "[i]", (steps, 0))):
+            action = f"a shift by {words}, so that Python's {ours} stands for Julia's {theirs},"
+            yield Repair(action, functools.partial(shifted, *starts), may_follow_sizes=True)
+    yield Repair("cutting the longer of the two at its end", functools.partial(shifted, 0, 0))
 
 
 def _wrap_arounds() -> Iterator[Repair]:
     def wrapped(cells: NDArray[Any], bits: int) -> Any:
-        return np.array([int.__mod__(cell, 2**bits) for cell in cells.ravel().tolist()], object)
+        return np.frompyfunc(int.__mod__, 2, 1)(cells.astype(object), 2**bits)
 
     for bits in (64, 32, 16, 8):
         action = f"wrapping both sides' integers around at {bits} bits"
@@ -139,7 +143,7 @@ def _ratios_of_sizes() -> Iterator[Repair]:
 
 
 def _constants(sides: Sides) -> Iterator[Repair]:
-    """Yield the offset and the factor that take Python's largest cell to Julia's."""
+    """Yield the offset and the factor that take Python's cell to Julia's where that is largest."""
     if sides.julia.shape != sides.python.shape:
         return
     largest = np.abs(as_inexact(sides.julia)).argmax()

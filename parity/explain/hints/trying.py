@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parity.compare.fields import Comparison, Field, compare
-from parity.compare.structure import ABSENT, Place
+from parity.compare.structure import ABSENT
 from parity.compare.walking import arrays_in
 from parity.explain.hints.editing import Edit
 from parity.explain.hints.repairs import Repair, Sides, repairs_of
 from parity.explain.source import PythonFunction
 
 _FEWEST_ANSWERS = 3
-_MOST_FIELDS = 3
+_MOST_FIELDS, _MOST_MENDED = 3, 100
 _SECONDS_FOR_EDITS = 3.0
 
 
@@ -83,11 +83,15 @@ class Trier:
                 yield hint
 
     def _try_on(self, field: Field, failures: Sequence[Field]) -> Hint | None:
-        all_sides = self._sides_at(field.pair.place, field.pair.place)
+        all_sides = self._sides_of(field)
         repairs = list(repairs_of(all_sides[0]))
         for repair in repairs:
             if self._mends(repair, all_sides):
-                names = [other.name for other in failures[:100] if self._mends_field(repair, other)]
+                names = [
+                    other.name
+                    for other in failures[:_MOST_MENDED]
+                    if self._mends(repair, self._sides_of(other))
+                ]
                 advice = f"; {repair.advice}" if repair.advice else ""
                 return Hint(f"{repair.action} {self._closes}{advice}", names)
         alike = [sides for sides in all_sides if _shapes_of(sides) == _shapes_of(all_sides[0])]
@@ -103,15 +107,12 @@ class Trier:
             return None
         for other in failures:
             if other.pair.left is ABSENT:
-                all_sides = self._sides_at(field.pair.place, other.pair.place)
+                all_sides = self._sides_of(field, other)
                 answers = [sides.julia for sides in all_sides]
                 if _are_telling(answers) and all(map(self._are_equal, all_sides)):
                     action = f"naming Python's field {other.name} as Julia's {field.name}"
                     return Hint(f"{action} {self._closes}", [field.name, other.name])
         return None
-
-    def _mends_field(self, repair: Repair, field: Field) -> bool:
-        return self._mends(repair, self._sides_at(field.pair.place, field.pair.place))
 
     def _mends(self, repair: Repair, all_sides: Sequence[Sides]) -> bool:
         try:
@@ -121,8 +122,9 @@ class Trier:
             return False
         return _are_telling([sides.julia for sides in all_sides if not self._are_equal(sides)])
 
-    def _sides_at(self, julia_place: Place, python_place: Place) -> list[Sides]:
-        """Return what the sides have at these places on each input, or ABSENT if it is nothing."""
+    def _sides_of(self, field: Field, in_python: Field | None = None) -> list[Sides]:
+        """Return both sides of a field on each input, with None where there is no such field."""
+        julia_place, python_place = field.pair.place, (in_python or field).pair.place
         found = []
         for attempt, comparison in self._outcomes:
             fields = comparison.fields if comparison else []

@@ -47,7 +47,7 @@ class Difference:
     text: str
     undo: _Undo  # solves the port's problem with Julia's choice in this one thing
     cure: str = ""
-    is_convention: bool = False  # if so, both choices are sound
+    is_convention: bool = False  # if so, both choices are sound and the user may declare it
     is_of_terms: bool = False
 
     def explains(self, python: Fitted, solution: Solution, name: str) -> bool:

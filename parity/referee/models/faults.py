@@ -10,7 +10,7 @@ import numpy as np
 from parity.compare.inference import Quantity, value_of
 from parity.compare.numbers import shared_digits
 from parity.referee.models import irls
-from parity.referee.models.solutions import Solution, is_reproduced
+from parity.referee.models.solutions import Solution, coef_of, is_reproduced
 from parity.values.kinds import Fitted
 
 SAME_COUNT_DIGITS = 12  # two sums of counts that share more digits are the same
@@ -18,7 +18,7 @@ MOVED_BY_COLLINEARITY = ("coef", "se", "df_resid")  # the fitted values stay
 
 _ESTIMATES = ("coef", "se", "deviance", "r2", "loglik")
 _MARGIN = 30
-_MOST_STOPS = 3  # once the coefficients have settled, a few steps give the same
+_MOST_STOPS = 6  # of both starts; once the coefficients have settled, a few steps give the same
 _CURES = {
     "Julia": "lower glm's atol and rtol, or allow it with a Tolerance",
     "Python": "lower its tol or raise its maxiter, or allow it with a Tolerance",
@@ -100,7 +100,7 @@ def early_stop(fit: Fitted, solution: Solution) -> str | None:
     problem = solution.problem
     if problem.is_linear or fit.se is None or set(fit.terms) != set(solution.terms):
         return None
-    coef = np.array([value_of(fit, Quantity("coef", term)) for term in solution.terms])
+    coef = coef_of(fit, solution.terms)
     if not np.isfinite(coef).all():
         return None
 
@@ -115,7 +115,7 @@ def early_stop(fit: Fitted, solution: Solution) -> str | None:
         for path in irls.paths(problem)
         for count in range(1, len(path))
     ]
-    for _, count, path in sorted(stops, key=lambda stop: stop[:2])[: 2 * _MOST_STOPS]:
+    for _, count, path in sorted(stops, key=lambda stop: stop[:2])[:_MOST_STOPS]:
         if is_reproduced(miss_of(solution.at(path[count], path[count - 1])), plain_miss, _MARGIN):
             return f"those of IRLS after {count + 1} steps, short of the maximum"
     # Other solvers take their errors where they stop. Any coefficients reproduce themselves, so

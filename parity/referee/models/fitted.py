@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from parity.compare.fields import Comparison, Field
-from parity.compare.inference import sources_of
+from parity.compare.inference import Quantity, sources_of
 from parity.compare.models import Models
 from parity.compare.structure import name_of
 from parity.referee.models.referee import Cause, ModelReferee
@@ -56,8 +56,8 @@ def _add_findings(findings: Findings, models: Models, model_fields: list[Field])
                 names.append(name_of(compared.pair.place[: models.depth + 1]))
     findings.causes += [prefix + _in_words(cause, names) for cause, names in to_declare.items()]
     named = {cause.text for cause in to_declare}
-    unnamed = (text for text in _differences(referee, models, model_fields) if text not in named)
-    notes = [*_uncompared(models, model_fields), *_unrefereed(referee), *unnamed]
+    unnamed = (text for text in _differences(referee) if text not in named)
+    notes = [*_uncompared(models, referee.fields), *_unrefereed(referee), *unnamed]
     findings.left_out += [prefix + note for note in notes]
 
 
@@ -70,7 +70,7 @@ def _in_words(cause: Cause, fields: list[str]) -> str:
     return text
 
 
-def _uncompared(models: Models, model_fields: list[Field]) -> Iterator[str]:
+def _uncompared(models: Models, by_quantity: dict[Quantity, Field]) -> Iterator[str]:
     """Yield a note on each thing that was not compared between the sides."""
     for side in ("Julia", "Python", None):
         if names := [name for name, owner in models.uncompared.items() if owner == side]:
@@ -82,7 +82,6 @@ def _uncompared(models: Models, model_fields: list[Field]) -> Iterator[str]:
         aliases = ", ".join(f"{ours} is {theirs}" for theirs, ours in models.aliases.items())
         how = "their equal columns" if models.python.problem else "position"
         yield f"terms' names: by {how}, Python's {aliases:.200}"
-    by_quantity = {models.quantity_at(compared.pair.place): compared for compared in model_fields}
     declared = {key for key, compared in by_quantity.items() if isinstance(compared.rule, Differs)}
     freed = [
         quantity.name
@@ -103,9 +102,9 @@ def _unrefereed(referee: ModelReferee) -> Iterator[str]:
         yield f"no referee for Python's standard errors: it asks for {option}"
 
 
-def _differences(referee: ModelReferee, models: Models, model_fields: list[Field]) -> Iterator[str]:
+def _differences(referee: ModelReferee) -> Iterator[str]:
     """Yield what the sides were asked differently, even if no field fails for it."""
-    names = {models.quantity_at(compared.pair.place).name for compared in model_fields}
+    names = {quantity.name for quantity in referee.fields}
     for difference in referee.differences:
         if not difference.is_convention or any(
             difference in referee.shown_to_move(name) for name in names

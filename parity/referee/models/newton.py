@@ -63,8 +63,12 @@ def as_cells(matrix: Wide) -> Cells:
 
 def invert(cells: Cells) -> Cells:
     """Return the inverse of a square array, or raise ZeroDivisionError."""
-    identity = as_matrix(np.eye(len(cells)))
-    return as_cells(as_matrix(cells).solve(identity, algorithm="approx"))
+    return _solve(cells, np.eye(len(cells)))
+
+
+def _solve(matrix: Cells, right: Cells) -> Cells:
+    solved = as_matrix(matrix).solve(as_matrix(right), algorithm="approx")
+    return as_cells(solved).reshape(right.shape)
 
 
 class Rows:
@@ -92,14 +96,12 @@ class Rows:
 
     def gram(self, by_row: Cells) -> Cells:
         """Return AᵀWA, where W holds these weights."""
-        if by_row is self.weights:
-            return self.weighted_gram
         return as_cells(self._transposed * as_matrix(self.cells * by_row[:, None]))
 
     @cached_property
     def weighted_gram(self) -> Cells:
         """AᵀWA under the problem's own weights."""
-        return self.gram(self.weights.copy())
+        return self.gram(self.weights)
 
 
 class Point:
@@ -212,10 +214,6 @@ def _step(point: Point) -> Cells:
         return _solve(point.expected + np.diag(rows.ridges), gradient)
     except ZeroDivisionError:
         raise ParityError("Newton's method meets a singular step") from None
-
-
-def _solve(matrix: Cells, vector: Cells) -> Cells:
-    return as_cells(as_matrix(matrix).solve(as_matrix(vector), algorithm="approx")).ravel()
 
 
 def _descend(point: Point, step: Cells) -> Point:

@@ -105,9 +105,8 @@ def _with_conventions_of(fit: Fitted, solution: Solution, repertoire: _Repertoir
             if least < margin * ROUNDING:
                 break
             miss = candidate.miss(fit, name)
-            if is_reproduced(miss, least, margin) and not _is_chance(
-                fit, solution, candidate, name
-            ):
+            is_nearer = is_reproduced(miss, least, margin)
+            if is_nearer and not _is_chance(fit, solution, candidate, name):
                 solution, least = candidate, miss
     return solution
 

@@ -1,6 +1,9 @@
 """Rule on the fields of one pair of fitted models."""
 
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from parity.compare import inference
 from parity.compare.fields import Field
@@ -20,6 +23,7 @@ from parity.referee.models.solutions import NEAR
 from parity.referee.rulings import Blame, Ruling
 from parity.rules import Differs
 from parity.values.fits import BY_TERM
+from parity.values.kinds import Record
 
 
 class Cause(NamedTuple):
@@ -46,7 +50,7 @@ class ModelReferee:
 
     def __init__(self, models: Models, fields: list[Field]) -> None:
         theirs, ours = read_sides(models)
-        self._fields = {models.quantity_at(field.pair.place): field for field in fields}
+        self.fields = {models.quantity_at(field.pair.place): field for field in fields}
         self.julia = Side("Julia", models.julia, theirs)
         self.python = Side("Python", models.python, ours)
         self.differences = list(differences(models, theirs, ours))
@@ -63,7 +67,7 @@ class ModelReferee:
         return self._shown[name]
 
     def decide(self, quantity: Quantity, field: Field) -> Decision | None:
-        """Return who is right about a field and why, or None if there is nothing against it."""
+        """Return who is right about a field and why, or None if the referee has nothing to add."""
         if isinstance(field.rule, Differs):
             ruling = self._rule_on_declared_df() if quantity.name == "df_resid" else None
             return Decision(ruling, []) if ruling and not field.agrees else None
@@ -169,7 +173,9 @@ class ModelReferee:
         if field.agrees:
             return self._decide_as_sources(quantity, field)
         theirs, ours = (self._distribution(side, quantity.name, field) for side in self._sides)
-        if theirs and ours and theirs != ours:
+        # A p of 0 is no sign of the normal, since 1 - cdf gives it by t too.
+        is_telling = all(np.any(side.fit.inference.get(quantity.name)) for side in self._sides)
+        if theirs and ours and theirs != ours and is_telling:
             text = f"the normal against t: Julia's p and intervals use {theirs}, Python's {ours}"
             cure = f"statsmodels' fit takes use_t={theirs == 't'}"
             ruling = Ruling(Blame.NOT_ROUNDING, "each side's follows from its own coef and se")
@@ -188,16 +194,18 @@ class ModelReferee:
 
     def _distribution(self, side: Side, name: str, field: Field) -> str | None:
         """Return the distribution by which a side gets this field for all its terms, or None."""
-        if name not in side.fit.inference or not side.fit.inference[name].any():
-            return None  # any distribution gives a p of 0 for a large enough t
-        quantities = [Quantity(name, term) for term in side.fit.terms]
+        usual = Record(df_resid=self.julia.fit.totals["n"] - len(side.fit.terms))
+        fit = replace(
+            side.fit, totals=Record(usual | side.fit.totals)
+        )  # a port may not show its df
+        quantities = [Quantity(name, term) for term in fit.terms]
         for distribution in DISTRIBUTIONS:
-            if all(inference.follows(side.fit, q, distribution, field.limits) for q in quantities):
+            if all(inference.follows(fit, q, distribution, field.limits) for q in quantities):
                 return distribution
         return None
 
     def _failing_sources(self, quantity: Quantity) -> dict[Quantity, Field]:
-        sources = {source: self._fields.get(source) for source in inference.sources_of(quantity)}
+        sources = {source: self.fields.get(source) for source in inference.sources_of(quantity)}
         return {
             source: field
             for source, field in sources.items()

@@ -53,11 +53,9 @@ class Side:
     def unknown_option(self) -> str | None:
         """An option for the standard errors that the referee doesn't reproduce, or None."""
         option = self.fit.problem.covariance if self.fit.problem else None
-        return (
-            option
-            if option and self.solution.miss(self.fit, "se") > _FOLLOWS_A_CONVENTION
-            else None
-        )
+        if option and self.solution.miss(self.fit, "se") > _FOLLOWS_A_CONVENTION:
+            return option
+        return None
 
     def score(self, quantity: Quantity, limits: Limits) -> Score | None:
         """Measure this side's value, or return None if it or the referee has none."""

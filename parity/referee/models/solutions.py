@@ -66,7 +66,7 @@ class Solution:
         """Return a side's largest relative error in a field, or infinity if none can be told."""
         errors = []
         # A coefficient that is small beside its standard error has few digits in any solver.
-        floors = self.under(**vars(Conventions())).values("se") if name == "coef" else {}
+        floors = replace(self, conventions=Conventions()).values("se") if name == "coef" else {}
         for quantity, exact in self.values(name).items():
             value = value_of(fit, quantity)
             if value is None:
@@ -85,14 +85,16 @@ def is_reproduced(miss: float, plain_miss: float, margin: float = 10) -> bool:
     return miss < NEAR and miss * margin < plain_miss
 
 
+def coef_of(fit: Fitted, terms: list[str]) -> Floats:
+    """Return the model's coefficients for these terms, with 0 for any that it lacks."""
+    return np.array([value_of(fit, Quantity("coef", term)) or 0.0 for term in terms])
+
+
 def solve(problem: Problem, terms: list[str], *near: Fitted) -> Solution:
     """Return the referee's solution, which names its obstacle if there are no values.
 
     The search starts from the coefficients of the models in `near`.
     """
-    starts = [
-        np.array([value_of(fit, Quantity("coef", term)) or 0.0 for term in terms]) for fit in near
-    ]
     unsolved = Solution(problem, terms)
     if obstacle := _obstacle(problem):
         return replace(unsolved, obstacle=obstacle)
@@ -102,7 +104,9 @@ def solve(problem: Problem, terms: list[str], *near: Fitted) -> Solution:
             condition = _condition(rows)
             if not condition < _COLLINEAR_FROM:
                 return replace(unsolved, obstacle=_COLLINEAR, is_collinear=True)
-            estimates = Estimates(newton.maximum(rows, starts), terms)
+            estimates = Estimates(
+                newton.maximum(rows, [coef_of(fit, terms) for fit in near]), terms
+            )
     except newton.SeparationError as error:
         unbounded = tuple(terms[column] for column in error.columns)
         return replace(unsolved, obstacle=str(error), unbounded=unbounded)
