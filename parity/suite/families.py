@@ -11,9 +11,10 @@ from parity.report.results import Outcome
 from parity.rules import Differs
 from parity.suite import conventions, generators, user_data
 from parity.suite.cases import Case, stored_lines, stored_models
-from parity.suite.quantities import model_values
+from parity.suite.quantities import by_quantity
 from parity.suite.recipes import RowRecipe, long_model, long_rows
 from parity.suite.releases import Release
+from parity.suite.replies import model_fields
 from parity.values.kinds import with_missing
 
 if TYPE_CHECKING:
@@ -59,7 +60,8 @@ def _model_inputs(case: Case) -> tuple[object, ...]:
 
 def _model_numbers(case: Case, fit: dict[str, Any]) -> dict[str, float]:
     """Return one number for each quantity in GLM.jl's fit: of `vcov`, the upper triangle's."""
-    return {name: numbers[0] for name, numbers in model_values(fit, case.terms).items()}
+    given = by_quantity(model_fields(fit, len(case.terms)), case.terms)
+    return {name: numbers[0] for name, numbers in given.items()}
 
 
 LINES = CaseFamily(

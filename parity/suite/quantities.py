@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from parity.referee.regression.least_squares import by_term
-from parity.suite.replies import Fields, model_fields
+from parity.suite.replies import Fields
 
 RAISED = "raised"  # stands among the quantities' names for an exception
 DIED = "died"  # and this for a process that ended with no answer
@@ -18,11 +18,6 @@ def by_quantity(fields: Fields, terms: Sequence[str]) -> dict[str, list[float]]:
             for quantity, number in _split(name, value, terms):
                 numbers.setdefault(quantity, []).append(number)
     return numbers
-
-
-def model_values(result: object, terms: Sequence[str]) -> dict[str, list[float]]:
-    """Return every number that a model's result gives for each quantity."""
-    return by_quantity(model_fields(result, len(terms)), terms)
 
 
 def _split(name: str, value: Any, terms: Sequence[str]) -> Iterator[tuple[str, float]]:

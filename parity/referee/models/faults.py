@@ -25,45 +25,40 @@ _CURES = {
 }
 
 
-class Fault(NamedTuple):
-    """A reason that a side misses the referee, in the words of the report."""
+class Cause(NamedTuple):
+    """A reason that two models differ or that one misses the referee, in the report's words."""
 
     text: str
-    names: tuple[str, ...] = (*_ESTIMATES, "df_resid")  # of the fields that it can move
+    cure: str = ""
+    is_convention: bool = False  # if so, both sides are sound and the user may declare it
+    names: tuple[str, ...] = (*_ESTIMATES, "df_resid")  # of the fields that a side's fault can move
 
 
-def faults(side: str, fit: Fitted, solution: Solution) -> Iterator[Fault]:
+def faults(side: str, fit: Fitted, solution: Solution) -> Iterator[Cause]:
     """Yield each reason for a side to be off the solution that an experiment bears out."""
     if solution.unbounded:
         terms = ", ".join(solution.unbounded)
-        yield Fault(f"separation: no finite estimate of {terms:.200}", _ESTIMATES)
+        yield Cause(f"separation: no finite estimate of {terms:.200}", names=_ESTIMATES)
     elif solution.is_collinear:
-        yield Fault(
-            "collinear columns: GLM.jl drops some, and statsmodels shares out their effect",
-            MOVED_BY_COLLINEARITY,
-        )
+        text = "collinear columns: GLM.jl drops some, and statsmodels shares out their effect"
+        yield Cause(text, names=MOVED_BY_COLLINEARITY)
     elif solution.estimates:
         if dropped := _dropped_terms(fit, solution):
-            cure = "; pass dropcollinear=false" if side == "Julia" else ""
-            yield Fault(
-                f"a dropped column: {side} takes {', '.join(dropped):.100} for collinear, "
-                f"which it is not{cure}"
-            )
+            terms = ", ".join(dropped)
+            text = f"a dropped column: {side} takes {terms:.100} for collinear, which it is not"
+            yield Cause(text, "pass dropcollinear=false" if side == "Julia" else "")
             return
         if where := early_stop(fit, solution):
-            yield Fault(f"stopping early: {side}'s numbers are {where}; {_CURES[side]}", _ESTIMATES)
+            text = f"stopping early: {side}'s numbers are {where}"
+            yield Cause(text, _CURES[side], names=_ESTIMATES)
         if side == "Julia" and has_one_df_too_many(fit):
-            yield Fault(
-                "GLM.jl's dof_residual is one too high where the family has no dispersion; "
-                "declare df_resid with Differs",
-                ("df_resid",),
-            )
+            text = "GLM.jl's dof_residual is one too high where the family has no dispersion"
+            yield Cause(text, "declare df_resid with Differs", names=("df_resid",))
         if side == "Julia" and _mixes_scales_in_r2(fit, solution):
-            yield Fault(
-                "GLM.jl's r2 scales the deviance by probability weights, but not the null "
-                "deviance; declare r2 with Differs",
-                ("r2",),
+            text = (
+                "GLM.jl's r2 scales the deviance by probability weights, but not the null deviance"
             )
+            yield Cause(text, "declare r2 with Differs", names=("r2",))
 
 
 def _mixes_scales_in_r2(fit: Fitted, solution: Solution) -> bool:

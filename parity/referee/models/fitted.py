@@ -8,7 +8,8 @@ from parity.compare.fields import Comparison, Field
 from parity.compare.inference import Quantity, sources_of
 from parity.compare.models import Models
 from parity.compare.structure import name_of
-from parity.referee.models.referee import Cause, ModelReferee
+from parity.referee.models.faults import Cause
+from parity.referee.models.referee import ModelReferee
 from parity.referee.rulings import Ruling
 from parity.rules import Differs
 

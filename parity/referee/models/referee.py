@@ -15,6 +15,7 @@ from parity.referee.models.differences import Difference, differences
 from parity.referee.models.faults import (
     MOVED_BY_COLLINEARITY,
     SAME_COUNT_DIGITS,
+    Cause,
     has_one_df_too_many,
 )
 from parity.referee.models.readings import read_sides
@@ -24,14 +25,6 @@ from parity.referee.rulings import Blame, Ruling
 from parity.rules import Differs
 from parity.values.fits import BY_TERM
 from parity.values.kinds import Record
-
-
-class Cause(NamedTuple):
-    """A reason that two models differ, in the words of the report."""
-
-    text: str
-    cure: str = ""
-    is_convention: bool = False  # if so, both sides are sound and the user may declare it
 
 
 class Decision(NamedTuple):
@@ -88,9 +81,7 @@ class ModelReferee:
             return None
         for side, score in zip(self._sides, (julia, python), strict=True):
             if not (score and score.is_right):
-                causes += [
-                    Cause(fault.text) for fault in side.faults if quantity.name in fault.names
-                ]
+                causes += [fault for fault in side.faults if quantity.name in fault.names]
         return Decision(ruling, causes)
 
     def _decide_lone_term(self, quantity: Quantity) -> Decision | None:

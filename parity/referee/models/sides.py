@@ -9,7 +9,7 @@ import numpy as np
 from parity.compare.elements import Limits, failing
 from parity.compare.inference import Quantity, value_of
 from parity.compare.numbers import shared_digits
-from parity.referee.models.faults import Fault, faults
+from parity.referee.models.faults import Cause, faults
 from parity.referee.models.solutions import Solution
 from parity.referee.rulings import Blame, Ruling
 from parity.values.kinds import Fitted
@@ -45,7 +45,7 @@ class Side:
     solution: Solution
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Cause]:
         """The reasons for the model to be off the solution."""
         return list(faults(self.name, self.fit, self.solution))
 

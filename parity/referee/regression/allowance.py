@@ -101,7 +101,8 @@ def model_allowances(
     """
     e, df = _backward_error(model) * _PLUS_MINUS, model.df_resid
     beta = list(map(_point, model.estimates))
-    inverse = [list(map(_point, row)) for row in model.inverse]
+    divisor = _point(model.divisor)
+    inverse = [[_point(cell) / divisor for cell in row] for row in model.inverse]
     norms, r = list(map(_root, model.column_squares)), _root(model.residual_squares)
     s = list(map(_root, model.inverse_diagonal))  # how far a move of y carries each coefficient
     k = [_weighted_size(row, norms) for row in inverse]  # and how far a move of the columns does

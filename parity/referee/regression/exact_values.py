@@ -27,10 +27,15 @@ def as_real(value: Fraction) -> Real:
     return mp.mpf(value.numerator) / value.denominator
 
 
-def exact_ratio(value: Fraction | int) -> ExactValue:
-    """Return a rational, with its correct rounding."""
-    ratio = Fraction(value)
-    return ExactValue(as_real(ratio), _nearest_float(ratio))
+def exact_ratio(value: Fraction | int, factor: Fraction | int = 1) -> ExactValue:
+    """Return a rational times a factor, with its correct rounding."""
+    # Not as a Fraction: reducing it to lowest terms takes most of the time for a wide model.
+    top, bottom = value.numerator * factor.numerator, value.denominator * factor.denominator
+    try:
+        nearest = top / bottom
+    except OverflowError:
+        nearest = math.inf if top > 0 else -math.inf
+    return ExactValue(mp.mpf(top) / bottom, nearest)
 
 
 def exact_root(square: Fraction, sign: Fraction | int = 1) -> ExactValue:
@@ -42,7 +47,7 @@ def exact_root(square: Fraction, sign: Fraction | int = 1) -> ExactValue:
         neighbour = math.nextafter(nearest, towards)
         midpoint = (_as_rational(nearest) + _as_rational(neighbour)) / 2
         if square == midpoint**2:
-            nearest = _nearest_float(midpoint)
+            nearest = exact_ratio(midpoint).nearest
         elif (square > midpoint**2) == (towards > 0):
             nearest = neighbour
     return ExactValue(-root, -nearest) if sign < 0 else ExactValue(root, nearest)
@@ -55,13 +60,6 @@ def approximate(value: Real, other_terms: Real = 0) -> ExactValue:
     their absolute accuracy.
     """
     return ExactValue(value, float(value), abs(value) + other_terms)
-
-
-def _nearest_float(value: Fraction) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
 
 
 def _as_rational(size: float) -> Fraction:

@@ -51,7 +51,8 @@ class ExactModel:
     rows: int  # of weight above 0
     has_intercept: bool
     estimates: list[Fraction]
-    inverse: Matrix  # of AᵀWA
+    inverse: Matrix  # of AᵀWA, times `divisor`
+    divisor: Fraction
     column_squares: list[Fraction]  # the diagonal of AᵀWA
     column_spreads: list[Fraction]  # the same, centred as total_squares is
     y_squares: Fraction
@@ -71,7 +72,7 @@ class ExactModel:
     @cached_property
     def inverse_diagonal(self) -> list[Fraction]:
         """The variance of each coefficient, for residuals of variance 1."""
-        return [row[index] for index, row in enumerate(self.inverse)]
+        return [row[index] / self.divisor for index, row in enumerate(self.inverse)]
 
     @cached_property
     def coef(self) -> list[ExactValue]:
@@ -119,7 +120,8 @@ class ExactModel:
         """The covariance matrix of the coefficients."""
         if not self.df_resid:
             return [[UNDEFINED for _ in row] for row in self.inverse]
-        return [[exact_ratio(self._mean_square * cell) for cell in row] for row in self.inverse]
+        factor = self._mean_square / self.divisor
+        return [[exact_ratio(cell, factor) for cell in row] for row in self.inverse]
 
     @property
     def ssr(self) -> ExactValue:
@@ -201,7 +203,7 @@ def exact_model(
     if has_intercept:
         # The columns combine to a constant just if they fit a column of ones perfectly.
         fit_of_ones = [_dot(row, column_sums) for row in model.inverse]
-        if _dot(fit_of_ones, column_sums) != weight_sum:
+        if _dot(fit_of_ones, column_sums) != weight_sum * model.divisor:
             raise ParityError("has_intercept is set, but the columns don't combine to a constant")
     return model
 
@@ -221,15 +223,16 @@ def solve_sums(
         squares, total, weight_sum = sums[column][column], sums[0][column], sums[0][0]
         return squares - total**2 / weight_sum if has_intercept else squares
 
-    inverse = _inverse([[sums[i][j] for j in terms] for i in terms])
+    inverse, divisor = _inverse([[sums[i][j] for j in terms] for i in terms])
     products_with_y = [sums[term][y] for term in terms]
-    estimates = [_dot(row, products_with_y) for row in inverse]
+    estimates = [_dot(row, products_with_y) / divisor for row in inverse]
     return ExactModel(
         n=n,
         rows=rows,
         has_intercept=has_intercept,
         estimates=estimates,
         inverse=inverse,
+        divisor=divisor,
         column_squares=[sums[term][term] for term in terms],
         column_spreads=[spread(term) for term in terms],
         y_squares=sums[y][y],
@@ -286,22 +289,23 @@ def _dot(left: Sequence[Fraction], right: Sequence[Fraction]) -> Fraction:
     return sum(map(mul, left, right), Fraction(0))
 
 
-def _inverse(matrix: Matrix) -> Matrix:
-    """Return the inverse of a symmetric matrix, or raise SingularError."""
+def _inverse(matrix: Matrix) -> tuple[Matrix, Fraction]:
+    """Return a symmetric matrix's inverse as cells over one divisor, or raise SingularError."""
     if len(matrix) == 2:  # so that a line needn't wait for python-flint to load
         (a, b), (_, d) = matrix
         determinant = a * d - b**2
         if not determinant:
             raise SingularError(1 if a else 0)
-        off_diagonal = -b / determinant
-        return [[d / determinant, off_diagonal], [off_diagonal, a / determinant]]
+        return [[d, -b], [-b, a]], determinant
 
     from flint import fmpq, fmpq_mat
 
     rationals = fmpq_mat([[fmpq(*cell.as_integer_ratio()) for cell in row] for row in matrix])
     try:
-        inverse = rationals.inv()
+        inverse, divisor = rationals.solve(rationals**0).numer_denom()  # quicker than `inv`
     except ZeroDivisionError:
         echelon, _ = rationals.rref()
         raise SingularError(next(i for i in range(len(matrix)) if echelon[i, i] == 0)) from None
-    return [[Fraction(int(cell.p), int(cell.q)) for cell in row] for row in inverse.tolist()]
+    return [[Fraction(int(cell)) for cell in row] for row in inverse.tolist()], Fraction(
+        int(divisor)
+    )
