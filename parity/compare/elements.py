@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from parity.compare.numbers import Errors, as_inexact, errors
 from parity.compare.structure import is_text
 from parity.rules import DEFAULT_DIGITS
+from parity.values.blocks import blocks_of, have_same_bits
 
 # Below these, two floats are both whole by design and not by chance.
-_LARGEST_COUNT = {"float64": 1e11, "float32": 1e4, "float16": 0}
+_LARGEST_COUNT = {8: 1e11, 4: 1e4, 2: 0}  # by the bytes of a float
 _ROUNDING_OF_A_LARGE_COUNT = 1e-13
 
 
@@ -34,32 +35,51 @@ class Failing(NamedTuple):
 
 def failing(left: NDArray[Any], right: NDArray[Any], limits: Limits) -> Failing:
     """Return which elements are outside the limits, or are counts that aren't equal."""
-    relative, absolute = _errors_of_any_cells(left, right)
-    fails = (relative > 10.0**-limits.digits) & (
-        absolute > np.maximum(limits.absolute, limits.leeway)
-    )
-    if is_text(left) or is_text(right) or not relative.any():
-        return Failing(fails, relative)
-    a, b = np.ma.getdata(left), np.ma.getdata(right)
-    if "c" in (a.dtype.kind, b.dtype.kind):
-        return Failing(fails, relative)
+    mask, relative = np.zeros(left.shape, bool), np.zeros(left.shape)
+    checks_counts = _checks_counts(left, right, limits)
+    for block in blocks_of(left.shape):
+        a, b = left[block], right[block]
+        if not have_same_bits(a, b):
+            found = _errors_of_any_cells(a, b)
+            leeway = limits.leeway
+            leeway = leeway[block] if isinstance(leeway, np.ndarray) else leeway
+            allowed = np.maximum(limits.absolute, leeway)
+            relative[block] = found.relative
+            mask[block] = (found.relative > 10.0**-limits.digits) & (found.absolute > allowed)
+            if checks_counts:
+                mask[block] |= _miscounted(np.ma.getdata(a), np.ma.getdata(b), found, limits)
+    return Failing(mask, relative)
+
+
+def _checks_counts(left: NDArray[Any], right: NDArray[Any], limits: Limits) -> bool:
+    """Return whether any counts among these cells must be equal, whatever digits they share."""
+    kinds = {left.dtype.kind, right.dtype.kind}
+    if is_text(left) or is_text(right) or "c" in kinds:
+        return False
+    if not limits.digits_cover_counts:
+        return True
+    cells = (np.ma.getdata(side)[at] for at in blocks_of(left.shape) for side in (left, right))
+    return kinds == {"f"} and not all(looks_like_count(block).all() for block in cells)
+
+
+def _miscounted(a: NDArray[Any], b: NDArray[Any], found: Errors, limits: Limits) -> Any:
+    """Return which elements are counts that aren't equal."""
+    relative, absolute = found
     has_integers = a.dtype.kind in "biu" or b.dtype.kind in "biu"
     are_counts = looks_like_count(a, has_integers) & looks_like_count(b, has_integers)
-    if limits.digits_cover_counts and (has_integers or are_counts.all()):
-        return Failing(fails, relative)
     is_miscounted = are_counts & (relative > 0)
     if has_integers:  # a float opposite may carry its rounding, as a binomial from `gamma` does
         is_rounding = (relative <= 10.0**-DEFAULT_DIGITS) & (absolute < 0.5)
         is_miscounted |= ~is_rounding & (relative > _ROUNDING_OF_A_LARGE_COUNT)
     allowed = limits.absolute if limits.absolute_covers_counts else 0.0
-    return Failing(fails | (is_miscounted & (absolute > allowed)), relative)
+    return is_miscounted & (absolute > allowed)
 
 
 def looks_like_count(cells: NDArray[Any], is_opposite_integer: bool = False) -> Any:
     """Return which cells are whole, and too small to be so for mere lack of bits."""
     if cells.dtype.kind != "f":
         return np.ones(cells.shape, bool)
-    largest = _LARGEST_COUNT[cells.dtype.name]
+    largest = _LARGEST_COUNT[cells.itemsize]
     if is_opposite_integer:
         largest = 1 / float(np.finfo(cells.dtype).eps)
     return (cells == np.rint(cells)) & (np.abs(cells) < largest)

@@ -280,11 +280,12 @@ def compare_pair(pair: Pair, limits: Limits, rule: Rule | None) -> Field:
     if not pair.left.size:
         return Field(pair, rule, digits_of(0))
     fails, relative = failing(pair.left, pair.right, limits)
-    differing = int(fails.sum())
+    differing = int(np.count_nonzero(fails))
     if differing and pair.models and pair.models.derive_alike(pair.place, limits):
         differing = 0
-    candidates = np.where(fails, relative, -1) if differing else relative
-    worst = index_at(candidates.argmax(), fails.shape)
+    if differing:
+        relative[~fails] = -1
+    worst = index_at(relative.argmax(), fails.shape)
     first = index_at(fails.argmax(), fails.shape) if differing else worst
     return Field(pair, rule, digits_of(float(relative[worst])), differing, worst, limits, first)
 

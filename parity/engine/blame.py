@@ -9,6 +9,7 @@ from parity.compare.numbers import shared_digits
 from parity.compare.structure import Place
 from parity.engine import evidence
 from parity.engine.calls import Call
+from parity.engine.excerpts import Subject
 from parity.engine.oracles import OracleOpinion, consult_oracle
 from parity.engine.port_probes import PortExperiments
 from parity.engine.port_runs import PortRun
@@ -92,7 +93,7 @@ def _rule_on_rounding(
     julia_runs = (recording.probes or {}).get("runs", {})
     port_runs, wider, on_integers = {}, {}, {}
     if probed := [element for element in elements if element.name in julia_runs]:
-        port = PortExperiments(call, given, recording, probed)
+        port = PortExperiments(call, Subject(given, recording, probed))
         port_runs = port.probe()
         wider, on_integers = port.run_on_wider_dtypes(), port.run_on_integers()
     by_field: dict[str, list[ProbedElement]] = {}
@@ -139,7 +140,10 @@ def _bigfloat_value(
     """Return what Julia gives in BigFloat for an element, if that can be trusted."""
     pair = element.field.pair
     wide = in_bigfloat.get(pair.place)
-    if wide is None or wide.pair.mismatch or wide.pair.left.shape != pair.left.shape:
+    if wide is None:
+        on_excerpt: Mapping[str, complex] = (recording.probes or {}).get("excerpt_in_bigfloat", {})
+        return on_excerpt.get(element.name)
+    if wide.pair.mismatch or wide.pair.left.shape != pair.left.shape:
         return None
     value = cell(wide.pair.left, element.at)
     if not isinstance(value, float | complex):

@@ -48,8 +48,7 @@ def gather_clues(julia: Julia, question: Question, trial: Trial) -> Clues:
     others: list[Any] = []
     options = dict(seconds=_SECONDS_TO_TRACE, is_quiet=True)
     with contextlib.suppress(JuliaError):
-        (again,) = call_julia(julia, question, [trial.recording.inputs], **options)
-        if not again.is_outward:  # or on other inputs, it might overwrite other files
+        if not trial.recording.is_outward:  # or on other inputs, it might overwrite other files
             others = _ask_about_others(julia, question, trial.given)
         inputs, expected = trial.recording.inputs, trial.recording.result
         if is_too_large_to_trace(trial.given):

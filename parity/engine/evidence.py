@@ -1,9 +1,11 @@
 """Run Julia again, to see its rounding: in BigFloat, and just beside the inputs."""
 
+import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +13,9 @@ from numpy.typing import NDArray
 from parity.compare import leeway
 from parity.compare.fields import LinedUp, Outputs, compare
 from parity.compare.numbers import errors
-from parity.compare.walking import arrays_in, combine_runs
+from parity.compare.walking import arrays_in, combine_runs, count_cells
 from parity.engine.calls import Call
+from parity.engine.excerpts import Subject
 from parity.errors import JuliaError
 from parity.explain.failures import cell
 from parity.julia import processes
@@ -29,6 +32,8 @@ BUDGET_SECONDS = 20.0  # for each side, in one failing check
 MOST_PROBED_FIELDS = 10
 NO_BIGFLOAT = "it returns no BigFloat"
 _BITS = (256, 512)
+_MOST_BATCHED_CELLS = 2_000_000
+_MOST_BIGFLOATS = 1_000_000  # unless the user asks for them; each takes about 100 bytes
 # An integer is data to most functions, but an index or a count to some, so it is tried as both.
 _WIDENINGS: tuple[Widen, ...] = ("all", "numbers", "floats")
 # Unequal, so that a jump on one side can't cancel a jump on the other.
@@ -47,12 +52,42 @@ def call_julia(
     return list(map(question.read, answers)) if question.read else answers
 
 
+class _Probe(NamedTuple):
+    """All that is kept of one run beside the inputs."""
+
+    values: dict[str, complex]  # by the element's name
+    has_thrown: bool
+
+
 class JuliaExperiments:
     """Further runs of one Julia function, which share one budget of time."""
 
     def __init__(self, julia: Julia, question: Question) -> None:
         self._julia, self._question = julia, question
         self._deadline = time.monotonic() + BUDGET_SECONDS
+
+    def gather(self, call: Call, subject: Subject) -> Recording:
+        """Return the recording with the probes of its elements, and their values in BigFloat."""
+        recording = subject.recording
+        excerpt = subject.excerpt()
+        if excerpt and self._repeats(call, excerpt):
+            probes = self.probe(call, excerpt.recording, excerpt.elements)
+            wide = self.run_in_bigfloat(excerpt.recording.inputs, is_asked_for=False).get("result")
+            values = values_in(call, excerpt.recording, excerpt.elements, wide, {})
+            in_bigfloat = {name: value for name, value in values.items() if not np.isnan(value)}
+            return replace(recording, probes=Record(probes, excerpt_in_bigfloat=in_bigfloat))
+        probes, arbiter = self.probe(call, recording, subject.elements), recording.arbiter
+        if not arbiter and count_cells(recording.inputs) <= _MOST_BIGFLOATS:
+            arbiter = self.run_in_bigfloat(recording.inputs, is_asked_for=False)
+        return replace(recording, probes=probes, arbiter=arbiter)
+
+    def _repeats(self, call: Call, excerpt: Subject) -> bool:
+        """Return whether Julia gives on an excerpt what it gave in those rows of the whole."""
+        with contextlib.suppress(JuliaError):
+            (answer,) = self._ask([excerpt.recording.inputs], self._seconds_left())
+            outputs = Outputs(answer.value, answer.effects)
+            return excerpt.is_repeated_by(outputs, call.rules, is_julias=True)
+        return False
 
     def run_in_bigfloat(self, inputs: Record, *, is_asked_for: bool) -> Record:
         """Return a recording's `arbiter`: the result in BigFloat, or why it is unavailable.
@@ -88,17 +123,29 @@ class JuliaExperiments:
         inputs = recording.inputs
         recorded = {element.name: element.values[0] * 1.0 for element in elements}
 
-        def values_of(answer: Answer) -> dict[str, complex]:
-            return values_in(call, recording, elements, answer.value, answer.effects)
+        is_large = count_cells((inputs, recording.result)) > _MOST_BATCHED_CELLS
+
+        def values_of(answer: Answer) -> _Probe:
+            values = values_in(call, recording, elements, answer.value, answer.effects)
+            return _Probe(values, isinstance(answer.value, Thrown))
+
+        def run(moving: Moving, steps: Sequence[int]) -> list[_Probe]:
+            if is_large and len(steps) > 1:
+                return [probe for step in steps for probe in run(moving, [step])]
+            moved = [perturb_inputs(inputs, moving, step) for step in steps]
+            return list(map(values_of, self._ask(moved, self._seconds_left())))
 
         try:
-            for moving, first in self._ways_that_julia_takes(inputs, self._seconds_left):
+            for moving in _distinct_ways_to_move(inputs):
+                runs = run(moving, STEPS[:2])
+                if any(probe.has_thrown for probe in runs):
+                    continue
                 # Integers may stand as floats only where that changes nothing.
-                stays = is_same(perturb_inputs(inputs, moving, 0), inputs)
-                if stays or values_of(first[0]) == recorded:
-                    moved = [perturb_inputs(inputs, moving, step) for step in STEPS[2:]]
-                    runs = list(map(values_of, first + self._ask(moved, self._seconds_left())))
-                    by_element = {name: np.array([run[name] for run in runs]) for name in recorded}
+                if runs[0].values == recorded or is_same(perturb_inputs(inputs, moving, 0), inputs):
+                    runs += run(moving, STEPS[2:])
+                    by_element = {
+                        name: np.array([probe.values[name] for probe in runs]) for name in recorded
+                    }
                     return Record(moving=str(moving), runs=by_element)
         except JuliaError:
             return Record(unavailable="Julia fails or takes too long beside these inputs")
@@ -110,7 +157,11 @@ class JuliaExperiments:
         There are none if no input can move, or if Julia doesn't give `answer` again.
         """
         try:
-            for moving, (unmoved, moved) in self._ways_that_julia_takes(inputs, processes.timeout):
+            for moving in _distinct_ways_to_move(inputs):
+                nearest = [perturb_inputs(inputs, moving, step) for step in STEPS[:2]]
+                unmoved, moved = self._ask(nearest, processes.timeout())
+                if isinstance(unmoved.value, Thrown) or isinstance(moved.value, Thrown):
+                    continue
                 # Scatter that is random is no rounding, and a whole float may set a length.
                 first, again = (answer.value, answer.effects), (unmoved.value, unmoved.effects)
                 is_repeated = compare(first, again, MOST_DIGITS).holds
@@ -134,16 +185,6 @@ class JuliaExperiments:
             if leeway.moves_every_float(series):
                 break
         return tuple(runs)
-
-    def _ways_that_julia_takes(
-        self, inputs: Record, seconds: Callable[[], float]
-    ) -> Iterator[tuple[Moving, list[Answer]]]:
-        """Yield each way of moving on which Julia doesn't throw, with its first two answers."""
-        for moving in _distinct_ways_to_move(inputs):
-            moved = [perturb_inputs(inputs, moving, step) for step in STEPS[:2]]
-            answers = self._ask(moved, seconds())
-            if not any(isinstance(answer.value, Thrown) for answer in answers):
-                yield moving, answers
 
     def _run_on_either_side(
         self, inputs: Record, seconds: float, options: Mapping[str, Any]
@@ -205,11 +246,15 @@ def _float_types(inputs: Record) -> list[str]:
 
 def _distinct_ways_to_move(inputs: Record) -> Iterator[Moving]:
     """Yield each way of moving that changes the inputs, and not as an earlier one does."""
-    seen = [inputs]
+    seen: list[Moving] = []  # and not their inputs, which may be large
+
+    def is_new(moved: Record) -> bool:
+        earlier = (perturb_inputs(inputs, moving, 1) for moving in seen)
+        return not is_same(moved, inputs) and not any(is_same(moved, other) for other in earlier)
+
     for moving in Moving:
-        moved = perturb_inputs(inputs, moving, 1)
-        if not any(is_same(moved, earlier) for earlier in seen):
-            seen.append(moved)
+        if is_new(perturb_inputs(inputs, moving, 1)):
+            seen.append(moving)
             yield moving
 
 

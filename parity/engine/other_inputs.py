@@ -27,7 +27,7 @@ def cut_down(given: Record) -> Record:
     cells = count_cells(plain_inputs(given))
     if cells <= _MOST_CELLS:
         return given
-    kept = max(_FEWEST_ROWS, _longest_axis(given) * _MOST_CELLS // cells)
+    kept = max(_FEWEST_ROWS, longest_axis(given) * _MOST_CELLS // cells)
     return _with_rows(given, lambda count: np.arange(min(count, kept)))
 
 
@@ -98,34 +98,32 @@ def _with_integers(given: Record, change: Callable[[Any], Any]) -> Record:
     return varied
 
 
-def _longest_axis(given: Record) -> int:
+def longest_axis(given: Record) -> int:
+    """Return the length of the longest axis in the inputs, which is their number of rows."""
     arrays = arrays_in(plain_inputs(given))
     return max((length for array in arrays for length in array.shape), default=0)
 
 
 def _with_rows(given: Record, rows: Rows) -> Record:
     """Return the inputs with other rows along every axis that is as long as the longest."""
-    length = _longest_axis(given)
-    if length < 2:
-        return given
-    chosen = rows(length)
+    length = longest_axis(given)
+    return given if length < 2 else Record(take_rows(given, length, rows(length)))
 
-    def taken(value: Any) -> Any:
-        if isinstance(value, np.ndarray):
-            axes = np.flatnonzero(np.array(value.shape) == length)
-            if len(axes) > 1 and len(chosen) > length:
-                raise ValueError("a repeated row would make a square matrix singular")
-            for axis in axes:
-                value = value.take(chosen, axis)
-            return value
-        if library_of(value) and len(value) == length:
-            return value[chosen] if library_of(value) == "polars" else value.take(chosen)
-        if isinstance(value, list) and len(value) == length:
-            value = [value[row] for row in chosen]
-        return _in_members(value, taken)
 
-    varied: Record = taken(given)
-    return varied
+def take_rows(value: Any, length: int, chosen: NDArray[np.intp]) -> Any:
+    """Return a user's object or a plain value with these rows of each axis that has `length`."""
+    if isinstance(value, np.ndarray):
+        axes = np.flatnonzero(np.array(value.shape) == length)
+        if len(axes) > 1 and len(chosen) > length:
+            raise ValueError("a repeated row would make a square matrix singular")
+        for axis in axes:
+            value = value.take(chosen, axis)
+        return value
+    if library_of(value) and len(value) == length:
+        return value[chosen] if library_of(value) == "polars" else value.take(chosen)
+    if isinstance(value, list) and len(value) == length:
+        value = [value[row] for row in chosen]
+    return _in_members(value, lambda member: take_rows(member, length, chosen))
 
 
 def _in_members(value: Any, change: Callable[[Any], Any]) -> Any:

@@ -4,19 +4,22 @@ import contextlib
 import io
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
 import numpy as np
 
+from parity.compare.fields import Outputs
 from parity.compare.walking import arrays_in
 from parity.engine.calls import Call
 from parity.engine.evidence import BUDGET_SECONDS, values_in
+from parity.engine.excerpts import Subject
+from parity.engine.port_runs import PortRun
 from parity.engine.time_limits import time_limit
 from parity.errors import TimedOutError
 from parity.recordings.store import Recording
-from parity.referee.probes import STEPS, Element, Moving, perturb_inputs
+from parity.referee.probes import STEPS, Moving, perturb_inputs
 from parity.values.kinds import Record
 from parity.values.replace import with_numbers
 from parity.values.widening import with_dtypes
@@ -29,13 +32,20 @@ _MOST_LONG_DOUBLES = 100_000  # they have no BLAS, and are slow
 class PortExperiments:
     """Further runs of the port, which share one budget of time, and are read at some elements."""
 
-    def __init__(
-        self, call: Call, given: Record, recording: Recording, elements: Sequence[Element]
-    ) -> None:
-        self._call, self._given, self._recording = call, given, recording
-        self._elements = elements
-        self._arrays = list(arrays_in(recording.inputs))
-        self._deadline = time.monotonic() + BUDGET_SECONDS
+    def __init__(self, call: Call, subject: Subject) -> None:
+        self._call, self._deadline = call, time.monotonic() + BUDGET_SECONDS
+        self._given, self._recording, self._elements = self._least_of(subject)
+        self._arrays = list(arrays_in(self._recording.inputs))
+
+    def _least_of(self, whole: Subject) -> Subject:
+        """Return an excerpt if both sides repeat their values on it, and else the whole."""
+        if "excerpt_in_bigfloat" in whole.recording.probes and (excerpt := whole.excerpt()):
+            with contextlib.suppress(TimedOutError):
+                run = self._run_port(excerpt.given, excerpt.recording)
+                outputs = Outputs(run.result, run.after)
+                if excerpt.is_repeated_by(outputs, self._call.rules, is_julias=False):
+                    return excerpt
+        return whole
 
     def probe(self) -> dict[str, list[complex]]:
         """Return each element by name, on each input that Julia was probed with, if time allows."""
@@ -78,9 +88,12 @@ class PortExperiments:
 
     def _run(self, given: Record) -> dict[str, complex]:
         """Return the elements of one run, or raise TimedOutError once the budget is spent."""
-        with time_limit("Python", self._deadline - time.monotonic()), _silenced():
-            run = self._call.run_python(given, self._recording, catches_errors=True)
+        run = self._run_port(given, self._recording)
         return values_in(self._call, self._recording, self._elements, run.result, run.after)
+
+    def _run_port(self, given: Record, recording: Recording) -> PortRun:
+        with time_limit("Python", self._deadline - time.monotonic()), _silenced():
+            return self._call.run_python(given, recording, catches_errors=True)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from parity.engine.randomness.generators import Generators, is_generator
 from parity.julia.answers import Draws
 from parity.recordings.input_changes import is_same
+from parity.values.blocks import have_same_bits
 from parity.values.both import for_python
 from parity.values.kinds import Attributes, Record
 from parity.values.plain import argument_names, result_to_plain, to_plain
@@ -71,6 +72,9 @@ def run_port(
         return PortRun(error, {}, {}, generators.draws)
     before = {name: result_to_plain(value, name) for name, value in originals.items()}
     after = {name: result_to_plain(value, name) for name, value in copies.items()}
+    # An array that is as it was need not be kept twice.
+    after |= {name: value for name, value in before.items() if have_same_bits(value, after[name])}
+    del copies, values
     # A copy, since the port may write its next result to the same array before this is compared.
     return PortRun(copy.deepcopy(result_to_plain(result)), before, after, generators.draws)
 

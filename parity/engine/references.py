@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from parity.engine.calls import Call
 from parity.engine.clues import gather_clues
 from parity.engine.evidence import JuliaExperiments
+from parity.engine.excerpts import Subject
 from parity.engine.randomness.asking import ask_julia, on_same_stream
 from parity.engine.trials import Trial
 from parity.errors import JuliaCodeError
@@ -50,6 +51,7 @@ class LiveReference:
                 is_nothing_an_answer=answer.is_nothing_an_answer,
                 draws=draws,
                 lines=answer.lines,
+                is_outward=answer.is_outward,
             )
             recordings.append(recording)
         return recordings
@@ -61,11 +63,7 @@ class LiveReference:
         question = on_same_stream(self.question, recording.draws)
         if elements := trial.judgement.to_probe:
             experiments = JuliaExperiments(self.julia, question)
-            probes = experiments.probe(self.call, recording, elements)
-            arbiter = recording.arbiter or experiments.run_in_bigfloat(
-                recording.inputs, is_asked_for=False
-            )
-            recording = replace(recording, probes=probes, arbiter=arbiter)
+            recording = experiments.gather(self.call, Subject(trial.given, recording, elements))
         if trial.can_be_diagnosed:  # last, since Julia must load the code again after a trace
             clues = gather_clues(self.julia, question, trial)
             recording = replace(recording, clues=clues.packed())

@@ -11,7 +11,7 @@ _WHOLE, _FLOAT = struct.Struct("<cq"), struct.Struct("<cd")
 
 def pack(tree: Any) -> bytes:
     """Return a tree as bytes."""
-    parts: list[bytes] = []
+    parts: list[bytes | memoryview] = []
     _write(tree, parts)
     return b"".join(parts)
 
@@ -21,7 +21,7 @@ def unpack(data: bytes) -> Any:
     return _read(data, 0)[0]
 
 
-def _write(tree: Any, parts: list[bytes]) -> None:
+def _write(tree: Any, parts: list[bytes | memoryview]) -> None:
     """Append the bytes of a tree to `parts`."""
     match tree:
         case None:
@@ -35,7 +35,7 @@ def _write(tree: Any, parts: list[bytes]) -> None:
         case str():
             text = tree.encode(errors="surrogateescape")
             parts += (_WHOLE.pack(b"s", len(text)), text)
-        case bytes():
+        case bytes() | memoryview():
             parts += (_WHOLE.pack(b"r", len(tree)), tree)
         case list():
             parts.append(_WHOLE.pack(b"l", len(tree)))

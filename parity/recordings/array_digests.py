@@ -1,8 +1,6 @@
 """Know a large value again without storing it: to the bit, and after its last bits have drifted."""
 
 import base64
-import hashlib
-import json
 import math
 import zlib
 from typing import Any
@@ -10,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.values.codec import encode
+from parity.values.blocks import map_blocks
+from parity.values.codec import encode, sha256_of
 from parity.values.kinds import Digest, Floats, Rounded
 
 _MOST_ULPS = 32
@@ -33,9 +32,11 @@ def drift_limit(cells: NDArray[Any], share_of_spread: float) -> float:
     A sum has the rounding of its terms, which the largest cell stands for. An inverse or a
     factorisation magnifies that, but its cells spread widely, as times and offset data don't.
     """
-    halves = cells[np.isfinite(cells)] / 2  # so that nothing overflows
-    if not halves.size:
+    is_finite = np.isfinite(cells)
+    if not is_finite.any():
         return 0.0
+    ends = cells.min(where=is_finite, initial=np.inf), cells.max(where=is_finite, initial=-np.inf)
+    halves = np.array(ends) / 2  # so that nothing overflows
     ulp = float(np.spacing(np.abs(halves).max())) * 2
     return _MOST_ULPS * ulp + float(np.ptp(halves)) * (2 * share_of_spread)
 
@@ -47,12 +48,16 @@ def digest_of(value: Any, *, may_drift: bool = False) -> Digest:
     cells = _cells(value)
     limit = drift_limit(cells, _SHARE_OF_SPREAD)
     unit = math.ldexp(1.0, math.frexp(limit / _DRIFT_UNITS)[1])  # the next power of two
-    steps = _steps(cells, unit, _OWN_BITS)
-    # A cell that drift could carry across the middle of a step is marked, and rounded down.
+
+    def is_on_edge(block: Floats) -> Any:
+        # A cell that drift could carry across the middle of a step is marked, and rounded down.
+        counts = block / _steps(block, unit, _OWN_BITS)
+        return np.abs(counts - np.floor(counts) - 0.5) <= _EDGE
+
     with np.errstate(all="ignore"):
-        on_edge = np.abs(cells / steps % 1 - 0.5) <= _EDGE
+        on_edge = map_blocks(is_on_edge, bool, cells)
     edges = base64.b64encode(zlib.compress(np.packbits(on_edge).tobytes())).decode()
-    rounded = Rounded(_rounded_sha256(value, steps, on_edge), unit, edges, _OWN_BITS)
+    rounded = Rounded(_rounded_sha256(value, unit, _OWN_BITS, on_edge), unit, edges, _OWN_BITS)
     return Digest(_sha256(value), rounded)
 
 
@@ -68,8 +73,8 @@ def rounds_alike(digest: Digest, value: Any) -> bool:
         return False
     sha256, unit, edges, own_bits = digest.rounded
     marks = np.frombuffer(zlib.decompress(base64.b64decode(edges)), np.uint8)
-    steps = _steps(_cells(value), unit, own_bits)
-    return _rounded_sha256(value, steps, np.unpackbits(marks, count=array.size) > 0) == sha256
+    on_edge = np.unpackbits(marks, count=array.size) > 0
+    return _rounded_sha256(value, unit, own_bits, on_edge) == sha256
 
 
 def _cells(value: Any) -> Floats:
@@ -82,12 +87,17 @@ def _steps(cells: Floats, unit: float, own_bits: int) -> Floats:
     return np.asarray(np.minimum(own, _STEP_UNITS * unit))
 
 
-def _rounded_sha256(value: Any, steps: Floats, on_edge: NDArray[np.bool_]) -> str:
+def _rounded_sha256(value: Any, unit: float, own_bits: int, on_edge: NDArray[np.bool_]) -> str:
     """Hash the value with its cells rounded: down where they are on an edge, else to nearest."""
-    cells = _cells(value)
+
+    def round_cells(cells: Floats, is_on_edge: NDArray[np.bool_]) -> Any:
+        steps = _steps(cells, unit, own_bits)
+        counts = cells / steps
+        moved = np.where(is_on_edge, np.floor(counts), np.rint(counts)) * steps
+        return np.where(np.isfinite(moved), moved, cells)
+
     with np.errstate(all="ignore"):
-        rounded = np.where(on_edge, np.floor(cells / steps), np.rint(cells / steps)) * steps
-    rounded = np.where(np.isfinite(rounded), rounded, cells).reshape(np.shape(value))
+        rounded = map_blocks(round_cells, float, _cells(value), on_edge).reshape(np.shape(value))
     masked = np.ma.array(rounded, mask=np.ma.getmask(value))
     return _sha256(list(rounded) if isinstance(value, list) else masked)
 
@@ -95,7 +105,11 @@ def _rounded_sha256(value: Any, steps: Floats, on_edge: NDArray[np.bool_]) -> st
 def _sha256(value: Any) -> str:
     if isinstance(value, list) and (rows := as_array(value)) is not None:
         value = ["rows", _sha256(rows)]
-    elif isinstance(value, np.ndarray) and value.dtype.kind == "f":
+    elif (
+        isinstance(value, np.ndarray)
+        and value.dtype.kind == "f"
+        and np.isnan(np.ma.getdata(value)).any()
+    ):
         # A NaN's sign and payload depend on the processor.
         value = np.ma.array(np.where(value != value, np.nan, value), mask=np.ma.getmask(value))
-    return hashlib.sha256(json.dumps(encode(value)).encode()).hexdigest()
+    return sha256_of(encode(value, is_lazy=True))

@@ -16,6 +16,7 @@ from parity.recordings.array_digests import (
     is_digest_of,
     rounds_alike,
 )
+from parity.values.blocks import blocks_of, have_same_bits
 from parity.values.kinds import (
     FEWEST_ABRIDGED_CELLS,
     MISSING,
@@ -74,7 +75,7 @@ def _changed_from_digest(old: Digest, new: Any, path: str) -> Iterator[Change]:
 
 def is_same(old: Any, new: Any) -> bool:
     """Return whether Julia would see two plain values as the same, to the bit."""
-    return next(changes(old, new), None) is None
+    return have_same_bits(old, new) or next(changes(old, new), None) is None
 
 
 def is_large(value: Any) -> bool:
@@ -164,12 +165,14 @@ def _outline(value: Any) -> str:
 
 def _present(cells: NDArray[Any]) -> NDArray[Any]:
     """Return the cells that are not missing, with a complex one as two."""
-    values = np.ma.getdata(cells)[~np.ma.getmaskarray(cells)]
+    values = np.ma.compressed(cells) if np.ma.isMaskedArray(cells) else cells.ravel()
     return np.concatenate([values.real, values.imag]) if values.dtype.kind == "c" else values
 
 
 def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iterator[Change]:
     """Yield one change if two arrays of the same outline differ in any bit or gap."""
+    if have_same_bits(before, after):
+        return
     if not np.array_equal(np.ma.getmaskarray(before), np.ma.getmaskarray(after)):
         yield Change(path)
         return
@@ -185,15 +188,17 @@ def _changed_cells(before: NDArray[Any], after: NDArray[Any], path: str) -> Iter
 
 def _could_be_drift(old: NDArray[Any], new: NDArray[Any], moved: NDArray[np.bool_]) -> bool:
     """Return whether another processor could have moved these cells so far."""
-    was, now = old[moved], new[moved]
+    epsilon = float(np.finfo(new.dtype).eps)
     with np.errstate(all="ignore"):
-        epsilon = float(np.finfo(now.dtype).eps)
         # The port is judged on the recorded values, so these can be generous: in float64, 1e-10
         # of the spread, and 1e-6 of the cell itself.
-        limit = np.minimum(drift_limit(new, epsilon**0.64), np.abs(now) * epsilon**0.38)
-        gap = np.abs(was - now)
-        is_near = (gap > 0) & (gap <= limit)
-    return bool(is_near.all()) and not (_looks_typed(old) or _looks_typed(new))
+        limit = drift_limit(new, epsilon**0.64)
+        for block in blocks_of(new.shape):
+            was, now = old[block][moved[block]], new[block][moved[block]]
+            gap = np.abs(was - now)
+            if not ((gap > 0) & (gap <= np.minimum(limit, np.abs(now) * epsilon**0.38))).all():
+                return False
+    return not (_looks_typed(old) or _looks_typed(new))
 
 
 def _looks_typed(cells: NDArray[Any]) -> bool:

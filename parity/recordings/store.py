@@ -1,6 +1,6 @@
 """Store what live Julia answered, and refuse it once its sources or inputs have changed."""
 
-import hashlib
+import io
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -77,6 +77,7 @@ class Recording:
     beside: Any = None  # Julia's whole outputs beside the inputs, for UpTo("rounding")
     is_nothing_an_answer: bool | None = None  # as in Answer; before format 3, it wasn't asked
     lines: LinesRun | None = None  # as in Answer; they are never stored
+    is_outward: bool = False  # as in Answer; it is never stored
     options: dict[str, Any] = field(default_factory=dict)  # as in Question
     draws: Any = None  # if Julia drew random numbers; see engine/randomness/asking.py
     format: int = FORMAT
@@ -111,12 +112,16 @@ def save(path: Path, recording: Recording) -> None:
         **{key: part for key, part in asdict(recording.sources).items() if key != "listings"},
         "arithmetic": recording.arithmetic,
         "inputs": codec.encode(input_changes.abridged(portable(recording.inputs, path))),
-        **{key: codec.encode(getattr(recording, key), inputs=columns) for key in ANSWER_PARTS},
     }
+    for key in ANSWER_PARTS:
+        content[key] = codec.encode(getattr(recording, key), is_lazy=True, inputs=columns)
     if recording.options:
         content["options"] = recording.options
     content["checksum"] = _checksum(content)
-    data = json.dumps(content, indent=1, allow_nan=False).encode() + b"\n"
+    text = io.BytesIO()
+    text.writelines(codec.json_pieces(content, indent=1, allow_nan=False))
+    text.write(b"\n")
+    data = text.getvalue()
     if len(data) > LARGEST_BYTES:
         raise ParityError(f"the recording would pass the limit of {LARGEST_BYTES >> 20} MiB")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -244,4 +249,4 @@ def drift_of(recording: Recording, today: Any, path: Path) -> input_changes.Chan
 
 def _checksum(content: dict[str, Any]) -> str:
     """Hash the content and not its layout, so that a JSON formatter does no harm."""
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return codec.sha256_of(content, sort_keys=True)

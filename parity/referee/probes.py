@@ -11,6 +11,7 @@ from parity.compare.elements import failing
 from parity.compare.fields import Field, index_at
 from parity.compare.numbers import as_inexact
 from parity.explain.failures import cell, element_name
+from parity.values.blocks import map_blocks
 from parity.values.kinds import Record, Sparse
 
 FINE_STEPS = range(1, 11)
@@ -35,11 +36,12 @@ class Element(NamedTuple):
 
     field: Field
     at: tuple[int, ...]
+    named_at: tuple[int, ...] = ()  # its index in the whole field, if this one is an excerpt
 
     @property
     def name(self) -> str:
         """The name under which a recording has its runs, such as "cov[0, 1]"."""
-        return element_name(self.field, self.at)
+        return element_name(self.field, self.named_at or self.at)
 
     @property
     def values(self) -> tuple[Any, Any]:
@@ -60,14 +62,20 @@ def telling_elements(field: Field) -> list[Element]:
     left, right = field.pair.left, field.pair.right
     indices = [field.worst]
     if field.differing > 1 and object not in (left.dtype, right.dtype):
-        differing = np.flatnonzero(failing(left, right, field.limits).mask)
-        with np.errstate(all="ignore"):
-            gaps = np.abs(as_inexact(left) - as_inexact(right)).ravel()[differing]
-        widest = np.where(np.isfinite(gaps), gaps, 0).argmax()
-        first, *others = np.linspace(0, len(differing) - 1, _SPREAD).astype(int)
-        indices += [index_at(differing[rank], left.shape) for rank in (first, widest, *others)]
+        fails = failing(left, right, field.limits).mask
+        widest = map_blocks(_failing_gaps, float, left, right, fails).argmax()
+        differing = np.flatnonzero(fails)
+        first, *others = differing[np.linspace(0, len(differing) - 1, _SPREAD).astype(int)]
+        indices += [index_at(position, left.shape) for position in (first, widest, *others)]
     elements = (Element(field, index) for index in dict.fromkeys(indices))
     return [element for element in elements if element.is_numeric]
+
+
+def _failing_gaps(left: NDArray[Any], right: NDArray[Any], fails: NDArray[np.bool_]) -> Any:
+    """Return each element's gap: 0 if that is not finite, and -1 if the element agrees."""
+    with np.errstate(all="ignore"):
+        gaps = np.abs(as_inexact(left) - as_inexact(right))
+    return np.where(fails, np.where(np.isfinite(gaps), gaps, 0), -1)
 
 
 def perturb_inputs(value: Any, moving: Moving, step: int) -> Any:
@@ -143,9 +151,12 @@ def _move_floats(
             stays = ~(np.abs(move) < sizes / 8)  # so do zeros, infinities and NaN
             if moving == Moving.FRACTIONS:
                 stays |= sizes == np.rint(sizes)
-            return np.where(stays, cells, cells - np.sign(cells) * move).astype(cells.dtype)
+            return np.where(stays, cells, cells - np.sign(cells) * move)
 
-    return map_floats(value, move_cells, takes_integers=moving == Moving.NUMBERS)
+    def move_array(cells: NDArray[Any]) -> NDArray[Any]:
+        return map_blocks(move_cells, cells.dtype, cells)
+
+    return map_floats(value, move_array, takes_integers=moving == Moving.NUMBERS)
 
 
 def _hashed(sizes: NDArray[Any], salt: int, count: int) -> NDArray[np.int64]:

@@ -9,13 +9,16 @@ The key beside "dtype" and "shape" tells the four forms apart:
 """
 
 import base64
+import binascii
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parity.values.blocks import blocks_of
 from parity.values.input_columns import InputColumns
 from parity.values.kinds import MISSING, NUMBER_DTYPES, with_missing
 
@@ -23,25 +26,44 @@ Tree = dict[str, Any]
 _MOST_READABLE_ELEMENTS = 1_000
 
 
+@dataclass(frozen=True)
+class Base64:
+    """Stands in a tree for the base64 text of a long array, which is then never held whole."""
+
+    array: NDArray[Any]
+
+    def pieces(self) -> Iterator[bytes]:
+        """Yield the text, piece by piece."""
+        rest = b""
+        for block in blocks_of(self.array.shape):
+            data = rest + _little_endian(np.ma.filled(self.array[block], 0)).tobytes()
+            whole = len(data) - len(data) % 3  # any other length would be padded
+            yield base64.b64encode(data[:whole])
+            rest = data[whole:]
+        yield base64.b64encode(rest)
+
+
 def encode_for_julia(array: NDArray[Any]) -> Tree:
     """Return the tree that the bridge reads, with a byte for each cell to mark the missing ones."""
-    data: list[Any] | bytes
+    data: list[Any] | memoryview
     if array.dtype == object:
         data = np.ma.filled(array, "").ravel("F").tolist()
     else:
-        data = _little_endian(np.ma.filled(array, 0)).tobytes("F")
-    absent = np.ma.getmaskarray(array)
-    return _header(array) | {"data": data, "missing": absent.tobytes("F") if absent.any() else None}
+        data = _little_endian(np.ma.filled(array, 0)).ravel("F").view(np.uint8).data
+    absent = np.ma.getmaskarray(array).tobytes("F") if np.ma.is_masked(array) else None
+    return _header(array) | {"data": data, "missing": absent}
 
 
-def encode_for_recording(array: NDArray[Any], encode_cell: Callable[[Any], Any]) -> Tree:
+def encode_for_recording(
+    array: NDArray[Any], encode_cell: Callable[[Any], Any], *, is_lazy: bool
+) -> Tree:
     """Return the tree that a recording holds: a list if it is short or is text, or else base64."""
     tree = _header(array)
     if array.dtype == object:
         return tree | {"values": array.ravel().tolist()}
     if array.size <= _MOST_READABLE_ELEMENTS:
         return tree | {"values": [encode_cell(cell) for cell in array.ravel().tolist()]}
-    tree["base64"] = _base64(_little_endian(np.ma.filled(array, 0)).tobytes())
+    tree["base64"] = Base64(array) if is_lazy else b"".join(Base64(array).pieces()).decode()
     absent = np.ma.getmaskarray(array)
     if absent.any():
         tree["missing"] = _base64(np.packbits(absent).tobytes())
@@ -71,9 +93,9 @@ def decode(
             cells = np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype)
             absent = np.zeros(len(cells), bool)
         case {"base64": str(text)}:
-            cells = np.frombuffer(base64.b64decode(text), dtype)
+            cells = np.frombuffer(binascii.a2b_base64(text), dtype)  # b64decode copies the text
             bits = np.frombuffer(base64.b64decode(tree.get("missing", "AA==")), np.uint8)
-            absent = np.unpackbits(bits, count=len(cells)).astype(bool)
+            absent = np.unpackbits(bits, count=len(cells)).view(bool)
         case _:
             raise ValueError("an array without values")
     return with_missing(cells.reshape(shape, order=order), absent.reshape(shape, order=order))

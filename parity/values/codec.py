@@ -10,16 +10,18 @@ recordings, so an existing tree must never change its meaning.
 """
 
 import datetime
+import hashlib
 import json
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from parity.errors import ParityError
 from parity.values import array_codec, times
-from parity.values.array_codec import Tree
+from parity.values.array_codec import Base64, Tree
 from parity.values.input_columns import InputColumns
 from parity.values.kinds import (
     DEEPEST,
@@ -42,22 +44,50 @@ _JULIAS_TIMES = {"datetime64[D]", "datetime64[ms]"} | {
 }
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
 _NO_INPUTS = InputColumns(None)
+_GAP = os.urandom(16).hex()  # no text of the user's holds it
 _UNKNOWN_TYPE = "a value of an unknown type"
 _Decode = Callable[[Any], Any]  # decodes a part of the tree, one level further down
 
 
-def encode(value: Any, *, for_julia: bool = False, inputs: InputColumns = _NO_INPUTS) -> Any:
+def encode(
+    value: Any, *, for_julia: bool = False, is_lazy: bool = False, inputs: InputColumns = _NO_INPUTS
+) -> Any:
     """Return the tree of a plain value, for a recording or else for Julia.
 
-    A column of a fitted model that is among `inputs` is named, and not written again.
+    A column of a fitted model that is among `inputs` is named, and not written again. A lazy tree
+    takes no memory for its long arrays, but only `json_pieces` can write it.
     """
-    return _Encoder(for_julia, inputs).encode(value)
+    return _Encoder(for_julia, is_lazy, inputs).encode(value)
+
+
+def json_pieces(tree: Any, **options: Any) -> Iterator[bytes]:
+    """Yield, piece by piece, what `json.dumps` gives with these options. The tree may be lazy."""
+    arrays: list[Base64] = []
+
+    def leave_gap(array: Base64) -> str:
+        arrays.append(array)
+        return _GAP
+
+    first, *others = json.dumps(tree, default=leave_gap, **options).split(_GAP)
+    yield first.encode()
+    for array, text in zip(arrays, others, strict=True):
+        yield from array.pieces()
+        yield text.encode()
+
+
+def sha256_of(tree: Any, **options: Any) -> str:
+    """Return the SHA-256 of a tree as JSON, which is written with `json.dumps`'s options."""
+    digest = hashlib.sha256()
+    for piece in json_pieces(tree, **options):
+        digest.update(piece)
+    return digest.hexdigest()
 
 
 class _Encoder(NamedTuple):
     """Encodes a value and its parts, under the options of one call of `encode`."""
 
     for_julia: bool
+    is_lazy: bool
     inputs: InputColumns
 
     def encode(self, value: Any) -> Any:
@@ -238,7 +268,7 @@ def _encode_array(value: Any, encoder: _Encoder) -> Tree:
         return _encode_ticks(value, encoder)
     if encoder.for_julia:
         return array_codec.encode_for_julia(value)
-    return array_codec.encode_for_recording(value, encoder.encode)
+    return array_codec.encode_for_recording(value, encoder.encode, is_lazy=encoder.is_lazy)
 
 
 def _decode_array(tree: Any, decode_part: _Decode, inputs: InputColumns) -> Any:

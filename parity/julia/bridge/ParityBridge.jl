@@ -90,10 +90,13 @@ function call(request, reference, inputs, other_forms)
     changed = changed_arguments(arguments, before, is_wide)
     is_outward = OUTWARD_ACTS[] > outward_acts
     is_void = result === nothing && isempty(changed)
+    is_nothing_an_answer = is_void && invokelatest(may_return_a_value, f, args, kwargs)
+    empty!(args)  # so that their memory can hold the result's tree
+    empty!(arguments)
     return node(
         "value", invokelatest(to_tree, result, is_wide, 0),
         "changed", changed, "draws", draws, "reached", reached, "is_outward", is_outward,
-        "is_nothing_an_answer", is_void && invokelatest(may_return_a_value, f, args, kwargs),
+        "is_nothing_an_answer", is_nothing_an_answer,
         "trace", request["is_traced"] ? invokelatest(trace_node) : nothing,
     )
 end
@@ -117,7 +120,7 @@ function changed_arguments(arguments, before, is_wide)
     for position in eachindex(arguments)
         before[position] === nothing && continue
         after = invokelatest(to_tree, arguments[position], false, 0)
-        packed(after) == packed(before[position]) && continue
+        pieces_of(after) == pieces_of(before[position]) && continue
         if is_wide
             after = invokelatest(to_tree, arguments[position], true, 0)
         end
@@ -253,6 +256,22 @@ function answer(request)
     return reply
 end
 
+"Answer the next request, and return how many bytes came and went."
+function serve_one(requests, replies, answer)
+    count = read(requests, Int64)
+    request = read_tree(count < MANY_BYTES ? IOBuffer(read(requests, count)) : requests)
+    pieces = pieces_of(answer(request))
+    empty!(RECEIVED)
+    Libc.flush_cstdio()
+    flush(stderr)
+    write(replies, Int64(sum(length, pieces)))
+    for piece in pieces
+        write(replies, piece)
+    end
+    flush(replies)
+    return count + sum(length, pieces)
+end
+
 "Answer on the standard streams that Julia started with, which users' code must not reach."
 function serve(is_isolated, answer=answer)
     requests, replies = stdin, stdout
@@ -262,13 +281,7 @@ function serve(is_isolated, answer=answer)
     is_isolated && start_isolating()
     write(replies, "\nparity bridge ready\n")
     while !eof(requests)
-        request = read_tree(IOBuffer(read(requests, read(requests, Int64))))
-        reply = packed(answer(request))
-        Libc.flush_cstdio()
-        flush(stderr)
-        write(replies, Int64(length(reply)))
-        write(replies, reply)
-        flush(replies)
+        make_room_for(serve_one(requests, replies, answer))
     end
 end
 

@@ -215,11 +215,20 @@ function sparse_node(package, @nospecialize(matrix), inner)
     )
 end
 
+"Return the bytes of the cells, in an array that no later change to them reaches."
 function raw_bytes(@nospecialize(cells::Array))
+    for bytes in RECEIVED  # an argument that is as it came needs no copy
+        length(bytes) == sizeof(cells) || continue
+        ccall(:memcmp, Cint, (Ptr{Cvoid}, Ptr{Cvoid}, Csize_t), bytes, cells, length(bytes)) == 0 && return bytes
+    end
+    make_room_for(sizeof(cells))
     bytes = Vector{UInt8}(undef, sizeof(cells))
     GC.@preserve bytes cells unsafe_copyto!(pointer(bytes), Ptr{UInt8}(pointer(cells)), length(bytes))
     return bytes
 end
+
+"Collect garbage if so many bytes matter. By itself, Julia would let the process grow first."
+make_room_for(count) = count > 32 * MANY_BYTES && GC.gc()
 
 "Return the NumPy dtype that holds these cells without loss of range, or `nothing`."
 function dtype_of(@nospecialize(cells), only_wide)

@@ -37,6 +37,8 @@ end
 warm_up()
 # These would change Julia itself, or need a file of the user's.
 precompile(serve, (Bool,))
+precompile(serve_one, (Base.PipeEndpoint, Base.PipeEndpoint, typeof(answer)))
+precompile(read_tree, (Base.PipeEndpoint,))
 precompile(load_afresh, (Node,))
 precompile(note_stream, (String, typeof(pairs((;)))))
 precompile(note_stream, (String, typeof(pairs((lock=true,)))))

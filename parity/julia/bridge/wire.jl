@@ -2,6 +2,11 @@
 
 const Node = Dict{String,Any}
 
+"From this size, bytes are worth the trouble of not being copied."
+const MANY_BYTES = 2^20
+"The long runs of bytes in the present request. Nothing changes them, so trees may share them."
+const RECEIVED = Vector{UInt8}[]
+
 "Return a `Node` of alternating keys and values."
 function node(@nospecialize(entries...))
     made = Node()
@@ -27,7 +32,7 @@ function read_tree(io)
     letter == 'b' && return count != 0
     letter == 'i' && return count
     letter == 'f' && return reinterpret(Float64, count)
-    letter == 'r' && return read(io, count)
+    letter == 'r' && return count < MANY_BYTES ? read(io, count) : last(push!(RECEIVED, read!(io, Vector{UInt8}(undef, count))))
     letter == 's' && return String(read(io, count))
     letter == 'I' && return parse(BigInt, String(read(io, count)); base=16)
     items = Any[]
@@ -47,25 +52,31 @@ function write_sized(io, letter, data)
     write(io, data)
 end
 
-"Write one tree to a stream."
-function write_tree(io, @nospecialize(tree))
+"Write one tree to `io`. At a long run of bytes, move all that `io` holds to `pieces`, and add that run."
+function write_tree(io, pieces, @nospecialize(tree))
     tree === nothing && return write_head(io, 'n', 0)
     tree isa Bool && return write_head(io, 'b', tree)
     tree isa Int64 && return write_head(io, 'i', tree)
     tree isa Float64 && return write_head(io, 'f', reinterpret(Int64, tree))
-    tree isa Vector{UInt8} && return write_sized(io, 'r', tree)
+    if tree isa Vector{UInt8}
+        write_head(io, 'r', length(tree))
+        return length(tree) < MANY_BYTES ? write(io, tree) : push!(pieces, take!(io), tree)
+    end
     tree isa String && return write_sized(io, 's', tree)
     tree isa BigInt && return write_sized(io, 'I', string(tree; base=16))
     write_head(io, tree isa Node ? 'd' : 'l', length(tree))
     for item in tree
-        tree isa Node && write_tree(io, item.first)
-        write_tree(io, tree isa Node ? item.second : item)
+        tree isa Node && write_tree(io, pieces, item.first)
+        write_tree(io, pieces, tree isa Node ? item.second : item)
     end
 end
 
-"Return a tree as bytes."
-function packed(tree)
-    io = IOBuffer()
-    write_tree(io, tree)
-    return take!(io)
+"Return a tree as pieces of bytes, among which are its own long runs."
+function pieces_of(@nospecialize(tree))
+    io, pieces = IOBuffer(), Vector{UInt8}[]
+    write_tree(io, pieces, tree)
+    return push!(pieces, take!(io))
 end
+
+"Return a tree as bytes."
+packed(@nospecialize(tree)) = foldl(append!, pieces_of(tree))
