@@ -14,7 +14,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="peaks are read 
 REFERENCE = """
 function f(x)
     y = 2 .* x
-    return y .+ 1
+    y .+= 1
+    return y
 end
 """
 TEST = """
@@ -22,7 +23,8 @@ import numpy as np
 
 def f(x):
     y = {}
-    return y + 1
+    y += 1
+    return y
 
 def test_f(julia_parity):
     x = np.random.default_rng(0).random(10**7)

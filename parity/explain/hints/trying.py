@@ -115,7 +115,8 @@ class Trier:
 
     def _mends(self, repair: Repair, all_sides: Sequence[Sides]) -> bool:
         try:
-            if not all(self._are_equal(repair.mend(sides)) for sides in all_sides):
+            # The given input comes last, since it may be far larger.
+            if not all(self._are_equal(repair.mend(sides)) for sides in reversed(all_sides)):
                 return False
         except Exception:  # it doesn't apply to such values
             return False

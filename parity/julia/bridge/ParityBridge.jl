@@ -38,11 +38,14 @@ const NO_REFUSALS = (
     :LoadError, :InitError, :StackOverflowError, :OutOfMemoryError, :InterruptException, :SystemError,
 )
 
-"Return an argument's tree, or `nothing` if it can't change or Python can't be told about it."
+"Return a tree that shows when an argument changes, or `nothing` if it can't or Python can't be told."
 argument_tree(@nospecialize(argument)) = try
+    IS_HASHING[] = true
     argument isa Union{Number,String} ? nothing : invokelatest(to_tree, argument, false, 0)
 catch
     nothing
+finally
+    IS_HASHING[] = false
 end
 
 """
@@ -62,6 +65,10 @@ function call(request, reference, inputs, other_forms)
     kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
     if !isempty(kwargs) && !isempty(request["rename"])
         kwargs = invokelatest(with_julia_keywords, f, kwargs, request["rename"])
+    end
+    if isempty(reading.possible_forms)  # then no other try will read the trees
+        inputs["args"] = inputs["kwargs"] = nothing
+        make_room_for(get(request, "bytes", 0))
     end
     arguments = Any[args..., values(kwargs)...]
     before, outward_acts = map_any(argument_tree, arguments), OUTWARD_ACTS[]
@@ -119,12 +126,8 @@ function changed_arguments(arguments, before, is_wide)
     changed = Any[]
     for position in eachindex(arguments)
         before[position] === nothing && continue
-        after = invokelatest(to_tree, arguments[position], false, 0)
-        pieces_of(after) == pieces_of(before[position]) && continue
-        if is_wide
-            after = invokelatest(to_tree, arguments[position], true, 0)
-        end
-        push!(changed, Any[position - 1, after])
+        packed(argument_tree(arguments[position])) == packed(before[position]) && continue
+        push!(changed, Any[position - 1, invokelatest(to_tree, arguments[position], is_wide, 0)])
     end
     return changed
 end
@@ -260,8 +263,8 @@ end
 function serve_one(requests, replies, answer)
     count = read(requests, Int64)
     request = read_tree(count < MANY_BYTES ? IOBuffer(read(requests, count)) : requests)
+    request["bytes"] = count
     pieces = pieces_of(answer(request))
-    empty!(RECEIVED)
     Libc.flush_cstdio()
     flush(stderr)
     write(replies, Int64(sum(length, pieces)))

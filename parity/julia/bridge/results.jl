@@ -215,20 +215,29 @@ function sparse_node(package, @nospecialize(matrix), inner)
     )
 end
 
-"Return the bytes of the cells, in an array that no later change to them reaches."
-function raw_bytes(@nospecialize(cells::Array))
-    for bytes in RECEIVED  # an argument that is as it came needs no copy
-        length(bytes) == sizeof(cells) || continue
-        ccall(:memcmp, Cint, (Ptr{Cvoid}, Ptr{Cvoid}, Csize_t), bytes, cells, length(bytes)) == 0 && return bytes
+"Whether trees are only made to be compared, so that a hash can stand for a long array."
+const IS_HASHING = Ref(false)
+
+"Return 64 bits that tell these cells from others. There must be at least eight bytes."
+function hashed_bytes(@nospecialize(cells::Array))
+    count = sizeof(cells)::Int
+    GC.@preserve cells begin
+        start, mixed = Ptr{UInt64}(pointer(cells))::Ptr{UInt64}, UInt64(0)
+        for offset in 0:8:count-1
+            mixed = UInt64(hash(unsafe_load(start + min(offset, count - 8)) ⊻ mixed))
+        end
     end
+    return raw_bytes([mixed])
+end
+
+"Return a copy of the cells' bytes, or under `IS_HASHING` a hash of many."
+function raw_bytes(@nospecialize(cells::Array))
+    IS_HASHING[] && sizeof(cells) >= MANY_BYTES && return hashed_bytes(cells)
     make_room_for(sizeof(cells))
     bytes = Vector{UInt8}(undef, sizeof(cells))
     GC.@preserve bytes cells unsafe_copyto!(pointer(bytes), Ptr{UInt8}(pointer(cells)), length(bytes))
     return bytes
 end
-
-"Collect garbage if so many bytes matter. By itself, Julia would let the process grow first."
-make_room_for(count) = count > 32 * MANY_BYTES && GC.gc()
 
 "Return the NumPy dtype that holds these cells without loss of range, or `nothing`."
 function dtype_of(@nospecialize(cells), only_wide)

@@ -37,6 +37,7 @@ end
 warm_up()
 # These would change Julia itself, or need a file of the user's.
 precompile(serve, (Bool,))
+precompile(hashed_bytes, (Array,))
 precompile(serve_one, (Base.PipeEndpoint, Base.PipeEndpoint, typeof(answer)))
 precompile(read_tree, (Base.PipeEndpoint,))
 precompile(load_afresh, (Node,))

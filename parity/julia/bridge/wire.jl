@@ -4,8 +4,9 @@ const Node = Dict{String,Any}
 
 "From this size, bytes are worth the trouble of not being copied."
 const MANY_BYTES = 2^20
-"The long runs of bytes in the present request. Nothing changes them, so trees may share them."
-const RECEIVED = Vector{UInt8}[]
+
+"Collect garbage if so many bytes matter. By itself, Julia would let the process grow first."
+make_room_for(count) = count > 32 * MANY_BYTES && GC.gc()
 
 "Return a `Node` of alternating keys and values."
 function node(@nospecialize(entries...))
@@ -32,7 +33,7 @@ function read_tree(io)
     letter == 'b' && return count != 0
     letter == 'i' && return count
     letter == 'f' && return reinterpret(Float64, count)
-    letter == 'r' && return count < MANY_BYTES ? read(io, count) : last(push!(RECEIVED, read!(io, Vector{UInt8}(undef, count))))
+    letter == 'r' && return read!(io, Vector{UInt8}(undef, count))
     letter == 's' && return String(read(io, count))
     letter == 'I' && return parse(BigInt, String(read(io, count)); base=16)
     items = Any[]
