@@ -10,9 +10,9 @@ from parity.explain.source import PythonFunction
 from parity.explain.where.matching import Raised, first_mismatch, is_function
 from parity.explain.where.pairings import JuliaTrace, Pairings, Parting
 from parity.explain.where.search import Experiment, Finding, Gap, Search
-from parity.explain.where.sites import Definition, Kind, Site, name_key
+from parity.explain.where.sites import Definition, Kind, name_key
 from parity.explain.where.tracing import Tracer
-from parity.values.kinds import Attributes
+from parity.values.kinds import Attributes, Record
 from parity.values.plain import result_to_plain
 from parity.values.text import brief
 
@@ -35,11 +35,11 @@ class Locator:
         self,
         functions: Sequence[PythonFunction],
         run: Callable[[], Gap],
-        julia: Sequence[Site],
+        julia: JuliaTrace,
         digits: float,
     ) -> None:
         """Prepare to trace those of `functions` that are the user's, or that Julia has too."""
-        names = {name_key(site.definition.name) for site in julia}
+        names = julia.names
         self._tracer = Tracer(
             [
                 function
@@ -47,7 +47,7 @@ class Locator:
                 if not function.is_installed or name_key(function.code.co_name) in names
             ]
         )
-        self._experiment = Experiment(self._tracer, run, JuliaTrace(julia), 10.0**-digits)
+        self._experiment = Experiment(self._tracer, run, julia, 10.0**-digits)
         self._search: Search | None = None
         self._finding: Finding | None = None
 
@@ -165,12 +165,20 @@ def _both_values(parting: Parting, tolerance: float) -> str:
     assert mismatch
     path, julia, python = mismatch
     shown = _shown(julia), _shown(python)
-    if isinstance(julia, np.dtype):
+    if _holds_text(julia):  # of which the recording has only a digest
+        shown = "has other text" if isinstance(python, str) else "has a value with text", shown[1]
+    elif isinstance(julia, np.dtype):
         shown = f"has {julia}", str(python)
     elif isinstance(julia, np.ndarray) and getattr(python, "size", 0) > _MOST_SHOWN_CELLS:
         shown = f"has shape {julia.shape}", f"shape {python.shape}"
     side = "Julia's less 1 is" if reading.is_lowered and type(julia) is int else "Julia"
     return f"{site.name}{path}{when}: {side} {shown[0]}, Python {shown[1]}"
+
+
+def _holds_text(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values() if isinstance(value, Record) else value.items())
+    return any(map(_holds_text, value)) if type(value) in (list, tuple) else isinstance(value, str)
 
 
 def _shown(value: Any) -> str:

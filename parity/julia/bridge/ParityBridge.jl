@@ -161,7 +161,7 @@ const STEPS = "<steps>"  # as in parity/library/pairs/sequences.py
 
 function steps_player(request, reference)
     objects = load_part(:Objects, "objects.jl")
-    return invokelatest(() -> objects.player(reference, request["rename"], request["widen"] != "nothing"))
+    return invokelatest(() -> objects.player(reference, request))
 end
 
 function time_calls(@nospecialize(f), args, @nospecialize(kwargs), count)
@@ -251,7 +251,7 @@ function answer(request)
     end
     reference = CURRENT[]
     reply["answers"], reply["is_spent"] = answers, is_spent()
-    reply["shared"] = reads_node(SHARED)
+    reply["shared"] = shared_if_new()
     reply["loading"] = reference === nothing ? reads_node() : reads_node(reference.reads)
     reply["provenance"] = reference === nothing ? provenance(Any[]) : provenance(reference.named, reference.reads, reads)
     reply["outlines"] = covering(:new_outlines)
