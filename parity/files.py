@@ -5,6 +5,7 @@ from pathlib import Path
 
 from parity.errors import ParityError
 
+_PIECE_BYTES = 2**20
 _SUFFIXES = {"html": (".html", ".htm"), "json": (".json",), "lcov": (".info", ".lcov")}
 
 
@@ -14,7 +15,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     if is_there and not path.is_file():  # renaming would replace a device or a pipe
         path.write_bytes(data)
         return
-    if is_there and path.stat().st_size == len(data) and path.read_bytes() == data:
+    if is_there and path.stat().st_size == len(data) and _starts_with(path, data):
         return
     target = path.resolve() if path.is_symlink() else path
     draft = Path(f"{target}.{os.getpid()}.tmp")
@@ -29,6 +30,14 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None  # not the draft's name
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _starts_with(path: Path, data: bytes) -> bool:
+    """Return whether a file begins with the data. It may be large, so it is never read whole."""
+    with path.open("rb") as file:
+        starts = range(0, len(data), _PIECE_BYTES)
+        pieces = (data[start : start + _PIECE_BYTES] for start in starts)
+        return all(file.read(len(piece)) == piece for piece in pieces)
 
 
 def clear_report(path: Path, kind: str, option: str) -> None:

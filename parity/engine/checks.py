@@ -101,8 +101,7 @@ class Checker:
         __tracebackhide__ = True
         call, trials = examples.call, examples.trials
         reference = LiveReference(self.julia, call, question, is_covered=bool(self.on_lines))
-        old = store.read_if_possible(examples.path)
-        answered = examples.ask(reference, old)
+        answered = examples.ask(reference, store.read_if_possible(examples.path))
         try:
             for key, given, answer in answered:
                 trials[key] = examples.run_trial(given, answer)
@@ -115,16 +114,14 @@ class Checker:
         except BaseException:
             # Julia's answer stands whatever the port does, but a hunt's would lack its find.
             if not call.is_hunt:
-                self._save(examples, {key: answer for key, _, answer in answered}, old)
+                self._save(examples, {key: answer for key, _, answer in answered})
             raise
-        self._save(examples, {key: trial.recording for key, trial in trials.items()}, old)
+        self._save(examples, {key: trial.recording for key, trial in trials.items()})
         return asked
 
-    def _save(
-        self, examples: Examples, answers: Mapping[bytes, Recording], old: Recording | None
-    ) -> None:
+    def _save(self, examples: Examples, answers: Mapping[bytes, Recording]) -> None:
         """Write the recording, if the mode allows."""
         if self.mode != "live":
-            recording, news = examples.pack(answers, old)
+            recording, news = examples.pack(answers)
             store.save(examples.path, recording)
             self.on_recorded(news)

@@ -125,9 +125,7 @@ class Examples(abc.ABC):
         return key
 
     @abc.abstractmethod
-    def pack(
-        self, answers: Mapping[bytes, Recording], old: Recording | None
-    ) -> tuple[Recording, News]:
+    def pack(self, answers: Mapping[bytes, Recording]) -> tuple[Recording, News]:
         """Return one recording of all the answers, and a line that tells the user what is new."""
 
     @abc.abstractmethod
@@ -158,15 +156,14 @@ class GivenExample(Examples):
     def ask(self, reference: LiveReference, old: Recording | None) -> list[AnsweredExample]:
         """Return the example with live Julia's answer."""
         (recording,) = reference.ask([self.stored_inputs])
+        # Now, so that the old answer has left memory when the port runs.
+        as_stored = replace(recording, inputs=store.portable(recording.inputs, self.path))
+        self._news = updates.since(old, as_stored) or News("the same values")
         return [AnsweredExample(_ONLY_KEY, self.call.given(self.call.args), recording)]
 
-    def pack(
-        self, answers: Mapping[bytes, Recording], old: Recording | None
-    ) -> tuple[Recording, News]:
+    def pack(self, answers: Mapping[bytes, Recording]) -> tuple[Recording, News]:
         """Return the one answer, and how it has moved since the old one."""
-        recording = answers[_ONLY_KEY]
-        as_stored = replace(recording, inputs=store.portable(recording.inputs, self.path))
-        return recording, updates.since(old, as_stored) or News("the same values")
+        return answers[_ONLY_KEY], self._news
 
     def conclude(self, source: str) -> tuple[Trial, str | None]:
         """Return the trial, and a message if it differs or a declared difference has gone."""

@@ -103,6 +103,7 @@ class DrawnExamples(Examples):
         """Return the old recording's finds and then new examples, each with Julia's answer."""
         __tracebackhide__ = True
         recovered = self._recover_finds(old)
+        self._are_finds_lost = old is None and self.path.exists()
         finds = {example.choices: example for example in recovered.examples.values()}
         fresh = drawing.draw(self._strategies, self._count)
         self._drawn = finds | {example.choices: example for example in fresh}
@@ -141,9 +142,7 @@ class DrawnExamples(Examples):
         self.finds.append(simplest.choices)
         return simplest.choices
 
-    def pack(
-        self, answers: Mapping[bytes, Recording], old: Recording | None
-    ) -> tuple[Recording, News]:
+    def pack(self, answers: Mapping[bytes, Recording]) -> tuple[Recording, News]:
         """Return a recording whose result holds every example, and a line that counts them."""
         search = Record(
             strategies=self._fingerprint(self._drawn),
@@ -170,7 +169,7 @@ class DrawnExamples(Examples):
             draws=None,
         )
         news = f"{len(answers)} examples, {len(self.finds)} of them finds"
-        if old is None and self.path.exists():
+        if self._are_finds_lost:
             news += "; the old recording could not be read, so any finds in it are lost"
         return recording, News(news)
 

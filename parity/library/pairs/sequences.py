@@ -151,9 +151,7 @@ class TakenSteps(Examples):
         question = replace(reference.question, read=self._julia_again)
         return replace(reference, call=trial.call, question=question).add_evidence(trial)
 
-    def pack(
-        self, answers: Mapping[bytes, Recording], old: Recording | None
-    ) -> tuple[Recording, News]:
+    def pack(self, answers: Mapping[bytes, Recording]) -> tuple[Recording, News]:
         """Return a recording of every step, even those after a failure, and a count of them."""
         entries = [
             Record(step=input_changes.abridged(store.portable(step, self.path)))
