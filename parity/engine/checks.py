@@ -101,7 +101,10 @@ class Checker:
         __tracebackhide__ = True
         call, trials = examples.call, examples.trials
         reference = LiveReference(self.julia, call, question, is_covered=bool(self.on_lines))
-        answered = examples.ask(reference, store.read_if_possible(examples.path))
+        needs_old = call.is_hunt or self.mode != "live"  # for its finds, or to say what is new
+        answered = examples.ask(
+            reference, store.read_if_possible(examples.path) if needs_old else None
+        )
         try:
             for key, given, answer in answered:
                 trials[key] = examples.run_trial(given, answer)

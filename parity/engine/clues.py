@@ -6,6 +6,8 @@ import json
 import zlib
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from parity.compare.fields import compare
 from parity.compare.walking import count_cells
 from parity.engine.evidence import call_julia
@@ -59,7 +61,8 @@ def gather_clues(julia: Julia, question: Question, trial: Trial) -> Clues:
         # Rewritten code, or a random draw, may give another result, whose trace shows nothing.
         if traced.trace and compare(expected, traced.value).holds:
             sites, literals = traced.trace
-            return Clues(others, as_recorded(sites, question.options.get("rename", {})), literals)
+            sites = as_recorded(sites, question.options.get("rename", {}))
+            return Clues(others, sites, np.sort(literals))  # Julia needs a second to compile a sort
     return Clues(others, [], [])
 
 

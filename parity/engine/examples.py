@@ -12,7 +12,7 @@ from parity.engine.messages import diagnosis_of, failure_message
 from parity.engine.port_runs import plain_inputs
 from parity.engine.references import LiveReference
 from parity.engine.replaying import replay_example
-from parity.engine.trials import Trial, run_trial
+from parity.engine.trials import Trial, on_stream_of, run_trial
 from parity.errors import ParityError
 from parity.explain.uncompared import count_without_digits
 from parity.recordings import store, updates
@@ -158,6 +158,7 @@ class GivenExample(Examples):
         (recording,) = reference.ask([self.stored_inputs])
         # Now, so that the old answer has left memory when the port runs.
         as_stored = replace(recording, inputs=store.portable(recording.inputs, self.path))
+        old = old and on_stream_of(recording, self.call, old)
         self._news = updates.since(old, as_stored) or News("the same values")
         return [AnsweredExample(_ONLY_KEY, self.call.given(self.call.args), recording)]
 

@@ -181,6 +181,14 @@ def _run_on_shared_streams(call: Call, given: Record, recording: Recording) -> T
     return min(failures, key=_distance)
 
 
+def on_stream_of(new: Recording, call: Call, old: Recording) -> Recording:
+    """Return `old` with the first stream of `new` first. A failure may have put another there."""
+    if call.random != "shared" or not old.draws:
+        return old
+    answers = _each_stream_first(call, old)
+    return next((one for one in answers if one.draws.get("seed") == new.draws["seed"]), old)
+
+
 def _each_stream_first(call: Call, recording: Recording) -> Iterator[Recording]:
     """Yield the recording, and then the same with each of its other streams in the first place."""
     yield recording

@@ -34,15 +34,17 @@ def test_f(julia_parity):
 PORTS = {"passing": "2 * x", "one wrong": "2 * x.clip(0, 1)", "all wrong": "3 * x"}
 
 
-def note_peaks(process, peaks, role="pytest"):
+def note_peaks(process, peaks, role="pytest", parents=None):
     """Raise each role's peak, in MB, to that of this process and of those that it started."""
     folder = Path(f"/proc/{process}")
     with contextlib.suppress(OSError):  # it has ended
         if found := re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text()):
-            peaks[role] = max(peaks.get(role, 0), round(int(found[1]) * 1024 / 1e6))
+            peak = round(int(found[1]) * 1024 / 1e6)
+            if peak != parents:  # a program that is being started shows its parent's memory
+                peaks[role] = max(peaks.get(role, 0), peak)
         for child in (folder / f"task/{process}/children").read_text().split():
             is_julia = Path(f"/proc/{child}/comm").read_text().startswith("julia")
-            note_peaks(child, peaks, "Julia" if is_julia else "a fork")
+            note_peaks(child, peaks, "Julia" if is_julia else "a fork", peaks.get(role))
 
 
 def run_pytest(folder, mode):

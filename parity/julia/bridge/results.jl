@@ -278,7 +278,7 @@ function array_node(@nospecialize(cells::Array), only_wide, inner)
     data = if dtype != "str"
         raw_bytes(convert(Array{DTYPES[dtype]}, cells))
     else
-        eltype(cells) === String ? cells : map_any(cell -> String(string(cell)), cells)
+        eltype(cells) === String ? copy(cells) : map_any(cell -> String(string(cell)), cells)
     end
     return node("type", "array", "dtype", dtype, "shape", Any[size(cells)...], "data", data, "missing", absent)
 end

@@ -56,5 +56,5 @@ function trace_node()
         kind, name = text_node(site.kind), text_node(site.name)
         push!(sites, tuple_node(definition, kind, name, site.position, site.line, site.room < 0, outermost, values))
     end
-    return tuple_node(sites, to_tree(sort!(collect(Tracing.LITERALS)), false, 0))
+    return tuple_node(sites, to_tree(collect(Tracing.LITERALS), false, 0))
 end
