@@ -6,6 +6,8 @@ import json
 import zlib
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from parity.compare.fields import compare
 from parity.compare.walking import count_cells
 from parity.engine.evidence import call_julia
@@ -48,8 +50,7 @@ def gather_clues(julia: Julia, question: Question, trial: Trial) -> Clues:
     others: list[Any] = []
     options = dict(seconds=_SECONDS_TO_TRACE, is_quiet=True)
     with contextlib.suppress(JuliaError):
-        (again,) = call_julia(julia, question, [trial.recording.inputs], **options)
-        if not again.is_outward:  # or on other inputs, it might overwrite other files
+        if not trial.recording.is_outward:  # or on other inputs, it might overwrite other files
             others = _ask_about_others(julia, question, trial.given)
         inputs, expected = trial.recording.inputs, trial.recording.result
         if is_too_large_to_trace(trial.given):
@@ -60,7 +61,8 @@ def gather_clues(julia: Julia, question: Question, trial: Trial) -> Clues:
         # Rewritten code, or a random draw, may give another result, whose trace shows nothing.
         if traced.trace and compare(expected, traced.value).holds:
             sites, literals = traced.trace
-            return Clues(others, as_recorded(sites, question.options.get("rename", {})), literals)
+            sites = as_recorded(sites, question.options.get("rename", {}))
+            return Clues(others, sites, np.sort(literals))  # Julia needs a second to compile a sort
     return Clues(others, [], [])
 
 

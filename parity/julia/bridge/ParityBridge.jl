@@ -38,11 +38,14 @@ const NO_REFUSALS = (
     :LoadError, :InitError, :StackOverflowError, :OutOfMemoryError, :InterruptException, :SystemError,
 )
 
-"Return an argument's tree, or `nothing` if it can't change or Python can't be told about it."
+"Return a tree that shows when an argument changes, or `nothing` if it can't or Python can't be told."
 argument_tree(@nospecialize(argument)) = try
+    IS_HASHING[] = true
     argument isa Union{Number,String} ? nothing : invokelatest(to_tree, argument, false, 0)
 catch
     nothing
+finally
+    IS_HASHING[] = false
 end
 
 """
@@ -62,6 +65,10 @@ function call(request, reference, inputs, other_forms)
     kwargs = invokelatest(from_tree, inputs["kwargs"], reading)
     if !isempty(kwargs) && !isempty(request["rename"])
         kwargs = invokelatest(with_julia_keywords, f, kwargs, request["rename"])
+    end
+    if isempty(reading.possible_forms)  # then no other try will read the trees
+        inputs["args"] = inputs["kwargs"] = nothing
+        make_room_for(get(request, "bytes", 0))
     end
     arguments = Any[args..., values(kwargs)...]
     before, outward_acts = map_any(argument_tree, arguments), OUTWARD_ACTS[]
@@ -90,10 +97,13 @@ function call(request, reference, inputs, other_forms)
     changed = changed_arguments(arguments, before, is_wide)
     is_outward = OUTWARD_ACTS[] > outward_acts
     is_void = result === nothing && isempty(changed)
+    is_nothing_an_answer = is_void && invokelatest(may_return_a_value, f, args, kwargs)
+    empty!(args)  # so that their memory can hold the result's tree
+    empty!(arguments)
     return node(
         "value", invokelatest(to_tree, result, is_wide, 0),
         "changed", changed, "draws", draws, "reached", reached, "is_outward", is_outward,
-        "is_nothing_an_answer", is_void && invokelatest(may_return_a_value, f, args, kwargs),
+        "is_nothing_an_answer", is_nothing_an_answer,
         "trace", request["is_traced"] ? invokelatest(trace_node) : nothing,
     )
 end
@@ -116,12 +126,8 @@ function changed_arguments(arguments, before, is_wide)
     changed = Any[]
     for position in eachindex(arguments)
         before[position] === nothing && continue
-        after = invokelatest(to_tree, arguments[position], false, 0)
-        packed(after) == packed(before[position]) && continue
-        if is_wide
-            after = invokelatest(to_tree, arguments[position], true, 0)
-        end
-        push!(changed, Any[position - 1, after])
+        packed(argument_tree(arguments[position])) == packed(before[position]) && continue
+        push!(changed, Any[position - 1, invokelatest(to_tree, arguments[position], is_wide, 0)])
     end
     return changed
 end
@@ -253,6 +259,22 @@ function answer(request)
     return reply
 end
 
+"Answer the next request, and return how many bytes came and went."
+function serve_one(requests, replies, answer)
+    count = read(requests, Int64)
+    request = read_tree(count < MANY_BYTES ? IOBuffer(read(requests, count)) : requests)
+    request["bytes"] = count
+    pieces = pieces_of(answer(request))
+    Libc.flush_cstdio()
+    flush(stderr)
+    write(replies, Int64(sum(length, pieces)))
+    for piece in pieces
+        write(replies, piece)
+    end
+    flush(replies)
+    return count + sum(length, pieces)
+end
+
 "Answer on the standard streams that Julia started with, which users' code must not reach."
 function serve(is_isolated, answer=answer)
     requests, replies = stdin, stdout
@@ -262,13 +284,7 @@ function serve(is_isolated, answer=answer)
     is_isolated && start_isolating()
     write(replies, "\nparity bridge ready\n")
     while !eof(requests)
-        request = read_tree(IOBuffer(read(requests, read(requests, Int64))))
-        reply = packed(answer(request))
-        Libc.flush_cstdio()
-        flush(stderr)
-        write(replies, Int64(length(reply)))
-        write(replies, reply)
-        flush(replies)
+        make_room_for(serve_one(requests, replies, answer))
     end
 end
 

@@ -215,7 +215,25 @@ function sparse_node(package, @nospecialize(matrix), inner)
     )
 end
 
+"Whether trees are only made to be compared, so that a hash can stand for a long array."
+const IS_HASHING = Ref(false)
+
+"Return 64 bits that tell these cells from others. There must be at least eight bytes."
+function hashed_bytes(@nospecialize(cells::Array))
+    count = sizeof(cells)::Int
+    GC.@preserve cells begin
+        start, mixed = Ptr{UInt64}(pointer(cells))::Ptr{UInt64}, UInt64(0)
+        for offset in 0:8:count-1
+            mixed = UInt64(hash(unsafe_load(start + min(offset, count - 8)) ⊻ mixed))
+        end
+    end
+    return raw_bytes([mixed])
+end
+
+"Return a copy of the cells' bytes, or under `IS_HASHING` a hash of many."
 function raw_bytes(@nospecialize(cells::Array))
+    IS_HASHING[] && sizeof(cells) >= MANY_BYTES && return hashed_bytes(cells)
+    make_room_for(sizeof(cells))
     bytes = Vector{UInt8}(undef, sizeof(cells))
     GC.@preserve bytes cells unsafe_copyto!(pointer(bytes), Ptr{UInt8}(pointer(cells)), length(bytes))
     return bytes
@@ -260,7 +278,7 @@ function array_node(@nospecialize(cells::Array), only_wide, inner)
     data = if dtype != "str"
         raw_bytes(convert(Array{DTYPES[dtype]}, cells))
     else
-        eltype(cells) === String ? cells : map_any(cell -> String(string(cell)), cells)
+        eltype(cells) === String ? copy(cells) : map_any(cell -> String(string(cell)), cells)
     end
     return node("type", "array", "dtype", dtype, "shape", Any[size(cells)...], "data", data, "missing", absent)
 end
