@@ -24,7 +24,9 @@ def real_folder(folder: Path) -> Path:
     return _resolved(folder.absolute())
 
 
-_resolved = functools.cache(Path.resolve)
+@functools.cache
+def _resolved(folder: Path) -> Path:
+    return folder.resolve()
 
 
 def command_line(words: Iterable[str]) -> str:

@@ -68,7 +68,8 @@ def _is_adjoint(key: Any, parts: _Parts) -> bool:
     if isinstance(key, str):
         return key.lower().replace("_", "") in ("vt", "vh")
     rows, columns = left.shape
-    u, s = (getattr(parts[place].left, "shape", ()) if place in parts else () for place in (0, 1))
+    shapes = {place: getattr(part.left, "shape", ()) for place, part in parts.items()}
+    u, s = list(shapes.get(0, ())), list(shapes.get(1, ()))
     if key != 2 or len(u) != _MATRIX or not s or s[-1] != min(u[-1], rows):
         return False
     if rows == columns > 1:
@@ -76,7 +77,7 @@ def _is_adjoint(key: Any, parts: _Parts) -> bool:
             "UpTo can't tell whether the third item is V or Vt; name it first, as in "
             'UpTo(lambda r: dict(U=r[0], S=r[1], Vt=r[2]), "sign", reason=...)'
         )
-    return s[-1] == u[-1] == rows != columns
+    return bool(s[-1] == u[-1] == rows != columns)
 
 
 def _adjoint(matrix: NDArray[Any]) -> NDArray[Any]:

@@ -185,10 +185,9 @@ class ModelReferee:
 
     def _distribution(self, side: Side, name: str, field: Field) -> str | None:
         """Return the distribution by which a side gets this field for all its terms, or None."""
+        # A port may not show its df.
         usual = Record(df_resid=self.julia.fit.totals["n"] - len(side.fit.terms))
-        fit = replace(
-            side.fit, totals=Record(usual | side.fit.totals)
-        )  # a port may not show its df
+        fit = replace(side.fit, totals=Record(usual | side.fit.totals))
         quantities = [Quantity(name, term) for term in fit.terms]
         for distribution in DISTRIBUTIONS:
             if all(inference.follows(fit, q, distribution, field.limits) for q in quantities):

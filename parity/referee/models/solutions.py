@@ -104,9 +104,8 @@ def solve(problem: Problem, terms: list[str], *near: Fitted) -> Solution:
             condition = _condition(rows)
             if not condition < _COLLINEAR_FROM:
                 return replace(unsolved, obstacle=_COLLINEAR, is_collinear=True)
-            estimates = Estimates(
-                newton.maximum(rows, [coef_of(fit, terms) for fit in near]), terms
-            )
+            starts = [coef_of(fit, terms) for fit in near]
+            estimates = Estimates(newton.maximum(rows, starts), terms)
     except newton.SeparationError as error:
         unbounded = tuple(terms[column] for column in error.columns)
         return replace(unsolved, obstacle=str(error), unbounded=unbounded)

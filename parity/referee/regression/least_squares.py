@@ -306,6 +306,5 @@ def _inverse(matrix: Matrix) -> tuple[Matrix, Fraction]:
     except ZeroDivisionError:
         echelon, _ = rationals.rref()
         raise SingularError(next(i for i in range(len(matrix)) if echelon[i, i] == 0)) from None
-    return [[Fraction(int(cell)) for cell in row] for row in inverse.tolist()], Fraction(
-        int(divisor)
-    )
+    cells = [[Fraction(int(cell)) for cell in row] for row in inverse.tolist()]
+    return cells, Fraction(int(divisor))
