@@ -109,7 +109,7 @@ def _node_of(code: CodeType) -> FunctionNode | None:
     found = None
     for node in ast.walk(tree_of(code.co_filename)):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            first_line = (node.decorator_list or [node])[0].lineno
+            first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             if first_line == code.co_firstlineno:
                 return node
         elif isinstance(node, ast.Lambda) and code.co_name == "<lambda>" and places:

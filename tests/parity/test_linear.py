@@ -14,7 +14,8 @@ from parity.referee.regression.least_squares import SingularError, exact_model
 from parity.referee.regression.model_truth import ModelTruth
 from parity.referee.regression.truth import LineTruth
 from parity.suite import nist
-from parity.suite.quantities import model_values
+from parity.suite.quantities import by_quantity
+from parity.suite.replies import model_fields
 
 from nist_digits import SETS, by_linreg, fewest_digits
 from samples import ROOT
@@ -66,7 +67,8 @@ def test_weights_are_those_of_statsmodels_and_counts_repeat_rows(has_intercept):
     }
     for kind, peer in peers.items():
         model = exact_model(list(x.T), y, has_intercept=has_intercept, **{kind: counts})
-        theirs = {name: values[0] for name, values in model_values(peer.fit(), terms).items()}
+        given = by_quantity(model_fields(peer.fit(), len(terms)), terms)
+        theirs = {name: values[0] for name, values in given.items()}
         exact = {name: value.nearest for name, value in ModelTruth(model, terms).exact.items()}
         assert theirs == pytest.approx(exact, rel=1e-7)
 
@@ -147,7 +149,7 @@ def fitted_designs():
 def test_no_bit_of_lm_differs_from_the_referee():
     for seed, ours, model in itertools.islice(fitted_designs(), DESIGNS):
         truth = ModelTruth(model, list(ours.coef))
-        given = model_values(ours, truth.terms)
+        given = by_quantity(model_fields(ours, len(truth.terms)), truth.terms)
         assert given.keys() == truth.exact.keys()
         for name, values in given.items():
             for value in values:

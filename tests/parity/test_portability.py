@@ -20,7 +20,8 @@ def test_a_path_on_another_drive_stays_absolute(monkeypatch):
         def absolute(self):
             return self
 
-    monkeypatch.setattr(paths, "os", SimpleNamespace(path=ntpath))
+    monkeypatch.setattr(paths, "os", SimpleNamespace(path=ntpath, sep=ntpath.sep))
+    monkeypatch.setattr(paths, "Path", WindowsPath)
     assert paths.relative(WindowsPath("D:/data/a.jl"), WindowsPath("C:/tests")) == "D:/data/a.jl"
 
 
