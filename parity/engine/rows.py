@@ -47,9 +47,9 @@ def row_of(trial: Trial, source: str, failure: str | None, *, lists_fields: bool
         left_out=_left_out(trial),
         tolerances=tolerances_of(call),
     )
-    if inputs := describe_inputs(trial):
-        row.about += f" on {inputs}"
     if lists_fields:
+        if inputs := describe_inputs(trial):
+            row.about += f" on {inputs}"
         _add_fields(row, trial)
     return row
 

@@ -82,9 +82,7 @@ class Recording:
     options: dict[str, Any] = field(default_factory=dict)  # as in Question
     draws: Any = None  # if Julia drew random numbers; see engine/randomness/asking.py
     format: int = FORMAT
-    drift: input_changes.Change | None = (
-        None  # today's inputs are a few ulps from the recorded ones
-    )
+    drift: input_changes.Change | None = None  # if today's inputs are a few ulps from these
 
 
 def of_answer(question: Question, answer: Answer) -> Recording:

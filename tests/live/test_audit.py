@@ -292,6 +292,15 @@ def test_the_search_reaches_what_the_driver_leaves_out(porter):
             end
             return 0
         end
+        function spells(xs, limit)
+            count, was_above = 0, false
+            for x in xs
+                is_above = x > limit
+                count, was_above = count + (is_above && !was_above), is_above
+            end
+            return count
+        end
+        is_stable(A) = maximum(sum(abs, A; dims=2)) < 1
         """,
     )
     porter.write(
@@ -314,9 +323,22 @@ def test_the_search_reaches_what_the_driver_leaves_out(porter):
 
         def first_above(limit, most=50):
             return next((n for n in range(1, most) if n**2 > limit), 0)
+
+        def spells(xs, limit):
+            return np.count_nonzero(np.diff((xs >= limit).astype(int), prepend=0) == 1)
+
+        def is_stable(A):
+            return bool(np.abs(A).sum(axis=0).max() < 1)
         """,
     )
-    calls = "steps(0.33), halved([1.5, 2.5]), limited(1.5), first_above(70.0)"
-    porter.write("driver.jl", f'include("Edges.jl")\n{calls}')
+    porter.write(
+        "driver.jl",
+        """
+        include("Edges.jl")
+        steps(0.33), halved([1.5, 2.5]), limited(1.5), first_above(70.0)
+        spells([1.5, 4.5, 6.5, 5.5], 4.0), is_stable([0.1 0.5; 0.05 0.2])
+        """,
+    )
     report = audit(porter, "Edges.jl", "edges.py", "--driver", "driver.jl", "--json").json
-    assert sorted(report["origins"]) == ["first_above", "halved", "limited", "steps", "uncalled"]
+    faulty = {"first_above", "halved", "is_stable", "limited", "spells", "steps", "uncalled"}
+    assert set(report["origins"]) == faulty

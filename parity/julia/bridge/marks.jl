@@ -26,7 +26,11 @@ end
 const FILES = Dict{String,MarkedFile}()
 
 "Return the code that notes a line as run."
-mark(file, line) = Expr(:call, unsafe_store!, pointer(file.hits, line), 0x01)
+function mark(file, line)
+    # A pointer in the code would pass for C's state, and have the file loaded again for each call.
+    address = UInt(pointer(file.hits, line))
+    return Expr(:call, unsafe_store!, Expr(:call, Ptr{UInt8}, address), 0x01)
+end
 
 is_generated(code) = isexpr(code, :macrocall) && endswith(string(code.args[1]), "@generated")
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parity.compare.forms import TAG_KEY, TAGGED_VALUE_KEY
 from parity.library.audit.cases import Case, Method, Survey, last_name
@@ -150,9 +151,10 @@ class Variations:
 
     def _parts(self, value: Any) -> list[tuple[Step, Any]]:
         if isinstance(value, np.ndarray):
-            # A matrix may have to stay symmetric, or its rows to sum to one.
-            is_series = value.ndim == 1 and value.size and not np.ma.is_masked(value)
-            return [(at, value.item(at)) for at in sorted({0, value.size - 1}) if is_series]
+            if not (value.size and value.ndim) or np.ma.is_masked(value) or _has_a_pattern(value):
+                return []
+            corners = {(0,) * value.ndim, tuple(length - 1 for length in value.shape)}
+            return [(at, value.item(at)) for at in sorted(corners)]
         if isinstance(value, list | tuple):
             return list(enumerate(value))[:3]
         if is_struct(value) and type_of(value) not in self._survey.methods:
@@ -168,8 +170,8 @@ class Variations:
             return [0, 1, value + 1, -value]
         if isinstance(value, float):
             return [-value, 0.0, value * 3, value / 3] if 0 < abs(value) < math.inf else [0.7, -1.3]
-        if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "fi":
-            return [value[:1], value[:2], value[::-1].copy(), -value]
+        if isinstance(value, np.ndarray) and value.dtype.kind in "fi":
+            return _usual_arrays(value)
         return self._alternatives(value)[:_MOST_CHOICES]
 
     def rare_values(self, slot: Slot, slots: Sequence[Slot]) -> list[Any]:
@@ -232,6 +234,29 @@ class Variations:
                 for other in self._other_objects(value, 1):
                     case = with_value(case, slot, other)
         return case
+
+
+def _usual_arrays(cells: NDArray[Any]) -> list[NDArray[Any]]:
+    """Return other vectors, or other matrices of this shape and with any pattern that it has."""
+    if cells.ndim == 1:
+        return [cells[:1], cells[:2], cells[::-1].copy(), -cells]
+    if not cells.ndim or _holds_chances(cells):
+        return []
+    scaled = [cells * 3, cells / 3] if cells.dtype.kind == "f" else [cells * 3]
+    return scaled if _has_a_pattern(cells) else [*scaled, -cells]
+
+
+def _has_a_pattern(cells: NDArray[Any]) -> bool:
+    """Return whether it is a matrix of a kind that a function may rely on, and one cell spoil."""
+    if cells.ndim < 2 or cells.dtype.kind not in "fic":
+        return False
+    is_square = cells.shape == cells.T.shape
+    return _holds_chances(cells) or (is_square and np.allclose(cells, cells.conj().T, atol=0))
+
+
+def _holds_chances(cells: NDArray[Any]) -> bool:
+    """Return whether the cells sum to one, all together or along an axis."""
+    return any(np.allclose(cells.sum(axis), 1) for axis in (None, *range(cells.ndim)))
 
 
 def with_whole_cells(case: Case) -> Iterator[Case]:

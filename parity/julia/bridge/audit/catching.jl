@@ -137,11 +137,16 @@ function branch(site, condition)
     return condition
 end
 
+"The site of the comparison that goes the other way on a tie, as `<` does against `<=`."
+const REVERSED_TIE = Ref(0)
+
 @inline function compared(site, compare::F, left, right) where {F}
+    outcome = compare(left, right)
     if UNWATCHED[] == 0 && left isa Union{Int,Float64} && right isa Union{Int,Float64}
         note_gap(site, Float64(left), Float64(right), left isa Int && right isa Int)
+        outcome isa Bool && site == REVERSED_TIE[] && left == right && return !outcome
     end
-    return compare(left, right)
+    return outcome
 end
 
 function clamped(low_site, high_site, clamp::F, value, low, high) where {F}
@@ -189,6 +194,19 @@ function returns_beside_new!(seen::Dict{Int,Int}, frame::Frame)
     for feature in frame.features
         if feature % 8 in Int.((JUST_BELOW, JUST_ABOVE, EQUAL))
             seen[feature_at(feature ÷ 8, RETURNS_BESIDE)] = 1
+        end
+    end
+    return length(seen) > count
+end
+
+"Count the frame's ties for whose site `decides_result` holds, and say whether one is new."
+function shows_new_tie!(decides_result, seen::Dict{Int,Int}, frame::Frame)
+    count = length(seen)
+    for feature in frame.features
+        site, rank = divrem(feature ÷ 8, 8)
+        shown = feature_at(place_of(site + 2 * MOST_SITES, rank), EQUAL)
+        if feature % 8 == Int(EQUAL) && !haskey(seen, shown) && decides_result(site)
+            seen[shown] = 1
         end
     end
     return length(seen) > count

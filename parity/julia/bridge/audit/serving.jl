@@ -261,12 +261,33 @@ function try_call(call)
     # Where a later check refuses the call anyway, a wrong limit doesn't show.
     is_new |= is_usable && ending == "returns" && Catching.returns_beside_new!(seen, frame)
     is_new |= is_usable && ending == "returns" && Catching.shows_new_term!(seen, frame, is_zero)
-    return node(
+    outcome = node(
         "ending", ending, "sets_state", sets_state, "draws", generator_state() != undrawn,
         "is_new", is_new, "gaps", Catching.open_gaps(seen),
         "objects", objects, "unthrown", ending == "returns" ? Catching.BUILT[] : "",
         "call", is_usable && call["is_described"] ? call_node(frame) : nothing,
     )
+    if is_usable && !call["is_driven"] && !(call["path"] in NOW.outward)
+        decides_result(site) = result_of(call, site) != result_of(call, 0)
+        outcome["is_new"] |= Catching.shows_new_tie!(decides_result, seen, frame)
+    end
+    return outcome
+end
+
+"Return the bytes of what a call gives if one comparison takes its ties the other way, or `nothing` if it throws."
+function result_of(call, site)
+    begin_afresh()
+    Catching.ON_LEAVE[] = Catching.COPY[] = nothing
+    try
+        foreach(setting -> first(prepared(setting))(), call["state"])
+        run, args = prepared(call)
+        Catching.REVERSED_TIE[], Catching.MOST_TICKS[] = site, Catching.TICKS[] + call["most_ticks"]
+        return packed(map_any(ParityBridge.argument_tree, Any[Any[run()], args...]))
+    catch
+        return nothing
+    finally
+        Catching.REVERSED_TIE[], Catching.MOST_TICKS[] = 0, typemax(Int)
+    end
 end
 
 "Return the floats among these arguments, and among the fields of those that are structs."
