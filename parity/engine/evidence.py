@@ -16,6 +16,7 @@ from parity.compare.numbers import errors
 from parity.compare.walking import arrays_in, combine_runs, count_cells
 from parity.engine.calls import Call
 from parity.engine.excerpts import Subject
+from parity.engine.outputs import outputs_of, recorded_outputs
 from parity.errors import JuliaError
 from parity.explain.failures import cell
 from parity.julia import processes
@@ -73,7 +74,7 @@ class JuliaExperiments:
         if excerpt and self._repeats(call, excerpt):
             probes = self.probe(call, excerpt.recording, excerpt.elements)
             wide = self.run_in_bigfloat(excerpt.recording.inputs, is_asked_for=False).get("result")
-            values = values_in(call, excerpt.recording, excerpt.elements, wide, {})
+            values = values_in(call, excerpt.recording, excerpt.elements, Outputs(wide, {}))
             in_bigfloat = {name: value for name, value in values.items() if not np.isnan(value)}
             return replace(recording, probes=Record(probes, excerpt_in_bigfloat=in_bigfloat))
         probes, arbiter = self.probe(call, recording, subject.elements), recording.arbiter
@@ -85,7 +86,7 @@ class JuliaExperiments:
         """Return whether Julia gives on an excerpt what it gave in those rows of the whole."""
         with contextlib.suppress(JuliaError):
             (answer,) = self._ask([excerpt.recording.inputs], self._seconds_left())
-            outputs = Outputs(answer.value, answer.effects)
+            outputs = outputs_of(excerpt.recording.inputs, answer.value, answer.effects)
             return excerpt.is_repeated_by(outputs, call.rules, is_julias=True)
         return False
 
@@ -122,18 +123,18 @@ class JuliaExperiments:
         """Return a recording's `probes`: each of the elements, at each step of the inputs."""
         inputs = recording.inputs
         recorded = {element.name: element.values[0] * 1.0 for element in elements}
-
         is_large = count_cells((inputs, recording.result)) > _MOST_BATCHED_CELLS
 
-        def values_of(answer: Answer) -> _Probe:
-            values = values_in(call, recording, elements, answer.value, answer.effects)
+        def values_of(moved: Record, answer: Answer) -> _Probe:
+            outputs = outputs_of(moved, answer.value, answer.effects)
+            values = values_in(call, recording, elements, outputs)
             return _Probe(values, isinstance(answer.value, Thrown))
 
         def run(moving: Moving, steps: Sequence[int]) -> list[_Probe]:
             if is_large and len(steps) > 1:
                 return [probe for step in steps for probe in run(moving, [step])]
             moved = [perturb_inputs(inputs, moving, step) for step in steps]
-            return list(map(values_of, self._ask(moved, self._seconds_left())))
+            return list(map(values_of, moved, self._ask(moved, self._seconds_left())))
 
         try:
             for moving in _distinct_ways_to_move(inputs):
@@ -210,15 +211,10 @@ class JuliaExperiments:
 
 
 def values_in(
-    call: Call,
-    recording: Recording,
-    elements: Sequence[Element],
-    result: Any,
-    arguments: Mapping[str, Any],
+    call: Call, recording: Recording, elements: Sequence[Element], outputs: Outputs
 ) -> dict[str, complex]:
     """Return what another run has at each element, by name, or NaN where it has no number."""
-    first = Outputs(recording.result, recording.effects or {})
-    run = LinedUp(first, Outputs(result, arguments), call.rules)
+    run = LinedUp(recorded_outputs(recording), outputs, call.rules)
     values = {}
     for element in elements:
         numbers = run.numbers_for(element.field.pair)

@@ -9,6 +9,7 @@ import numpy as np
 from parity.compare.fields import LinedUp, Outputs, Rules
 from parity.compare.walking import count_cells
 from parity.engine.other_inputs import longest_axis, take_rows
+from parity.engine.outputs import recorded_outputs
 from parity.engine.port_runs import plain_inputs
 from parity.recordings.input_changes import is_same
 from parity.recordings.store import Recording
@@ -54,7 +55,7 @@ class Subject(NamedTuple):
 
     def is_repeated_by(self, outputs: Outputs, rules: Rules, *, is_julias: bool) -> bool:
         """Return whether a run has, to the bit, its side's values in all the elements' fields."""
-        run = LinedUp(Outputs(self.recording.result, self.recording.effects or {}), outputs, rules)
+        run = LinedUp(recorded_outputs(self.recording), outputs, rules)
         pairs = (element.field.pair for element in self.elements)
         return all(
             is_same(pair.left if is_julias else pair.right, run.numbers_for(pair)) for pair in pairs

@@ -89,7 +89,8 @@ class PortExperiments:
     def _run(self, given: Record) -> dict[str, complex]:
         """Return the elements of one run, or raise TimedOutError once the budget is spent."""
         run = self._run_port(given, self._recording)
-        return values_in(self._call, self._recording, self._elements, run.result, run.after)
+        outputs = Outputs(run.result, run.after)
+        return values_in(self._call, self._recording, self._elements, outputs)
 
     def _run_port(self, given: Record, recording: Recording) -> PortRun:
         with time_limit("Python", self._deadline - time.monotonic()), _silenced():

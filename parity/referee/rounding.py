@@ -90,7 +90,7 @@ def _flaw_in_runs(element: ProbedElement, side: ProbedSide) -> str | None:
     if not math.isfinite(element.gap):
         return f"one value is not finite; {_ADVICE}"
     if side.runs is None or np.isnan(side.runs[0]):
-        return f"{side.name} could not be run beside these inputs; {_ADVICE}"
+        return f"no run of {side.name} beside these inputs shows this value; {_ADVICE}"
     if not element.is_repeated_by(side):
         return f"{side.name} gives another result when it is run again; pass in any random draws"
     if not np.isfinite(side.fine_runs).all():

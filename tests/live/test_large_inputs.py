@@ -57,3 +57,10 @@ def test_a_swap_in_a_large_argument_is_seen(run, array, last):
 
 def test_a_change_to_an_array_of_strings_is_seen(run):
     assert "args[0][0]" in run("'ref.jl:sorted!', len, ['b', 'a']", failed=1)
+
+
+@pytest.mark.parametrize("array", ["x", "x[:5]"])
+def test_an_argument_that_only_python_changes_gets_a_verdict(run, array):
+    output = run(f"'ref.jl:double', lambda x: np.multiply(x, 2, out=x), {array}", failed=1)
+    assert "agree: result" in output
+    assert "verdict: not rounding" in output
