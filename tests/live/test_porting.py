@@ -1,6 +1,7 @@
 """A porter's whole runs with live Julia: recording, updating, and what the summary says."""
 
 import json
+import os
 
 import pytest
 
@@ -217,3 +218,10 @@ def test_what_has_moved_is_listed_first(porter):
     porter.write("ref.jl", "same(x) = x\nedited(x) = x + 1e-12")
     printed = porter.run("--julia=record", passed=2)
     assert printed.index("test_1: 1 of 1 fields moved") < printed.index("test_0: the same values")
+
+
+def test_a_depot_that_cannot_be_written_still_serves(porter, monkeypatch):
+    porter.write("f.jl", "f(x) = 2x")
+    monkeypatch.setenv("JULIA_DEPOT_PATH", str(porter.path / "f.jl" / "depot") + os.pathsep)
+    porter.checks("'f.jl:f', lambda x: 2 * x, 1.5")
+    porter.run("--julia=live", passed=1)

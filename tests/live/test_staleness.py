@@ -102,6 +102,32 @@ def test_an_edit_to_code_reached_in_any_way_is_stale(porter, source, options):
     assert porter.run(failed=2).count("is stale: Mine/lib/g.jl has changed") == 2
 
 
+def test_a_large_package_is_watched_through_one_digest(porter):
+    package(porter, "Mine")
+    develop(porter, "Mine")
+    includes = "".join(f'include("part{number}.jl")\n' for number in range(50))
+    porter.write("Mine/src/Mine.jl", f"module Mine\n{includes}end")
+    for number in range(50):
+        porter.write(f"Mine/src/part{number}.jl", TWICE if number == 7 else "")
+    porter.write("f.jl", "using Mine\nf(x) = Mine.g(x)")
+    porter.checks(CHECK)
+    porter.record_and_replay("--julia-project=env", passed=1)
+    (recording,) = porter.path.rglob("test_0.json")
+    assert "part7.jl" not in recording.read_text()
+    porter.write("Mine/src/part7.jl", THRICE)
+    assert "a Julia file of the package Mine has changed" in porter.run(failed=1)
+    assert "Julia 12" in porter.run("--julia=update", "--julia-project=env", failed=1)
+
+
+def test_each_check_watches_the_data_as_it_was_for_that_check(porter):
+    porter.write("f.jl", 'f(x) = x * parse(Int, read(joinpath(@__DIR__, "factor.txt"), String))')
+    porter.write("factor.txt", "2")
+    edit = "open('factor.txt', 'w').write('3')"
+    porter.checks(CHECK, CHECK, f"'f.jl:f', lambda x: 3 * x, {edit} and 4")
+    porter.run("--julia=record", passed=3)
+    assert porter.run(passed=1, failed=2).count("is stale: factor.txt has changed") == 2
+
+
 def test_a_new_file_in_a_folder_that_is_loaded_whole_is_stale(porter):
     porter.write("parts/a.jl", "f(x) = 2x")
     porter.write("f.jl", 'foreach(include, readdir(joinpath(@__DIR__, "parts"); join=true))')
