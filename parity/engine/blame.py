@@ -9,7 +9,7 @@ from parity.compare.numbers import shared_digits
 from parity.compare.structure import Place
 from parity.engine import evidence
 from parity.engine.calls import Call
-from parity.engine.excerpts import Subject
+from parity.engine.excerpts import ProbedCall
 from parity.engine.oracles import OracleOpinion, consult_oracle
 from parity.engine.port_probes import PortExperiments
 from parity.engine.port_runs import PortRun
@@ -93,7 +93,7 @@ def _rule_on_rounding(
     julia_runs = (recording.probes or {}).get("runs", {})
     port_runs, wider, on_integers = {}, {}, {}
     if probed := [element for element in elements if element.name in julia_runs]:
-        port = PortExperiments(call, Subject(given, recording, probed))
+        port = PortExperiments(call, ProbedCall(given, recording, probed))
         port_runs = port.probe()
         wider, on_integers = port.run_on_wider_dtypes(), port.run_on_integers()
     by_field: dict[str, list[ProbedElement]] = {}

@@ -15,7 +15,7 @@ from parity.compare.fields import LinedUp, Outputs, compare
 from parity.compare.numbers import errors
 from parity.compare.walking import arrays_in, combine_runs, count_cells
 from parity.engine.calls import Call
-from parity.engine.excerpts import Subject
+from parity.engine.excerpts import ProbedCall
 from parity.engine.outputs import outputs_of, recorded_outputs
 from parity.errors import JuliaError
 from parity.explain.failures import cell
@@ -67,22 +67,22 @@ class JuliaExperiments:
         self._julia, self._question = julia, question
         self._deadline = time.monotonic() + BUDGET_SECONDS
 
-    def gather(self, call: Call, subject: Subject) -> Recording:
+    def gather(self, call: Call, probed: ProbedCall) -> Recording:
         """Return the recording with the probes of its elements, and their values in BigFloat."""
-        recording = subject.recording
-        excerpt = subject.excerpt()
+        recording = probed.recording
+        excerpt = probed.excerpt()
         if excerpt and self._repeats(call, excerpt):
             probes = self.probe(call, excerpt.recording, excerpt.elements)
             wide = self.run_in_bigfloat(excerpt.recording.inputs, is_asked_for=False).get("result")
             values = values_in(call, excerpt.recording, excerpt.elements, Outputs(wide, {}))
             in_bigfloat = {name: value for name, value in values.items() if not np.isnan(value)}
             return replace(recording, probes=Record(probes, excerpt_in_bigfloat=in_bigfloat))
-        probes, arbiter = self.probe(call, recording, subject.elements), recording.arbiter
+        probes, arbiter = self.probe(call, recording, probed.elements), recording.arbiter
         if not arbiter and count_cells(recording.inputs) <= _MOST_BIGFLOATS:
             arbiter = self.run_in_bigfloat(recording.inputs, is_asked_for=False)
         return replace(recording, probes=probes, arbiter=arbiter)
 
-    def _repeats(self, call: Call, excerpt: Subject) -> bool:
+    def _repeats(self, call: Call, excerpt: ProbedCall) -> bool:
         """Return whether Julia gives on an excerpt what it gave in those rows of the whole."""
         with contextlib.suppress(JuliaError):
             (answer,) = self._ask([excerpt.recording.inputs], self._seconds_left())

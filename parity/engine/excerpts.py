@@ -20,14 +20,14 @@ _MOST_CELLS = 100_000  # of inputs that are never cut down
 _WITNESS_ROWS = 500  # they show whether a row's result depends on the rows that were left out
 
 
-class Subject(NamedTuple):
+class ProbedCall(NamedTuple):
     """The inputs that an experiment runs on, Julia's answer to them, and where runs are read."""
 
     given: Record
     recording: Recording
     elements: Sequence[Element]
 
-    def excerpt(self) -> "Subject | None":
+    def excerpt(self) -> "ProbedCall | None":
         """Return the rows of the elements and a sample of others, or None if that is no saving.
 
         An excerpt stands for the whole only on a side that `is_repeated_by` its run on it.
@@ -51,7 +51,7 @@ class Subject(NamedTuple):
         whole = (self.given, self.recording.result, self.recording.effects)
         given, result, effects = take_rows(whole, length, rows)
         cut_answer = dict(inputs=plain_inputs(given), result=result, effects=effects)
-        return Subject(given, replace(self.recording, **cut_answer), elements)
+        return ProbedCall(given, replace(self.recording, **cut_answer), elements)
 
     def is_repeated_by(self, outputs: Outputs, rules: Rules, *, is_julias: bool) -> bool:
         """Return whether a run has, to the bit, its side's values in all the elements' fields."""

@@ -14,7 +14,7 @@ from parity.compare.fields import Outputs
 from parity.compare.walking import arrays_in
 from parity.engine.calls import Call
 from parity.engine.evidence import BUDGET_SECONDS, values_in
-from parity.engine.excerpts import Subject
+from parity.engine.excerpts import ProbedCall
 from parity.engine.port_runs import PortRun
 from parity.engine.time_limits import time_limit
 from parity.errors import TimedOutError
@@ -32,12 +32,12 @@ _MOST_LONG_DOUBLES = 100_000  # they have no BLAS, and are slow
 class PortExperiments:
     """Further runs of the port, which share one budget of time, and are read at some elements."""
 
-    def __init__(self, call: Call, subject: Subject) -> None:
+    def __init__(self, call: Call, subject: ProbedCall) -> None:
         self._call, self._deadline = call, time.monotonic() + BUDGET_SECONDS
         self._given, self._recording, self._elements = self._least_of(subject)
         self._arrays = list(arrays_in(self._recording.inputs))
 
-    def _least_of(self, whole: Subject) -> Subject:
+    def _least_of(self, whole: ProbedCall) -> ProbedCall:
         """Return an excerpt if both sides repeat their values on it, and else the whole."""
         if "excerpt_in_bigfloat" in whole.recording.probes and (excerpt := whole.excerpt()):
             with contextlib.suppress(TimedOutError):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from parity.engine.calls import Call
 from parity.engine.clues import gather_clues
 from parity.engine.evidence import JuliaExperiments
-from parity.engine.excerpts import Subject
+from parity.engine.excerpts import ProbedCall
 from parity.engine.randomness.asking import ask_julia, on_same_stream
 from parity.engine.trials import Trial
 from parity.errors import JuliaCodeError
@@ -63,7 +63,7 @@ class LiveReference:
         question = on_same_stream(self.question, recording.draws)
         if elements := trial.judgement.to_probe:
             experiments = JuliaExperiments(self.julia, question)
-            recording = experiments.gather(self.call, Subject(trial.given, recording, elements))
+            recording = experiments.gather(self.call, ProbedCall(trial.given, recording, elements))
         if trial.can_be_diagnosed:  # last, since Julia must load the code again after a trace
             clues = gather_clues(self.julia, question, trial)
             recording = replace(recording, clues=clues.packed())

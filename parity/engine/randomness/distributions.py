@@ -143,7 +143,7 @@ def _compare(call: Call, summary: Record, names: list[str], table: Floats) -> Se
     return Series(comparison, lines, _left_out(call, limits, compared, summary["elements"]))
 
 
-def _left_out(call: Call, limits: ranks.Limits, compared: int, count: int) -> list[str]:
+def _left_out(call: Call, limits: ranks.RankLimits, compared: int, count: int) -> list[str]:
     """Return what a pass doesn't show, when it has compared so many of `count` elements."""
     plan, lines = plan_of(call), []
     if call.is_hunt:  # one example speaks for all, so it gives the worst case

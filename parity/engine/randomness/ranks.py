@@ -31,7 +31,7 @@ def ranks_of(runs: int, count: int) -> NDArray[np.int64]:
     return 1 + (runs - 1) * steps**2 * (3 * (count - 1) - 2 * steps) // (count - 1) ** 3
 
 
-class Limits(NamedTuple):
+class RankLimits(NamedTuple):
     """How many of Python's values may come before Julia's at each rank."""
 
     runs: int
@@ -50,7 +50,7 @@ class Limits(NamedTuple):
 
 
 @functools.cache
-def limits_for(runs: int, rank_count: int, chance: float) -> Limits:
+def limits_for(runs: int, rank_count: int, chance: float) -> RankLimits:
     """Return the limits that one quantity passes with at most this chance, if the sides agree."""
     ranks, tail = ranks_of(runs, rank_count), chance / (2 * rank_count)
     log_factorials = np.array([math.lgamma(count + 1) for count in range(2 * runs + 1)])
@@ -65,7 +65,7 @@ def limits_for(runs: int, rank_count: int, chance: float) -> Limits:
     chances = np.exp(orders - log_choose(2 * runs, runs)) * (1 + 1e-6)  # above their rounding
     fewest = (chances.cumsum(axis=1) <= tail).sum(axis=1)
     most = runs - (chances[:, ::-1].cumsum(axis=1) <= tail).sum(axis=1)
-    return Limits(runs, ranks, fewest, most)
+    return RankLimits(runs, ranks, fewest, most)
 
 
 class Alarm(NamedTuple):
@@ -82,7 +82,9 @@ class Alarm(NamedTuple):
         return abs(self.julia_share - self.python_share)
 
 
-def find_alarm(julia: Floats, python: Floats, tolerance: Floats, limits: Limits) -> Alarm | None:
+def find_alarm(
+    julia: Floats, python: Floats, tolerance: Floats, limits: RankLimits
+) -> Alarm | None:
     """Return the widest gap beyond the limits. `julia` has only the values at their ranks."""
     ordered, runs = np.sort(python), limits.runs
     below = np.searchsorted(ordered, julia - tolerance, "left")

@@ -9,7 +9,7 @@ from parity.errors import ParityError
 from parity.explain.source import PythonFunction
 from parity.explain.where.matching import Raised, first_mismatch, is_function
 from parity.explain.where.pairings import JuliaTrace, Pairings, Parting
-from parity.explain.where.search import Experiment, Finding, Gap, Search
+from parity.explain.where.search import ConfirmedParting, Experiment, Gap, Search
 from parity.explain.where.sites import Definition, Kind, name_key
 from parity.explain.where.tracing import Tracer
 from parity.values.kinds import Attributes, Record
@@ -49,7 +49,7 @@ class Locator:
         )
         self._experiment = Experiment(self._tracer, run, julia, 10.0**-digits)
         self._search: Search | None = None
-        self._finding: Finding | None = None
+        self._finding: ConfirmedParting | None = None
 
     def find_place(self) -> Place | None:
         """Return the innermost function in which the two part, or None if that is not certain."""
@@ -84,7 +84,7 @@ class Locator:
         return not any(map(now.differs_at, mended)) and not now.spoils(before)
 
 
-def _place_of(search: Search, finding: Finding) -> Place:
+def _place_of(search: Search, finding: ConfirmedParting) -> Place:
     pairings, parting = search.pairings, finding.parting
     site, invocation = parting.site, parting.invocation
     unpaired = sorted(callee for callee in invocation.callees if not pairings.julia.has(callee))

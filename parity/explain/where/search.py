@@ -25,11 +25,11 @@ class Experiment:
     tolerance: float
 
 
-class Finding(NamedTuple):
+class ConfirmedParting(NamedTuple):
     """A parting that an experiment has confirmed."""
 
     parting: Parting
-    later: "Finding | None" = None  # a further fault, if the gap closes only without both
+    later: "ConfirmedParting | None" = None  # a further fault, if the gap closes only without both
 
 
 class Search:
@@ -40,7 +40,7 @@ class Search:
         self._experiment, self._mended = experiment, mended
         self.gap, self.pairings = self.observe({})
 
-    def find(self) -> Finding | None:
+    def find(self) -> ConfirmedParting | None:
         """Return the first value at which they part, or None if no experiment confirms one."""
         pairings = self.pairings
         passed_on_at = math.inf  # when a function that is right first got a wrong argument
@@ -48,9 +48,13 @@ class Search:
             if self._has_same_inputs(parting) and self._confirm(parting):
                 best = self._explaining_most(parting)
                 owner = pairings.owner_of(best)
-                return Finding(best) if owner is best.invocation else self._first_in(owner, best)
+                return (
+                    ConfirmedParting(best)
+                    if owner is best.invocation
+                    else self._first_in(owner, best)
+                )
             if self._ends_the_run(parting) and self._has_same_inputs(parting):
-                return Finding(parting)
+                return ConfirmedParting(parting)
             if not parting.is_wrong_output or self._is_harmless(parting):
                 continue
             # Whatever comes after this function might be blamed for its fault, so we stop here.
@@ -105,16 +109,16 @@ class Search:
                 confirmed, left = other, after
         return confirmed
 
-    def _first_in(self, owner: Invocation | None, start: Parting) -> Finding | None:
+    def _first_in(self, owner: Invocation | None, start: Parting) -> ConfirmedParting | None:
         """Return the first confirmed parting in a function that passes a wrong value on."""
         for parting in self.pairings.partings:
             is_own = owner is not None and parting.site.definition == owner.definition
             is_next = parting.time > start.time and parting.site.kind != Kind.ARGUMENT
             if is_own and is_next and self._confirm(parting):
-                return Finding(parting)
+                return ConfirmedParting(parting)
         return None
 
-    def _with_later_fault(self, parting: Parting) -> Finding | None:
+    def _with_later_fault(self, parting: Parting) -> ConfirmedParting | None:
         """Return the parting if the gap closes without it and a later fault, and needs both."""
         if len(self._mended) + 1 == _MOST_FAULTS:
             return None
@@ -123,7 +127,7 @@ class Search:
         # A value that closes the gap alone lies downstream, and may only undo our own substitute.
         if later is None or not self._gap_with(further._substitutes_for(later.parting)):
             return None
-        return Finding(parting, later)
+        return ConfirmedParting(parting, later)
 
     def _substitutes_for(self, parting: Parting) -> dict[Site, list[Any]]:
         """Return Julia's values for the site. Arguments are replaced together, as outputs are."""

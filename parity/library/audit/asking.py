@@ -150,14 +150,14 @@ class LiveAudit:
         self._examiner.verdicts[case.key] = verdict
         return verdict
 
-    def follow_inwards(self, tracer: findings.Tracer) -> None:
+    def follow_inwards(self, finder: findings.OriginFinder) -> None:
         """Check the calls that Python makes within the failing ones, and then those within them."""
         examiner, sought = self._examiner, set(self.answers.sought)
         grouped = findings.by_function(examiner.verdicts.values())
         failing = [verdict for own in grouped.values() for verdict in findings.telling(own)]
         for _ in range(_MOST_LEVELS):
             self._show("finding where the differences start")
-            cases = [case for verdict in failing for case in tracer.inner_calls(verdict).cases]
+            cases = [case for verdict in failing for case in finder.inner_calls(verdict).cases]
             new = self.check(
                 [replace(case, is_driven=False) for case in cases if case.path in sought]
             )
@@ -166,7 +166,7 @@ class LiveAudit:
                 case.key
                 for verdict in failing
                 if verdict.julia_throws
-                for case in tracer.inner_calls(verdict).cases
+                for case in finder.inner_calls(verdict).cases
             }
             foreign = [one for one in new if one.julia_throws and one.case.key not in refusable]
             self._forget(foreign)
@@ -179,9 +179,9 @@ class LiveAudit:
             }
             self._forget([verdict for verdict in new if verdict.case.path not in differing])
 
-    def shrink(self, tracer: findings.Tracer) -> None:
+    def shrink(self, finder: findings.OriginFinder) -> None:
         """Add a simpler call for each of the first findings, where one fails in the same way."""
-        for finding in tracer.findings()[:_MOST_SHRUNK]:
+        for finding in finder.findings()[:_MOST_SHRUNK]:
             best = finding.verdict
             self._show(f"shrinking {last_name(best.case.path)}")
             is_fixed = finding.look or self._examiner.library.is_private(best.case.path)

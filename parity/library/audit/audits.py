@@ -19,7 +19,7 @@ from parity.library.audit import stored
 from parity.library.audit.asking import LiveAudit
 from parity.library.audit.cases import Audit, AuditOptions
 from parity.library.audit.examining import Examiner
-from parity.library.audit.findings import Tracer
+from parity.library.audit.findings import OriginFinder
 from parity.library.audit.objects import UnfitError
 from parity.library.audit.pairing import PythonLibrary
 from parity.library.audit.reporting import Audited
@@ -159,7 +159,7 @@ def _replay(
     answers.notes += store.left_unchecked(recording, checker.folder)
     with examiner.running():
         examiner.examine([entry for entry in answers.entries.values() if entry.case.path in sought])
-        return Audited(examiner, answers, Tracer(examiner).findings(), "recorded")
+        return Audited(examiner, answers, OriginFinder(examiner).findings(), "recorded")
 
 
 def _run_live(live: LiveAudit, examiner: Examiner, scout: Scout, question: Question) -> Audited:
@@ -173,19 +173,19 @@ def _run_live(live: LiveAudit, examiner: Examiner, scout: Scout, question: Quest
                 f"{audit.julia} has no tests of its own, so name a driver that uses it"
             )
     live.answers.sought = list(_sought(examiner))
-    cases, tracer = live.find_cases(drivers, question.folder), Tracer(examiner)
+    cases, finder = live.find_cases(drivers, question.folder), OriginFinder(examiner)
     with examiner.running():
         live.settle_rounding(live.check(cases))
         live.cover(home)
-        live.follow_inwards(tracer)
+        live.follow_inwards(finder)
         if audit.seconds:
-            live.shrink(tracer)
-            live.follow_inwards(tracer)
+            live.shrink(finder)
+            live.follow_inwards(finder)
         outward = sorted((scout.outward | examiner.outward) & set(live.answers.sought))
         for path in outward:
             name = live.answers.survey.name_of(path)
             live.answers.notes.append(f"{name} writes a file or starts a process, so is not varied")
-        return Audited(examiner, live.answers, tracer.findings(), "live")
+        return Audited(examiner, live.answers, finder.findings(), "live")
 
 
 def _save(live: LiveAudit, question: Question, path: Path) -> None:

@@ -11,7 +11,7 @@ from parity.compare.forms import TAG_KEY
 from parity.library.audit.cases import Case, last_name
 from parity.library.audit.objects import UnfitError
 from parity.library.audit.pairing import PythonLibrary
-from parity.library.audit.scout import Outcome, Scout
+from parity.library.audit.scout import Scout, Sighting
 from parity.library.audit.varying import (
     STEP,
     Slot,
@@ -223,10 +223,10 @@ class Explorer:
             fresh = [case for case in self.cases.values() if case.is_driven and not case.state]
             self.add(replace(case, state=(setting,), is_driven=False) for case in fresh)
 
-    def _try(self, cases: Sequence[Case], *, keeps_all: bool = False) -> list[Outcome]:
+    def _try(self, cases: Sequence[Case], *, keeps_all: bool = False) -> list[Sighting]:
         """Make the calls, and keep the new ones, or with `keeps_all` all that are usable."""
         if not cases or (not cases[0].is_driven and cases[0].path in self._scout.outward):
-            return [Outcome("not tried") for _ in cases]
+            return [Sighting("not tried") for _ in cases]
         outcomes = self._scout.try_each(cases)
         for case, outcome in zip(cases, outcomes, strict=True):
             if outcome.is_new or (keeps_all and outcome.is_usable):

@@ -66,7 +66,7 @@ def telling(verdicts: list[Verdict]) -> list[Verdict]:
     return [verdict for *_, verdict in sorted(ranked)[:_MOST_TELLING]]
 
 
-class Tracer:
+class OriginFinder:
     """Follows failing calls inwards, to the one that differs while all that it calls agree."""
 
     def __init__(self, examiner: Examiner) -> None:

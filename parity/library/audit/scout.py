@@ -18,7 +18,7 @@ _VARIED_LIMITS = {"most_ticks": 30_000, "most_bytes": 6_000}
 _DRIVEN_LIMITS = {"most_ticks": 10**9, "most_bytes": 200_000}
 
 
-class Outcome(NamedTuple):
+class Sighting(NamedTuple):
     """What the rewritten code saw of one call."""
 
     ending: str  # "returns", "throws", or else why the call is of no use
@@ -78,7 +78,7 @@ class Scout:
         kept, self._kept = self._kept, []
         return [replace(case, is_driven=is_driven) for case in kept]
 
-    def try_each(self, cases: Sequence[Case], *, describes: bool = False) -> list[Outcome]:
+    def try_each(self, cases: Sequence[Case], *, describes: bool = False) -> list[Sighting]:
         """Make the calls. One that hangs or ends Julia has that for its outcome."""
         if not cases:
             return []
@@ -91,7 +91,7 @@ class Scout:
             stopped = len(cases) - error.calls_left if isinstance(error, JuliaStoppedError) else 0
             return [
                 *self.try_each(cases[:stopped], describes=describes),
-                Outcome("a hang or a crash"),
+                Sighting("a hang or a crash"),
                 *self.try_each(cases[stopped + 1 :], describes=describes),
             ]
         return [_outcome_of(*pair) for pair in zip(reply["outcomes"], cases, strict=True)]
@@ -150,10 +150,10 @@ def _case_of(call: dict[str, Any], state: Any = ()) -> Case:
     )
 
 
-def _outcome_of(reply: dict[str, Any], case: Case) -> Outcome:
+def _outcome_of(reply: dict[str, Any], case: Case) -> Sighting:
     described = None
     if reply["call"]:
         described = replace(_case_of(reply["call"], case.state), is_driven=case.is_driven)
     gaps, objects = dict(reply["gaps"]), codec.decode(reply["objects"])
     signs = (reply["unthrown"], reply["sets_state"], reply["draws"])
-    return Outcome(reply["ending"], reply["is_new"], gaps, objects, described, *signs)
+    return Sighting(reply["ending"], reply["is_new"], gaps, objects, described, *signs)

@@ -36,7 +36,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
 
 
 @dataclass
-class Outcome:
+class StepOutcome:
     """What one side did in one step, as plain values."""
 
     result: Any = None  # or the exception
@@ -91,13 +91,15 @@ class Player:
                 if not isinstance(item, float | int | str):
                     yield from self.parts(item, f"{handle}/{key}")
 
-    def run(self, number: int, step: Step) -> tuple[Any, Outcome]:
+    def run(self, number: int, step: Step) -> tuple[Any, StepOutcome]:
         """Take a step whose arguments hold no marks. Return its result or exception, and more."""
         __tracebackhide__ = True
         named = {f"args/{position}": value for position, value in enumerate(step["args"])}
         named |= {f"kwargs/{key}": value for key, value in step["kwargs"].items()}
         data = {name: value for name, value in named.items() if id(value) not in self._watched}
-        outcome = Outcome(before={name: self.states.plain(value) for name, value in data.items()})
+        outcome = StepOutcome(
+            before={name: self.states.plain(value) for name, value in data.items()}
+        )
         try:
             with self._running():
                 result = self._perform(**step)
@@ -124,7 +126,7 @@ class Player:
             if not is_same(watched.state, self.states.plain(watched.holder))
         ]
 
-    def replay(self, steps: Mapping[int, Step]) -> list[Outcome]:
+    def replay(self, steps: Mapping[int, Step]) -> list[StepOutcome]:
         """Take recorded steps again, perhaps with other numbers in them."""
         kept: dict[str, list[Any]] = {}
         outcomes = []
@@ -173,7 +175,7 @@ class Player:
                 return (_OPERATORS.get(name) or getattr(operator, name))(*args, **kwargs)
         return None  # a write has been made already
 
-    def _watch_parts(self, result: Any, handle: str, outcome: Outcome) -> None:
+    def _watch_parts(self, result: Any, handle: str, outcome: StepOutcome) -> None:
         for inner, part in self.parts(result, handle):
             if self.states.is_object(part) and not isinstance(part, enum.Enum):
                 watched = self._watched.setdefault(id(part), _Watched(inner, part))

@@ -15,7 +15,7 @@ import numpy as np
 from parity.engine.port_runs import plain_inputs
 from parity.engine.randomness.generators import Generators, Replacing, is_generator
 from parity.errors import ParityError
-from parity.library.pairs.playing import LIBRARY, MARK, Outcome, Player, Step, with_members
+from parity.library.pairs.playing import LIBRARY, MARK, Player, Step, StepOutcome, with_members
 from parity.library.pairs.proxies import PairedName, PairedObject, parts_of_proxy
 from parity.values.both import Both, for_python
 from parity.values.kinds import Record
@@ -27,7 +27,7 @@ class TakenStep(NamedTuple):
     """One step, and what Python did in it."""
 
     step: Step
-    outcome: Outcome
+    outcome: StepOutcome
     line: str  # of the test
 
 

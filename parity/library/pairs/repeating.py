@@ -10,7 +10,7 @@ from parity.engine.examples import AnsweredExample, GivenExample
 from parity.engine.references import LiveReference
 from parity.engine.trials import Trial, run_trial
 from parity.julia.answers import Answer
-from parity.library.pairs.playing import Outcome, Player, Step, as_function_of
+from parity.library.pairs.playing import Player, Step, StepOutcome, as_function_of
 from parity.library.pairs.recording import Recorder
 from parity.library.pairs.sequences import library_of, not_taken
 from parity.library.pairs.states import Alignment
@@ -72,13 +72,13 @@ class RepeatedSteps(GivenExample):
         super().finish_row(row)
         row.about = f"{library_of(self.call)}, up to step {len(self._taken)}"
 
-    def _outcomes_of(self, steps: Any) -> Iterator[Outcome]:
+    def _outcomes_of(self, steps: Any) -> Iterator[StepOutcome]:
         for number, answer in enumerate(steps, 1):
             if "broken" in answer:
                 raise not_taken(self.call, self._recorder.place_of(number), answer)
             yield julias_outcome(answer)
 
-    def _shared_outputs(self, julias: list[Outcome], alignment: Alignment) -> dict[str, str]:
+    def _shared_outputs(self, julias: list[StepOutcome], alignment: Alignment) -> dict[str, str]:
         """Return the name of each output that both sides have, by its key in `_outputs_of`."""
         viewer, names = Viewer(), {}
         for number, (taken, outcome) in enumerate(zip(self._taken, julias, strict=True), 1):
@@ -102,7 +102,7 @@ class RepeatedSteps(GivenExample):
         )
 
 
-def _outputs_of(outcomes: list[Outcome]) -> dict[str, Any]:
+def _outputs_of(outcomes: list[StepOutcome]) -> dict[str, Any]:
     """Return each step's result by its number, and each object's last state by its handles."""
     side, outputs = Side(), {}
     for number, outcome in enumerate(outcomes, 1):

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from parity.compare.fields import Rules
-from parity.library.pairs.playing import MARK, Outcome, Step
+from parity.library.pairs.playing import MARK, Step, StepOutcome
 from parity.library.pairs.states import Alignment, State, has_no_form
 from parity.values.kinds import Attributes, Record, Thrown
 from parity.values.plain import to_plain
 from parity.values.text import brief
 
 
-def julias_outcome(answer: Mapping[str, Any]) -> Outcome:
+def julias_outcome(answer: Mapping[str, Any]) -> StepOutcome:
     """Return what bridge/objects.jl says of one step."""
     thrown = Thrown(answer["thrown"], "broken" not in answer) if "thrown" in answer else None
-    return Outcome(
+    return StepOutcome(
         result=thrown or answer.get("result"),
         has_result="result" in answer or thrown is not None,
         is_argument=answer.get("is_argument", False),
@@ -27,19 +27,19 @@ def julias_outcome(answer: Mapping[str, Any]) -> Outcome:
 class Side:
     """One side's last step, and the state of all its objects after it."""
 
-    last: Outcome = field(default_factory=Outcome)
+    last: StepOutcome = field(default_factory=StepOutcome)
     states: dict[str, Any] = field(default_factory=dict)  # by each object's first handle
     firsts: dict[str, str] = field(default_factory=dict)  # the first handle, by any handle
 
     @classmethod
-    def after(cls, outcomes: Iterable[Outcome]) -> "Side":
+    def after(cls, outcomes: Iterable[StepOutcome]) -> "Side":
         """Return the side after these steps."""
         side = cls()
         for outcome in outcomes:
             side.advance(outcome)
         return side
 
-    def advance(self, outcome: Outcome) -> None:
+    def advance(self, outcome: StepOutcome) -> None:
         """Take in the next step."""
         self.last = outcome
         self.states |= outcome.objects
@@ -95,7 +95,7 @@ class Viewer:
         # By both sides' first handles: one side may have one object where the other has two.
         self._objects: dict[tuple[str, str], str] = {}
 
-    def advance(self, step: Step, julias: Outcome, pythons: Outcome) -> View:
+    def advance(self, step: Step, julias: StepOutcome, pythons: StepOutcome) -> View:
         """Take in the next step, and return what there is to compare in it."""
         julia, python = self.julia, self.python
         julia.advance(julias)
