@@ -48,11 +48,9 @@ class Search:
             if self._has_same_inputs(parting) and self._confirm(parting):
                 best = self._explaining_most(parting)
                 owner = pairings.owner_of(best)
-                return (
-                    ConfirmedParting(best)
-                    if owner is best.invocation
-                    else self._first_in(owner, best)
-                )
+                if owner is best.invocation:
+                    return ConfirmedParting(best)
+                return self._first_in(owner, best)
             if self._ends_the_run(parting) and self._has_same_inputs(parting):
                 return ConfirmedParting(parting)
             if not parting.is_wrong_output or self._is_harmless(parting):

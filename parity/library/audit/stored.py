@@ -20,9 +20,7 @@ class Answers:
     entries: dict[str, Entry] = field(default_factory=dict)  # by the key of the case
     sought: list[str] = field(default_factory=list)  # the paths of the functions that paired
     obstacles: dict[str, str] = field(default_factory=dict)  # why one has no calls, by its path
-    unthrown: dict[str, str] = field(
-        default_factory=dict
-    )  # see `scout.Sighting`; by the case's key
+    unthrown: dict[str, str] = field(default_factory=dict)  # as in Sighting; by the case's key
     notes: list[str] = field(default_factory=list)
     coverage: Coverage = field(default_factory=lambda: Coverage([]))
 
