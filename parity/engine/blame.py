@@ -10,8 +10,6 @@ from parity.compare.structure import Place
 from parity.engine import evidence
 from parity.engine.calls import Call
 from parity.engine.excerpts import ProbedCall
-from parity.engine.oracles import OracleOpinion, consult_oracle
-from parity.engine.port_probes import PortExperiments
 from parity.engine.port_runs import PortRun
 from parity.explain.failures import cell
 from parity.recordings.input_changes import is_same
@@ -20,7 +18,7 @@ from parity.referee import rounding, third_opinion
 from parity.referee.models import fitted
 from parity.referee.probed import ProbedElement, ProbedSide
 from parity.referee.probes import Element, Moving, perturb_inputs, telling_elements
-from parity.referee.rulings import Ruling
+from parity.referee.rulings import OracleOpinion, Ruling
 from parity.values.kinds import Record
 
 
@@ -50,7 +48,11 @@ def assign_blame(
 ) -> Judgement:
     """Rule on each failing field. The first of four steps that has a ruling on it decides."""
     # 1. The user's oracle is independent of both sides, so it may call either right or wrong.
-    oracle = consult_oracle(call, given, recording, run, comparison)
+    oracle = OracleOpinion()
+    if call.oracle:
+        from parity.engine.oracles import consult_oracle  # mpmath is slow to import
+
+        oracle = consult_oracle(call, given, recording, run, comparison)
 
     # 2. So is our own referee of fitted models.
     models = fitted.judge(comparison)
@@ -93,6 +95,8 @@ def _rule_on_rounding(
     julia_runs = (recording.probes or {}).get("runs", {})
     port_runs, wider, on_integers = {}, {}, {}
     if probed := [element for element in elements if element.name in julia_runs]:
+        from parity.engine.port_probes import PortExperiments  # only a failure needs it
+
         port = PortExperiments(call, ProbedCall(given, recording, probed))
         port_runs = port.probe()
         wider, on_integers = port.run_on_wider_dtypes(), port.run_on_integers()

@@ -5,7 +5,6 @@ import itertools
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -22,21 +21,12 @@ from parity.errors import ParityError
 from parity.recordings.input_changes import is_same
 from parity.recordings.store import Recording
 from parity.referee import float_oracles, third_opinion
-from parity.referee.rulings import Ruling
+from parity.referee.rulings import OracleOpinion, Ruling
 from parity.values.kinds import Record
 from parity.values.replace import with_numbers
 from parity.values.widening import Widener, Widening
 
 _DIGITS = 50
-
-
-@dataclass
-class OracleOpinion:
-    """What the oracle says of one trial. It is empty if there is no oracle."""
-
-    rulings: dict[str, Ruling] = field(default_factory=dict)  # on each field that fails
-    judged_fields: set[str] = field(default_factory=set)
-    left_out: list[str] = field(default_factory=list)
 
 
 class _OracleRun(NamedTuple):
@@ -51,8 +41,6 @@ def consult_oracle(
     call: Call, given: Record, recording: Recording, run: PortRun, comparison: Comparison
 ) -> OracleOpinion:
     """Hold both sides to the call's oracle, in the digits that it has."""
-    if not call.oracle:
-        return OracleOpinion()
     if any(compared.pair.models for compared in comparison.fields):
         raise ParityError(
             "a fitted model has its own referee; to use an oracle, return the model's numbers"

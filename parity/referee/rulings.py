@@ -1,6 +1,7 @@
 """Who is right about one field, and the evidence."""
 
 import enum
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -26,3 +27,12 @@ class Ruling(NamedTuple):
 
     def __str__(self) -> str:
         return f"verdict: {self.verdict}; {self.evidence}"
+
+
+@dataclass
+class OracleOpinion:
+    """What the oracle says of one trial. It is empty if there is no oracle."""
+
+    rulings: dict[str, Ruling] = field(default_factory=dict)  # on each field that fails
+    judged_fields: set[str] = field(default_factory=set)
+    left_out: list[str] = field(default_factory=list)
