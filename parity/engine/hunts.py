@@ -168,7 +168,7 @@ class DrawnExamples(Examples):
             beside=None,
             draws=None,
         )
-        news = f"{len(answers)} examples, {len(self.finds)} of them finds"
+        news = f"{len(answers)} examples, of which {len(self.finds)} fail"
         if self._are_finds_lost:
             news += "; the old recording could not be read, so any finds in it are lost"
         return recording, News(news)

@@ -77,9 +77,11 @@ def _left_out(trial: Trial) -> list[str]:
 
 
 def left_out_of_draws(trial: Trial) -> list[str]:
-    """Return a line if sides that agree have taken different numbers of shared draws."""
-    if trial.call.random != "shared" or trial.differs:
+    """Return a line if sides agree on one run that draws, or on unequal numbers of shared draws."""
+    if trial.differs or not trial.recording.draws or trial.call.random == "distribution":
         return []
+    if not trial.call.random:
+        return ["other draws: Julia draws, so with no random= the two may agree by luck"]
     counts = unequal_counts(trial.recording, trial.run)
     return [f"what is drawn afterwards: {line}" for line in counts]
 

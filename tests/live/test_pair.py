@@ -77,3 +77,42 @@ def test_a_result_that_is_passed_on_may_move_in_its_last_bits(porter, write_step
     assert "is stale: the input args[1] has changed" in porter.run(failed=1)
     edit("9.81", "0.1 + 0.2")
     assert "0.3 is now 0.30000000000000004, in step 5" in porter.run(failed=1)
+
+
+def test_a_positional_argument_may_be_passed_by_name(porter):
+    porter.write(
+        "lines.jl",
+        """
+        struct Line
+            slope::Float64
+            offset::Float64
+        end
+        at(line::Line, x, shift=0.0, power=1; scale=1.0) = scale * line.slope * (x + shift)^power
+        """,
+    )
+    porter.write(
+        "lines.py",
+        """
+        class Line:
+            def __init__(self, slope, offset):
+                self.slope, self.offset = slope, offset
+
+            def at(self, x, shift=0.0, power=1, scale=1.0):
+                return scale * self.slope * (x + shift) ** power
+        """,
+    )
+    porter.write(
+        "test_port.py",
+        """
+        import lines
+
+        def test_by_name(julia_parity):
+            line = julia_parity.pair("lines.jl", lines).Line(offset=1.0, slope=2.0)
+            line.at(x=3.0)
+            line.at(3.0, scale=2.0, power=2, shift=0.5)
+
+        def test_a_default_in_between_is_not_guessed(julia_parity):
+            julia_parity.pair("lines.jl", lines).Line(2.0, 1.0).at(3.0, power=2)
+        """,
+    )
+    assert "MethodError" in porter.run("--julia=live", passed=1, failed=1)

@@ -32,3 +32,8 @@ def test_what_a_module_draws_as_it_is_imported_does_not_count(porter):
         '"Base:rand", lambda: __import__("second").np.random.rand(), random="distribution"',
     )
     porter.run("--julia=live", passed=2)
+
+
+def test_a_pass_says_that_draws_may_agree_by_luck(porter):
+    porter.checks('"Base:p -> rand() < p", lambda p: False, 1e-9')
+    assert "with no random= the two may agree by luck" in porter.record_and_replay(passed=1)

@@ -221,7 +221,24 @@ function perform(sequence, kind, path, @nospecialize(args), @nospecialize(kwargs
     kind == "get" && !has_function(sequence, name, args) && return Absent()
     f = find_function(sequence, name, args)
     isempty(kwargs) && return f(args...)
-    return f(args...; with_julia_keywords(f, kwargs, sequence.rename)...)
+    named, keywords = split_off_positional(f, args, with_julia_keywords(f, kwargs, sequence.rename), sequence.rename)
+    return f(args..., named...; keywords...)
+end
+
+"Return the values that Python passes by name and `f` takes by position after `args`, and the other keywords."
+function split_off_positional(@nospecialize(f), @nospecialize(args), @nospecialize(kwargs), rename)
+    for method in sort(collect(methods(f)); by=method -> -method.nargs)
+        further = Base.method_argnames(method)[length(args)+2:end]
+        pairs = filter(pair -> last(pair) !== nothing, map_any(key -> key => choose(rename, key, further), keys(kwargs)))
+        !isempty(further) && length(pairs) == length(further) || continue
+        moved = map_any(first, sort!(pairs; by=pair -> findfirst(==(last(pair)), further)))
+        named = map_any(key -> kwargs[key], moved)
+        is_keyword = any(other -> issubset(moved, Base.kwarg_decl(other)), methods(f))
+        if !is_keyword && applicable(f, args..., named...)
+            return named, Base.structdiff(kwargs, NamedTuple{(moved...,)})
+        end
+    end
+    return (), kwargs
 end
 
 "Change in place each array or Dict that has stood for these handles, as the test changed Python's."

@@ -37,13 +37,13 @@ class LiveAudit:
         self, checker: Checker, scout: Scout, examiner: Examiner, show: Callable[[str], object]
     ) -> None:
         self._checker, self._scout, self._examiner, self._show = checker, scout, examiner, show
-        self.answers = Answers(examiner.library.survey)
+        self.answers = Answers(examiner.library.survey, specials=examiner.specials)
         self.files_read: list[Path] = []  # by the drivers
 
     def find_cases(self, drivers: Sequence[Path], folder: Path) -> list[Case]:
         """Run the drivers in `folder`, vary their calls, and return the calls to check."""
         scout, library, answers = self._scout, self._examiner.library, self.answers
-        explorer = Explorer(scout, library, answers.sought)
+        explorer = Explorer(scout, self._examiner, answers.sought)
         for driver in drivers:
             self._show(f"running {driver.name}")
             if driver.suffix == ".py":
@@ -60,9 +60,7 @@ class LiveAudit:
         seconds = self._examiner.audit.seconds
         if seconds and not explorer.explore(seconds, self._show):
             answers.notes.append(f"Varying stopped after {seconds:g} s; more time may reach more")
-        rejected = explorer.rejections.items()
-        answers.obstacles = {path: f"Julia refuses its calls: {why}" for path, why in rejected}
-        answers.obstacles |= scout.obstacles
+        answers.obstacles = explorer.rejections | scout.obstacles
         return [case for case in explorer.cases.values() if self._may_run(case)]
 
     def _may_run(self, case: Case) -> bool:
@@ -74,9 +72,11 @@ class LiveAudit:
             {case.key: case for case in cases if case.key not in self.answers.entries}.values()
         )
         usable = []
-        for case, outcome in zip(new, self._scout.try_each(new), strict=True):
+        for case, outcome in zip(new, self._scout.try_each(new, "describe"), strict=True):
             if outcome.is_usable and self._may_run(case):
                 usable.append(case)
+                if outcome.gives_special:
+                    self.answers.specials.add(case.key)
                 if outcome.unthrown:
                     self.answers.unthrown[case.key] = outcome.unthrown
             else:

@@ -97,6 +97,7 @@ def run_audit(
             live = LiveAudit(checker, scout, examiner, show)
             audited = _run_live(live, examiner, scout, question)
         if checker.mode != "live":
+            live.answers.compared = audited.compared_paths
             _save(live, question, path)
             checker.on_recorded(News(f"{len(live.answers.entries)} calls", False))
         return audited
@@ -157,9 +158,16 @@ def _replay(
             problem = f"is stale: {answers.survey.name_of(changed)} {how}"
             raise RecordingError(store.complaint(path, problem, checker.fix))
     answers.notes += store.left_unchecked(recording, checker.folder)
+    examiner.specials = answers.specials
     with examiner.running():
         examiner.examine([entry for entry in answers.entries.values() if entry.case.path in sought])
-        return Audited(examiner, answers, OriginFinder(examiner).findings(), "recorded")
+        audited = Audited(examiner, answers, OriginFinder(examiner).findings(), "recorded")
+    lost = sought.intersection(answers.compared).difference(audited.compared_paths)
+    if lost and audited.holds:
+        name = answers.survey.name_of(min(lost))
+        problem = f"is stale: {name} was compared, and is now unchecked: {audited.unchecked[name]}"
+        raise RecordingError(store.complaint(path, problem, checker.fix))
+    return audited
 
 
 def _run_live(live: LiveAudit, examiner: Examiner, scout: Scout, question: Question) -> Audited:

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,9 +17,9 @@ from parity.errors import ParityError, TimedOutError
 from parity.explain import sandbox
 from parity.julia import processes
 from parity.library.audit.cases import Audit, Case, in_one_line
-from parity.library.audit.exploring import julia_source
 from parity.library.audit.objects import UnfitError
 from parity.library.audit.pairing import Globals, PythonLibrary, signature_of
+from parity.library.audit.settings import julia_source
 from parity.library.audit.verdicts import Kind, Verdict, verdict_on
 from parity.recordings.store import Recording
 from parity.values.both import Both
@@ -46,6 +47,7 @@ class Examiner:
         self._start = Path.cwd()
         self.verdicts: dict[str, Verdict] = {}  # by the key of the case
         self.outward: set[str] = set()  # the functions that Python was seen to write in
+        self.specials: set[str] = set()  # the keys of the calls with a Sighting's gives_special
         self._hanging: set[str] = set()
 
     def options_for(self, path: str) -> CheckOptions:
@@ -142,7 +144,7 @@ class Examiner:
                 raise UnfitError(f"Python's object needs {error.name}, which Julia's struct lacks")
             if isinstance(error, UnfitError):
                 raise error
-            return verdict_on(case, trial)
+            return verdict_on(case, trial, gives_special=case.key in self.specials)
         except TimedOutError as error:
             return Verdict(case, Kind.STOPS, reason=str(error))
         except SystemExit:
@@ -162,20 +164,25 @@ class Examiner:
     def _rehearse(self, cases: Sequence[Case]) -> Mapping[str, Verdict]:
         """Return a verdict on each call that hangs or crashes, and note which functions write."""
         stops = {}
-        while cases:
-            endings = sandbox.gather(lambda left=cases: self._endings(left), 1e6)  # type: ignore[misc]
-            if not endings:  # this system can't fork
-                break
-            for case, ending in zip(cases, [*endings[1:], "crashes"], strict=False):
-                if ending == "writes":
-                    self.outward.add(case.path)
-                elif ending == "not run":
-                    reason = "they were not run, since Python hangs on another"
-                    stops[case.key] = Verdict(case, Kind.UNFIT, reason=reason)
-                elif ending != "ends":
-                    stops[case.key] = Verdict(case, Kind.STOPS, reason=f"Python {ending}")
-            cases = cases[len(endings) :]
+        for case, ending in zip(cases, self.endings_of(cases), strict=True):
+            if ending == "writes":
+                self.outward.add(case.path)
+            elif ending == "is not run":
+                reason = "they were not run, since Python hangs on another"
+                stops[case.key] = Verdict(case, Kind.UNFIT, reason=reason)
+            elif not ending.startswith(("returns", "raises")):
+                stops[case.key] = Verdict(case, Kind.STOPS, reason=f"Python {ending}")
         return stops
+
+    def endings_of(self, cases: Sequence[Case]) -> list[str]:
+        """Return how each call ends in Python, in a copy of this process that can spoil nothing."""
+        endings: list[str] = []
+        while left := cases[len(endings) :]:
+            found = sandbox.gather(functools.partial(self._endings, left), 1e6)
+            if not found:  # this system can't fork
+                return ["returns"] * len(cases)
+            endings += [*found[1:], "crashes"][: len(left)]
+        return endings
 
     def _endings(self, cases: Sequence[Case]) -> Iterator[str]:
         """Yield "begun", and then how each call ends in Python."""
@@ -183,9 +190,9 @@ class Examiner:
         for case in cases:
             seconds = processes.timeout()
             seconds = seconds if case.is_driven else min(seconds, _SECONDS_FOR_A_VARIATION)
-            ending = "not run" if case.path in self._hanging else "ends"
+            ending = "is not run" if case.path in self._hanging else "returns"
             try:
-                if ending == "ends":
+                if ending == "returns":
                     call = self.call_for(case)
                     with time_limit("Python", seconds), contextlib.chdir(self.folder_for(case)):
                         call.set_up_python()
@@ -195,6 +202,6 @@ class Examiner:
                 self._hanging.add(case.path)
             except PermissionError:
                 ending = "writes"
-            except (Exception, SystemExit):  # the check itself will see it again
-                pass
+            except (Exception, SystemExit) as error:
+                ending = f"raises {error!r:.200}"
             yield ending

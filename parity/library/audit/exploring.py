@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from parity.compare.forms import TAG_KEY
 from parity.library.audit.cases import Case, last_name
+from parity.library.audit.examining import Examiner
 from parity.library.audit.objects import UnfitError
-from parity.library.audit.pairing import PythonLibrary
+from parity.library.audit.pasting import in_brief
 from parity.library.audit.scout import Scout, Sighting
+from parity.library.audit.settings import julia_source
 from parity.library.audit.varying import (
     STEP,
     Slot,
@@ -33,16 +34,17 @@ _MOST_SHAKEN = 10
 class Explorer:
     """Holds the calls that are kept, and looks for more."""
 
-    def __init__(self, scout: Scout, library: PythonLibrary, paths: Iterable[str]) -> None:
+    def __init__(self, scout: Scout, examiner: Examiner, paths: Iterable[str]) -> None:
         """Keep only calls of the functions with these paths."""
-        self._scout, self._library, self._paths = scout, library, set(paths)
-        self._variations = Variations(library.survey)
+        self._scout, self._examiner, self._paths = scout, examiner, set(paths)
+        self._library = examiner.library
+        self._variations = Variations(self._library.survey)
         self.cases: dict[str, Case] = {}
         self._by_function: dict[tuple[str, str], list[Case]] = {}  # by path and state
         self._tried: set[str] = set()
         self._seeds_used: Counter[tuple[str, str]] = Counter()
         self._idle_seeds: Counter[tuple[str, str]] = Counter()
-        self.rejections: dict[str, str] = {}  # why Julia took no call, by the function's path
+        self.rejections: dict[str, str] = {}  # why a function has no call, by its path
 
     def add(self, cases: Iterable[Case]) -> None:
         """Keep these calls, as far as there is room."""
@@ -67,11 +69,11 @@ class Explorer:
 
     def add_from_python(self, cases: Sequence[Case]) -> None:
         """Keep those of a Python driver's calls that Julia takes, with floats if it needs them."""
-        outcomes = self._scout.try_each(cases, describes=True)
+        outcomes = self._scout.try_each(cases, "describe")
         refused = [case for case, seen in zip(cases, outcomes, strict=True) if not seen.case]
-        retried = self._scout.try_each([_with_floats(case) for case in refused], describes=True)
+        retried = self._scout.try_each([_with_floats(case) for case in refused], "describe")
         for case, outcome in zip(refused, retried, strict=True):
-            self.rejections[case.path] = outcome.ending
+            self.rejections[case.path] = f"Julia refuses its calls: {outcome.ending}"
         self.add(outcome.case for outcome in outcomes + retried if outcome.case)
         self.add(self._scout.take_kept(is_driven=True))
 
@@ -113,7 +115,7 @@ class Explorer:
         return self._next_seeds()
 
     def _seed_the_uncalled(self) -> None:
-        """Give each function that no driver calls the first guess on which Julia returns."""
+        """Give each function that no driver calls the first guess on which both sides return."""
         called = {path for path, _ in self._by_function}
         states = {case.state_key: case.state for case in self.cases.values()}
         for state_key, state in states.items():
@@ -124,10 +126,26 @@ class Explorer:
             for path in filter(self._is_varied, sorted(self._paths - called)):
                 for method in self._library.survey.methods[path]:
                     guesses = self._variations.guesses_for(method, passed)
-                    calls = [Case(path, args, {}, state) for args in guesses]
-                    outcomes = self._scout.try_each(calls, describes=True)
-                    taken = [seen.case for seen in outcomes if seen.ending == "returns"]
-                    self.add(filter(None, taken[:1]))
+                    self._add_guess([Case(path, args, {}, state) for args in guesses])
+
+    def _add_guess(self, guesses: Sequence[Case]) -> None:
+        """Keep the first that both sides take, since Julia also takes a number for a vector."""
+        outcomes = self._scout.try_each(guesses, "guess")
+        taken = [seen.case for seen in outcomes if seen.case and seen.ending == "returns"]
+        if not taken:
+            return
+        # What the constructors make shows how to build Python's objects.
+        structs = self._library.survey.structs
+        makers = [own[0] for (path, _), own in self._by_function.items() if path in structs]
+        endings = self._examiner.endings_of([*makers, *taken])[len(makers) :]
+        for case, ending in zip(taken, endings, strict=True):
+            if ending in ("returns", "writes"):
+                self.add([case])
+                return
+        self.rejections[taken[0].path] = (
+            "no driver calls it, and no guess suits both sides: "
+            f"on {in_brief(taken[0])}, Python {endings[0]}"
+        )
 
     def _vary(self, seed: Case) -> None:
         """Try the variations of one call, and keep those that do something new."""
@@ -259,24 +277,3 @@ def _is_special(value: Any) -> bool:
 def _with_floats(case: Case) -> Case:
     args = tuple(float(value) if type(value) is int else value for value in case.args)
     return replace(case, args=args)
-
-
-def julia_source(setting: Case) -> str:
-    """Return a call as Julia source, or raise UnfitError if an argument is no single value."""
-
-    def source_of(value: Any) -> str:
-        match value:
-            case None:
-                return "nothing"
-            case bool() | int() | float() if math.isfinite(value):
-                return repr(value).lower()
-            case str() if value.isprintable() and not set(value) & set('"\\$'):
-                return f'"{value}"'
-            case {"<type>": "Symbol", "<value>": name}:
-                return f"Symbol({source_of(name)})"
-            case {"<value>": str(member)}:
-                return ".".join([*value[TAG_KEY].split(".")[:-1], member])
-        raise UnfitError("it can't be written as source")
-
-    keywords = (f"{name}={source_of(value)}" for name, value in setting.kwargs.items())
-    return f"{setting.path}({', '.join([*map(source_of, setting.args), *keywords])})"

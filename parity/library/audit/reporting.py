@@ -77,6 +77,11 @@ class Audited:
         return not self._findings
 
     @property
+    def compared_paths(self) -> list[str]:
+        """The paths of the functions that agree or differ."""
+        return list(self._compared)
+
+    @property
     def origins(self) -> list[str]:
         """The names of the functions in which a difference starts."""
         return list(dict.fromkeys(self._name(one.verdict.case.path) for one in self._findings))
@@ -154,8 +159,8 @@ class Audited:
             lines.append(f"No call of these agrees, and it looks as if {look}:")
             lines += [self._in_brief(one) for one in alike]
             lines.append(
-                f'  Declare it with skip={{"{name}": "why"}}, or with rename={{"{name}": f}} '
-                f"and an f that {how}"
+                f'  Declare it in the test with skip={{"{name}": "why"}}, '
+                f'or with rename={{"{name}": f}} and an f that {how}'
             )
         return "\n".join(lines).strip()
 
@@ -165,7 +170,7 @@ class Audited:
 
     def _in_full(self, finding: Finding) -> str:
         verdict, case = finding.verdict, finding.verdict.case
-        own = self._compared[case.path]
+        own = [call for call in self._compared[case.path] if not call.is_left_out]
         failing = sum(call.kind == verdict.kind for call in own)
         places = f"{self._julia_place(case.path)}{self._python_place(verdict)}"
         lines = [f"call: {pasting.in_brief(case)}", *verdict.lines()]

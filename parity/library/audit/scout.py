@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from parity.errors import JuliaCodeError, JuliaError, JuliaStoppedError
 from parity.julia import hosts, installation, processes
@@ -16,6 +16,8 @@ _SECONDS_FOR_A_BATCH = 30.0
 # A tick is one call, branch or turn of a loop. Python must be able to follow in good time.
 _VARIED_LIMITS = {"most_ticks": 30_000, "most_bytes": 6_000}
 _DRIVEN_LIMITS = {"most_ticks": 10**9, "most_bytes": 200_000}
+# To describe a call takes longer. A guess is described too, but leaves no trace in the search.
+Purpose = Literal["search", "describe", "guess"]
 
 
 class Sighting(NamedTuple):
@@ -29,6 +31,7 @@ class Sighting(NamedTuple):
     unthrown: str = ""  # where it built an exception, if it then returned
     sets_state: bool = False  # it returned nothing, and changed the globals of a fresh library
     draws: bool = False  # from the default random generator
+    gives_special: bool = False  # its result rests on an Inf or a NaN that the library writes out
 
     @property
     def is_usable(self) -> bool:
@@ -78,11 +81,11 @@ class Scout:
         kept, self._kept = self._kept, []
         return [replace(case, is_driven=is_driven) for case in kept]
 
-    def try_each(self, cases: Sequence[Case], *, describes: bool = False) -> list[Sighting]:
+    def try_each(self, cases: Sequence[Case], purpose: Purpose = "search") -> list[Sighting]:
         """Make the calls. One that hangs or ends Julia has that for its outcome."""
         if not cases:
             return []
-        calls = [_tree_of(case) | {"is_described": describes} for case in cases]
+        calls = [_tree_of(case) | {"purpose": purpose} for case in cases]
         try:
             reply = self._ask("try_calls", {"calls": calls}, _SECONDS_FOR_A_BATCH)
         except JuliaCodeError:
@@ -90,9 +93,9 @@ class Scout:
         except JuliaError as error:
             stopped = len(cases) - error.calls_left if isinstance(error, JuliaStoppedError) else 0
             return [
-                *self.try_each(cases[:stopped], describes=describes),
+                *self.try_each(cases[:stopped], purpose),
                 Sighting("a hang or a crash"),
-                *self.try_each(cases[stopped + 1 :], describes=describes),
+                *self.try_each(cases[stopped + 1 :], purpose),
             ]
         return [_outcome_of(*pair) for pair in zip(reply["outcomes"], cases, strict=True)]
 
@@ -155,5 +158,5 @@ def _outcome_of(reply: dict[str, Any], case: Case) -> Sighting:
     if reply["call"]:
         described = replace(_case_of(reply["call"], case.state), is_driven=case.is_driven)
     gaps, objects = dict(reply["gaps"]), codec.decode(reply["objects"])
-    signs = (reply["unthrown"], reply["sets_state"], reply["draws"])
+    signs = (reply["unthrown"], reply["sets_state"], reply["draws"], reply["gives_special"])
     return Sighting(reply["ending"], reply["is_new"], gaps, objects, described, *signs)

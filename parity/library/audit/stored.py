@@ -19,8 +19,10 @@ class Answers:
     survey: Survey
     entries: dict[str, Entry] = field(default_factory=dict)  # by the key of the case
     sought: list[str] = field(default_factory=list)  # the paths of the functions that paired
+    compared: list[str] = field(default_factory=list)  # the paths of those that were not unchecked
     obstacles: dict[str, str] = field(default_factory=dict)  # why one has no calls, by its path
     unthrown: dict[str, str] = field(default_factory=dict)  # as in Sighting; by the case's key
+    specials: set[str] = field(default_factory=set)  # as in Examiner
     notes: list[str] = field(default_factory=list)
     coverage: Coverage = field(default_factory=lambda: Coverage([]))
 
@@ -34,6 +36,7 @@ def packed(answers: Answers) -> Record:
         parts = _parts_of(case) | {name: getattr(answer, name) for name in ANSWER_PARTS}
         parts["state"] = list(states).index(case.state_key) or None
         parts["unthrown"] = answers.unthrown.get(case.key)
+        parts["special"] = case.key in answers.specials
         calls.setdefault(case.path, []).append(_line(parts))
     methods = {
         path: repr([(file, line, list(map(tuple, parameters))) for file, line, parameters in found])
@@ -47,6 +50,7 @@ def packed(answers: Answers) -> Record:
         methods=Record(methods),
         types=_line(dict(structs=survey.structs, enums=survey.enums, choices=survey.choices)),
         sought=" ".join(answers.sought),
+        compared=" ".join(answers.compared),
         obstacles=Record(answers.obstacles),
         notes=answers.notes,
         coverage=files,
@@ -73,7 +77,8 @@ def unpacked(recording: Recording) -> Answers:
         for name, lines, missed, functions in map(ast.literal_eval, stored["coverage"])
     ]
     survey = Survey(methods, types.get("structs", {}), types.get("enums", {}), types["choices"])
-    answers = Answers(survey, {}, stored["sought"].split(), stored["obstacles"])
+    answers = Answers(survey, {}, stored["sought"].split(), stored["compared"].split())
+    answers.obstacles = stored["obstacles"]
     answers.notes, answers.coverage = stored["notes"], Coverage(files)
     states = [
         tuple(_case_of(parts["path"], parts, ()) for parts in map(_read, lines))
@@ -87,6 +92,8 @@ def unpacked(recording: Recording) -> Answers:
             answers.entries[case.key] = Entry(
                 case, replace(recording, inputs=case.inputs, **answer)
             )
+            if "special" in parts:
+                answers.specials.add(case.key)
             if "unthrown" in parts:
                 answers.unthrown[case.key] = parts["unthrown"]
     return answers

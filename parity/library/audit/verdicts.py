@@ -94,12 +94,15 @@ class Verdict:
         return lines
 
 
-def verdict_on(case: Case, trial: Trial) -> Verdict:
-    """Return what the trial shows."""
+def verdict_on(case: Case, trial: Trial, *, gives_special: bool) -> Verdict:
+    """Return what the trial shows. `gives_special` is as in a Sighting."""
     if _returns_its_argument(case, trial):
         answer = replace(trial.recording, result=None, is_nothing_an_answer=False)
         trial = replace(trial, recording=answer)
-    return Verdict(case, _kind_of(trial, is_driven=case.is_driven), trial)
+    kind = _kind_of(trial, is_driven=case.is_driven)
+    if kind == Kind.OVERFLOW and gives_special:  # Julia has a guard for this, and Python lacks it
+        kind = Kind.REFUSAL
+    return Verdict(case, kind, trial)
 
 
 def compare_anything(verdicts: list[Verdict]) -> bool:
@@ -108,9 +111,8 @@ def compare_anything(verdicts: list[Verdict]) -> bool:
     is_guard = {Kind.BOTH_REFUSE, Kind.DOES_NOTHING} <= kinds  # it refuses some inputs only
     if any(verdict.fails for verdict in verdicts):
         return True
-    # Its other calls can't stand for one that a driver makes, and that Python can't take.
-    lacks_a_use = any(verdict.kind == Kind.UNFIT and verdict.case.is_driven for verdict in verdicts)
-    return (is_guard or Kind.AGREES in kinds) and not lacks_a_use
+    # Its other calls can't stand for one that Python can't take, as with a keyword that it lacks.
+    return (is_guard or Kind.AGREES in kinds) and Kind.UNFIT not in kinds
 
 
 def agrees_on_a_value(verdict: Verdict) -> bool:

@@ -149,6 +149,11 @@ const REVERSED_TIE = Ref(0)
     return outcome
 end
 
+"Whether the library's code gets a large number where it writes `Inf` or `NaN`."
+const ARE_SPECIALS_FINITE = Ref(false)
+
+written(value) = ARE_SPECIALS_FINITE[] && value isa Float64 && !isfinite(value) ? 1e300 : value
+
 function clamped(low_site, high_site, clamp::F, value, low, high) where {F}
     compared(low_site, Returns(nothing), value, low)
     compared(high_site, Returns(nothing), value, high)

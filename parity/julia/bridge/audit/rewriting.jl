@@ -3,7 +3,8 @@ module Rewriting
 
 Base.Experimental.@compiler_options compile=min optimize=0 infer=false
 using Base.Meta: isexpr
-using ..Catching: DEFINITIONS, Definition, beside_a_tie, branch, built, clamped, compared, defaulted, enter, leave, note_turn, skips, sought, tick
+using ..Catching: DEFINITIONS, Definition, beside_a_tie, branch, built, clamped, compared, defaulted, enter, leave, note_turn, skips, sought,
+    tick, written
 using ..Tracing: zeroed
 using ..Tracing.Rewriting: PLAIN_MACROS, bare, first_line, is_macro, is_named, last_name
 
@@ -60,10 +61,32 @@ function rewrite_definition(code, file)
         end
     end
     frame = gensym()
-    body = Expr(:try, rewrite(code.args[2]), false, false, :($leave($frame)))
+    body = Expr(:try, rewrite(with_specials_noted(code.args[2])), false, false, :($leave($frame)))
     place = LineNumberNode(definition.line, Symbol(file))
     start = :($frame = $skips($(length(DEFINITIONS))) ? nothing : $enter($(length(DEFINITIONS)), $args, $kwargs))
     return Expr(code.head, signature, Expr(:block, place, start, body))
+end
+
+"""
+Return a function's body, in which each `Inf` or `NaN` that may be its answer goes through `written`.
+
+That is one in a branch, a `return` or the last statement. Any other may only start a search for a minimum.
+"""
+function with_specials_noted(body)
+    statements = isexpr(body, :block) ? body.args : Any[body]
+    noted = (specials_noted(part, position == length(statements)) for (position, part) in enumerate(statements))
+    return Expr(:block, noted...)
+end
+
+function specials_noted(@nospecialize(code), may_be_answer)
+    may_be_answer && code in (:Inf, :NaN) && return :($written($code))
+    (is_closed(code) || code.head in (:parameters, :local, :global)) && return code
+    may_be_answer |= code.head in (:if, :&&, :||, :return)
+    parts = Any[specials_noted(part, may_be_answer) for part in code.args]
+    if endswith(string(code.head), "=") || code.head in (:kw, :->, :function)  # a variable may be called Inf
+        parts[1] = code.args[1]
+    end
+    return Expr(code.head, parts...)
 end
 
 "Add a parameter to the definition and its value to `values`, and return it as it must then be written."

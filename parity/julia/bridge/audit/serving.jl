@@ -29,6 +29,7 @@ Base.@kwdef mutable struct Progress
     state_key::UInt = 0
     kept::Vector{Any} = Any[]
     outermost::Any = nothing
+    is_guessing::Bool = false  # then the call may be nonsense, and nothing of it is kept
     known::Set{UInt} = Set{UInt}()  # the calls that were kept
     counts::Dict{Any,Int} = Dict{Any,Int}()
     obstacles::Node = Node()  # why a function's calls can't be kept
@@ -124,7 +125,7 @@ function on_leave(frame::Catching.Frame)
         NOW.outermost = frame
         NOW.latest === nothing && return  # a varied call, which `try_call` looks at
     end
-    (frame.inputs === nothing || isempty(path)) && return
+    (frame.inputs === nothing || isempty(path) || NOW.is_guessing) && return
     key = (NOW.state_key, path, is_outer)
     has_room = get(NOW.counts, key, 0) < (is_outer ? OUTER_QUOTA : INNER_QUOTA)
     if Catching.is_new!(Catching.seen_in(NOW.state_key, path), frame) || has_room
@@ -202,7 +203,7 @@ end
 function drive(request)
     begin_afresh()
     set_state(Any[])
-    NOW.latest, NOW.errors, reads = NOW.fresh, Any[], Reads()
+    NOW.latest, NOW.errors, NOW.is_guessing, reads = NOW.fresh, Any[], false, Reads()
     scope = Core.eval(Main, :(module $(gensym("Driver")) end))
     try
         cd(() -> watching(() -> include_driver(scope, request["file"]), reads), request["folder"])
@@ -228,7 +229,7 @@ end
 function try_call(call)
     begin_afresh()
     set_state(call["state"])
-    Catching.ON_LEAVE[], NOW.outermost = nothing, nothing
+    Catching.ON_LEAVE[], NOW.outermost, NOW.is_guessing = nothing, nothing, call["purpose"] == "guess"
     undrawn = generator_state()
     ending, objects, sets_state, is_zero = "returns", Any[], false, Bool[]
     try
@@ -255,7 +256,7 @@ function try_call(call)
     if Catching.HAS_COMPARED_NAN[] && !call["is_driven"]
         ending = "it compares NaN"
     end
-    frame, seen = NOW.outermost, Catching.seen_in(NOW.state_key, call["path"])
+    frame, seen = NOW.outermost, NOW.is_guessing ? Dict{Int,Int}() : Catching.seen_in(NOW.state_key, call["path"])
     is_usable = ending in ("returns", "throws") && frame !== nothing
     is_new = is_usable && Catching.is_new!(seen, frame)
     # Where a later check refuses the call anyway, a wrong limit doesn't show.
@@ -265,28 +266,30 @@ function try_call(call)
         "ending", ending, "sets_state", sets_state, "draws", generator_state() != undrawn,
         "is_new", is_new, "gaps", Catching.open_gaps(seen),
         "objects", objects, "unthrown", ending == "returns" ? Catching.BUILT[] : "",
-        "call", is_usable && call["is_described"] ? call_node(frame) : nothing,
+        "call", is_usable && call["purpose"] != "search" ? call_node(frame) : nothing, "gives_special", false,
     )
     if is_usable && !call["is_driven"] && !(call["path"] in NOW.outward)
-        decides_result(site) = result_of(call, site) != result_of(call, 0)
+        decides_result(site) = result_of(call; reversed_tie=site) != result_of(call)
         outcome["is_new"] |= Catching.shows_new_tie!(decides_result, seen, frame)
+        outcome["gives_special"] = call["purpose"] == "describe" && result_of(call; are_specials_finite=true) != result_of(call)
     end
     return outcome
 end
 
-"Return the bytes of what a call gives if one comparison takes its ties the other way, or `nothing` if it throws."
-function result_of(call, site)
+"Return the bytes of what a call gives under one of Catching's experiments, or `nothing` if it throws."
+function result_of(call; reversed_tie=0, are_specials_finite=false)
     begin_afresh()
     Catching.ON_LEAVE[] = Catching.COPY[] = nothing
     try
         foreach(setting -> first(prepared(setting))(), call["state"])
         run, args = prepared(call)
-        Catching.REVERSED_TIE[], Catching.MOST_TICKS[] = site, Catching.TICKS[] + call["most_ticks"]
+        Catching.REVERSED_TIE[], Catching.ARE_SPECIALS_FINITE[] = reversed_tie, are_specials_finite
+        Catching.MOST_TICKS[] = Catching.TICKS[] + call["most_ticks"]
         return packed(map_any(ParityBridge.argument_tree, Any[Any[run()], args...]))
     catch
         return nothing
     finally
-        Catching.REVERSED_TIE[], Catching.MOST_TICKS[] = 0, typemax(Int)
+        Catching.REVERSED_TIE[], Catching.ARE_SPECIALS_FINITE[], Catching.MOST_TICKS[] = 0, false, typemax(Int)
     end
 end
 
