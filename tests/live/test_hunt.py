@@ -283,7 +283,7 @@ def test_up_to_rounding_is_recorded_on_update_and_lists_what_it_leaves_out(porte
             julia_parity.check("map.jl:logistic", logistic, 0.2, fields=FIELDS)
 
         def test_hunt(julia_parity):
-            xs = st.floats(0.1, 0.4)
+            xs = st.sampled_from([n / 100 for n in range(10, 40)])
             julia_parity.hunt("map.jl:logistic", logistic, xs, examples=20, fields=FIELDS)
         """
     porter.write("test_port.py", source.replace("FIELDS", "{}"))
