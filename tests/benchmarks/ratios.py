@@ -49,12 +49,14 @@ def draw(times, digits, path):
 
 
 def main(run, picture):
-    groups, digits = defaultdict(dict), {}
+    groups, digits, peaks = defaultdict(dict), {}, []
     for each in json.loads(Path(run).read_text())["benchmarks"]:
         name = each["extra_info"]["name"]
         groups[each["group"]][name] = each["stats"]["median"]
         if "digits" in each["extra_info"]:
             digits[name] = each["extra_info"]["digits"]
+        for process, megabytes in each["extra_info"].get("peak_megabytes", {}).items():
+            peaks.append([each["group"], name, process, f"{megabytes} MB"])
     sizes = {group: times for group, times in groups.items() if OURS in times}
     names = dict.fromkeys(name for times in sizes.values() for name in times)
     print_table(
@@ -85,6 +87,8 @@ def main(run, picture):
         for name, seconds in times.items()
     ]
     print_table(["Work", "", "Time", "Share of the first"], rows)
+    if peaks:
+        print_table(["Work", "", "Process", "Peak memory"], peaks)
     if digits and PICTURED in groups:
         draw(groups[PICTURED], digits, picture)
 

@@ -66,8 +66,8 @@ def test_large_check(benchmark, tmp_path, mode, name):
     (tmp_path / "test_port.py").write_text(TEST.format(PORTS[name]))
     if mode == "replay":
         run_pytest(tmp_path, "record")
-    status, peaks = benchmark.pedantic(run_pytest, (tmp_path, mode))
     benchmark.group = f"a check on 1e7 floats, {mode}"
+    status, peaks = benchmark.pedantic(run_pytest, (tmp_path, mode))
     benchmark.extra_info.update(name=name, peak_megabytes=peaks)
     assert status == (name != "passing")
     assert ("result[" in (tmp_path / "output.txt").read_text()) == (name != "passing")
