@@ -20,6 +20,7 @@ from parity.julia.session import Julia
 from parity.recordings.input_changes import is_same
 from parity.values.plain import to_plain
 
+from running import heed_signals
 from values import VALUES
 
 CUBE = np.arange(24.0).reshape(2, 3, 4)
@@ -240,7 +241,7 @@ def test_stopping_pytest_in_a_julia_loop_leaves_no_process_and_no_file(write, tm
         command,
         cwd=tmp_path,
         stdout=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_signals,
     ) as run:
         while not (tmp_path / "pid").exists():
             assert run.poll() is None

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -9,11 +10,17 @@ import time
 import psutil
 
 
+def heed_signals():
+    """Undo what a child inherits from tests that run under nohup, or in a shell's background."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
+
+
 def start_parity(*args, **variables):
     return subprocess.Popen(
         [sys.executable, "-m", "parity", *map(str, args)],
         stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8",
-        env=os.environ | variables,
+        env=os.environ | variables, preexec_fn=heed_signals,
     )  # fmt: skip
 
 
