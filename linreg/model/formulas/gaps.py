@@ -21,6 +21,7 @@ ODD_SHARE = 0.381966  # makes a number that no code is likely to single out
 _FAR = 1e30
 _FAR_DAYS = 98_003  # from 1970: a Monday and a Sunday that dates in nanoseconds can still hold
 _LAST_TEXT = "\U0010ffff"
+_GAPS_AS_TEXT = [str(gap) for gap in (np.nan, pd.NaT, pd.NA)]
 
 
 class _StandIn(NamedTuple):
@@ -51,7 +52,7 @@ def run_keeping_gaps(call: ColumnCall) -> Any:
     if not filled.any():
         return result
     mistaken = _mistaken_rows(call, result, filled, has_value & ~call.gaps)
-    return rowwise.blanked(result, filled & (mistaken | _spells_nan(result)))
+    return rowwise.blanked(result, filled & (mistaken | _spells_a_gap(result)))
 
 
 def undefined_rows(call: ColumnCall, is_missing: Mask) -> Mask:
@@ -142,10 +143,10 @@ def _mistaken_rows(call: ColumnCall, result: Any, filled: Mask, is_complete: Mas
     return matters & is_like_a_value
 
 
-def _spells_nan(result: Any) -> Mask | bool:
+def _spells_a_gap(result: Any) -> Mask | bool:
     """Return the rows where a gap was only made into text, as str() does."""
     is_text = isinstance(result, pd.Series | np.ndarray) and result.dtype.kind in "OU"
-    return is_text and result.ndim == 1 and pd.Series(result).isin(["nan"]).to_numpy()
+    return is_text and result.ndim == 1 and pd.Series(result).isin(_GAPS_AS_TEXT).to_numpy()
 
 
 def _stand_ins(call: ColumnCall, result: Any, is_complete: Mask) -> Iterator[_StandIn]:

@@ -64,7 +64,7 @@ class Rewritten(NamedTuple):
 def rewrite(factor: Factor) -> Rewritten:
     """Return a factor's code, rewritten into steps and compiled."""
     tree = ast.parse(str(factor.code), mode="eval")
-    names = frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+    names = _names_in(tree)
     rewriter = _Rewriter(factor.columns)
     tree = ast.fix_missing_locations(rewriter.visit(tree))
     return Rewritten(compile(tree, "<formula>", "eval"), names, rewriter.may_pool)
@@ -77,12 +77,17 @@ class _Rewriter(ast.NodeTransformer):
         self._columns = columns
         self._calls_seen = 0
         self._is_in_inner_scope = False
+        self._passed: dict[str, str] | None = None  # a loop's parameters, and the column of each
         self.may_pool = False
 
     def visit(self, node: ast.AST) -> Any:
         """Return the node with its steps rewritten."""
         if isinstance(node, ast.Call) and (name := column_in(node)):
-            return _step("column", name)
+            if self._passed is None:
+                return _step("column", name)
+            parameter = f"Q({name})"  # which no variable of the loop can hide
+            self._passed[parameter] = name
+            return ast.Name(parameter, ast.Load())
         if self._is_in_inner_scope:  # where the values are cells, and not columns
             return self.generic_visit(node)
         match node:
@@ -96,11 +101,33 @@ class _Rewriter(ast.NodeTransformer):
                 return self._operation(unary_sign, operand)
             case ast.Compare(left, [relation], [right]) if type(relation) in _OPERATORS:
                 return self._operation(relation, left, right)
+            case ast.ListComp(_, [loop, *_]) if self._goes_through_cells(loop):
+                return self._loop(node)
+        return self._unwatched(node)
+
+    def _unwatched(self, node: ast.AST) -> Any:
         self.may_pool |= not isinstance(node, _NODES_THAT_POOL_NO_ROWS)
         self._is_in_inner_scope = isinstance(node, _INNER_SCOPES)
         rewritten = self.generic_visit(node)
         self._is_in_inner_scope = False
         return rewritten
+
+    def _goes_through_cells(self, loop: ast.comprehension) -> bool:
+        """Tell `for v in x` from `for k in range(3)` and from `for column in (x, z)`."""
+        if isinstance(loop.iter, ast.List | ast.Tuple):
+            return False
+        calls = (node for node in ast.walk(loop.iter) if isinstance(node, ast.Call))
+        return any(map(column_in, calls)) or not _names_in(loop.iter).isdisjoint(self._columns)
+
+    def _loop(self, node: ast.ListComp) -> ast.Call:
+        """Make a list comprehension a function of its columns, so that it keeps their gaps."""
+        names = _names_in(node)
+        passed = self._passed = {name: name for name in self._columns if name in names}
+        body = self._unwatched(node)
+        self._passed = None
+        parameters = ast.arguments([], list(map(ast.arg, passed)), None, [], [], None, [])
+        columns = [_step("column", name) for name in passed.values()]
+        return _step("loop", ast.Lambda(parameters, body), *columns)
 
     def _operation(self, sign: ast.AST, *operands: ast.expr) -> ast.Call:
         step, name = _OPERATORS[type(sign)]
@@ -128,6 +155,10 @@ class _Rewriter(ast.NodeTransformer):
         call.args += map(self.visit, node.args)
         call.keywords = list(map(self.visit, node.keywords))
         return call
+
+
+def _names_in(tree: ast.AST) -> frozenset[str]:
+    return frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
 
 
 def _owner_and_path(node: ast.expr) -> tuple[ast.expr, list[str]]:
