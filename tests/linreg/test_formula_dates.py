@@ -46,6 +46,7 @@ ROW_BY_ROW = [
     ("C(date.astype(str).str[:4])", "C(v)", DATE.dt.year),
     ("C(date.map(str).str[:4])", "C(v)", DATE.dt.year),
     ("C([str(day)[:4] for day in date])", "C(v)", DATE.dt.year),
+    ("C([f'{day.year}Q{day.quarter}' for day in date])", "v", DATE.dt.to_period("Q").astype(str)),
     ("C([day.year > 2020 for day in date])", "C(v)", DATE.dt.year),
     ("C([date.year > 2020 for date in Q('date')])", "C(v)", DATE.dt.year),
     ("I([a * (day.year > 2020) for a, day in zip(x, date)])", "v", DATA.x * (DATE.dt.year > 2020)),

@@ -119,6 +119,15 @@ def standard(values):
         "I(x > np.median(x))",
         "I(x / (x @ x))",
         "C(x.astype(str).str[0])",
+        "C([f'rest {v % 3}' for v in k])",
+        "C(g.map('level {}'.format))",
+        "C(g.map(lambda v: str(v).upper()))",
+        "C([str(v)[0] for v in g])",
+        "C((x > 4).map(lambda v: f'high: {v}'))",
+        "C(list(v > 4 for v in x))",
+        "np.fromiter((v > 4 for v in x), float)",
+        "C(list(map(lambda v: v > 4, x)))",
+        "C(list(map(str, g)))",
         "np.greater(x, 4)",
         "I(g.cat.codes)",
         "scale(x)",
@@ -137,6 +146,29 @@ def test_a_missing_value_is_never_taken_for_an_ordinary_one(term, seed):
     assert model.n_dropped == data[column].isna().sum()
     assert model.coef == pytest.approx(dict(expected.coef), rel=1e-12)
     assert np.isnan(model.residuals(data)).tolist() == data[column].isna().tolist()
+
+
+@pytest.mark.parametrize("label", ["banana", "tenant", "None", "NaN", "nan", "<NA>", ""])
+def test_a_gap_that_is_filled_with_any_label_keeps_its_row(label):
+    data = gappy(0).assign(y=np.arange(60) ** 1.5 % 7)
+    model = linreg.lm(f"y ~ C(g.fillna({label!r}))", data)
+    expected = linreg.lm("y ~ C(g)", data.assign(g=data.g.fillna("a")))
+    assert model.n_dropped == 0
+    np.testing.assert_allclose(model.predict(data), expected.predict(data.fillna({"g": "a"})))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "'tenant' if pd.isna(v) else 'test'",
+        "'unanswered' if pd.isna(v) else v",
+        "'none' if str(v) == 'nan' else str(v)",
+    ],
+)
+def test_a_loop_that_asks_whether_a_cell_is_missing_keeps_its_row(cell):
+    data = gappy(0).assign(y=np.arange(60) ** 1.5 % 7)
+    assert data.g.isna().any()
+    assert linreg.lm(f"y ~ C([{cell} for v in g])", data).n_dropped == 0
 
 
 @pytest.mark.parametrize("seed", range(3))

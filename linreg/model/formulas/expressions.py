@@ -138,7 +138,7 @@ class _Steps:
         return gaps.run_keeping_gaps(ColumnCall(getattr(operator, name), operands, {}, self._count))
 
     def loop(self, function: Any, *columns: Any) -> Any:
-        """Run a list comprehension, which is given as a function of the columns that it reads."""
+        """Run a loop over cells, which is given as a function of the columns that it reads."""
         return gaps.run_keeping_gaps(ColumnCall(function, columns, {}, self._count))
 
     def method(self, place: int, owner: Any, path: str, /, *arguments: Any, **keywords: Any) -> Any:

@@ -5,6 +5,7 @@ means to give a value there, and `shift` takes one from another row. A function'
 these apart, least of all that of a caller's own. So we call it again with values in the gaps.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -20,8 +21,10 @@ from linreg.model.formulas.rowwise import Mask
 ODD_SHARE = 0.381966  # makes a number that no code is likely to single out
 _FAR = 1e30
 _FAR_DAYS = 98_003  # from 1970: a Monday and a Sunday that dates in nanoseconds can still hold
+_FIRST_TEXT = "\x01"  # and not "", which is a usual label for a gap
 _LAST_TEXT = "\U0010ffff"
-_GAPS_AS_TEXT = [str(gap) for gap in (np.nan, pd.NaT, pd.NA)]
+_NEARLY_NAN = "nan" + 97 * _LAST_TEXT  # like a gap's text in its start alone
+_GAP_AS_TEXT = re.compile("nan|Nan|NAN|NaT|<NA>")  # from str(), and then title() or upper()
 
 
 class _StandIn(NamedTuple):
@@ -52,7 +55,8 @@ def run_keeping_gaps(call: ColumnCall) -> Any:
     if not filled.any():
         return result
     mistaken = _mistaken_rows(call, result, filled, has_value & ~call.gaps)
-    return rowwise.blanked(result, filled & (mistaken | _spells_a_gap(result)))
+    spelt = _rows_that_spell_a_gap(call, result, filled & ~mistaken)
+    return rowwise.blanked(result, (filled & mistaken) | spelt)
 
 
 def undefined_rows(call: ColumnCall, is_missing: Mask) -> Mask:
@@ -143,17 +147,43 @@ def _mistaken_rows(call: ColumnCall, result: Any, filled: Mask, is_complete: Mas
     return matters & is_like_a_value
 
 
-def _spells_a_gap(result: Any) -> Mask | bool:
-    """Return the rows where a gap was only made into text, as str() does."""
-    is_text = isinstance(result, pd.Series | np.ndarray) and result.dtype.kind in "OU"
-    return is_text and result.ndim == 1 and pd.Series(result).isin(_GAPS_AS_TEXT).to_numpy()
+def _rows_that_spell_a_gap(call: ColumnCall, result: Any, filled: Mask) -> Mask:
+    """Return the `filled` rows where a gap was only made into text, as by str(v) or f"k{v}"."""
+    spelt = np.zeros(call.count, bool)
+    if rowwise.kind_of(result) not in "OU" or np.ndim(result) != 1:
+        return spelt
+    texts = np.asarray(result, object)[filled]
+    given = [value for value in (*call.arguments, *call.keywords.values()) if type(value) is str]
+    suspects = {text for text in map(str, texts) if _GAP_AS_TEXT.search(text)}.difference(given)
+    if not suspects:
+        return spelt
+    is_spelt = np.isin(texts, list(filter(_GAP_AS_TEXT.fullmatch, suspects)))
+    with suppress(Exception):  # a function need not take a value that we make up
+        lows, highs = (_texts_with(call, choose)[filled] for choose in (_lowest, _highest))
+        is_spelt |= [
+            text in suspects and _shows_the_cell(text, low, high)
+            for text, low, high in zip(texts, lows, highs, strict=True)
+        ]
+    spelt[filled] = is_spelt
+    return spelt
+
+
+def _texts_with(call: ColumnCall, choose: Callable[[Any], Any]) -> Any:
+    """Return the call's result as objects, with the value that `choose` gives in every gap."""
+    result = _with_gaps_filled(call, choose, conditions_too=True).run()
+    return np.asarray(result, object)
+
+
+def _shows_the_cell(text: str, low: str, high: str) -> bool:
+    """Tell "knan" from "banana": two stand-ins put different texts where it spells a gap."""
+    pattern = ".*".join(map(re.escape, _GAP_AS_TEXT.split(text)))
+    return low != high and any(re.fullmatch(pattern, other) for other in (low, high))
 
 
 def _stand_ins(call: ColumnCall, result: Any, is_complete: Mask) -> Iterator[_StandIn]:
     """Yield the ways to fill gaps that may show whether they matter."""
-    yield _StandIn(lambda column: _made_up(column, -_FAR, ""), is_made_up=True)
-    yield _StandIn(lambda column: _made_up(column, _FAR, _LAST_TEXT), is_made_up=True)
-    yield _StandIn(lambda column: _made_up(column, _odd_value_within(column), ""), is_made_up=True)
+    for choose in (_lowest, _highest, _odd):
+        yield _StandIn(choose, is_made_up=True)
     # The cells of two rows with different results show what no guess could, as for x == 3.
     if is_complete.any():
         first = is_complete.argmax()
@@ -166,8 +196,22 @@ def _stand_ins(call: ColumnCall, result: Any, is_complete: Mask) -> Iterator[_St
         yield _StandIn(lambda column: _as_cell(call.arguments[1], column), is_made_up=False)
 
 
+def _lowest(column: Any) -> Any:
+    return _made_up(column, -_FAR, _FIRST_TEXT)
+
+
+def _highest(column: Any) -> Any:
+    return _made_up(column, _FAR, _LAST_TEXT)
+
+
+def _odd(column: Any) -> Any:
+    return _made_up(column, _odd_value_within(column), _NEARLY_NAN)
+
+
 def _made_up(column: Any, number: float, text: str) -> Any:
-    """Return the number, the text, or that number of days, as suits the column's type."""
+    """Return the number, its sign, the text, or that number of days, as suits the column."""
+    if column.dtype.kind == "b":
+        return number > 0
     if column.dtype.kind not in "mM":
         return number if column.dtype.kind == "f" else text
     duration = pd.Timedelta(seconds=round(np.clip(number, -_FAR_DAYS, _FAR_DAYS) * 86_400))
@@ -188,11 +232,13 @@ def _as_cell(argument: Any, column: Any) -> Any:
     return pd.Series(np.ravel(argument)[:1], dtype=column.dtype).iloc[0]
 
 
-def _with_gaps_filled(call: ColumnCall, choose: Callable[[Any], Any]) -> ColumnCall:
+def _with_gaps_filled(
+    call: ColumnCall, choose: Callable[[Any], Any], *, conditions_too: bool = False
+) -> ColumnCall:
     """Return the call with the value that `choose` gives for each column in that column's gaps."""
 
     def fill(array: Any) -> Any:
-        if array.ndim != 1 or rowwise.is_boolean(array):
+        if array.ndim != 1 or (rowwise.is_boolean(array) and not conditions_too):
             return array
         if not (is_missing := rowwise.missing(array)).any():
             return array

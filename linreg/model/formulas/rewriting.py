@@ -7,7 +7,7 @@ steps are the methods of the object that `expressions` passes as `_steps`.
 import ast
 from functools import lru_cache
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from linreg.errors import DataError
 from linreg.model.formulas.syntax import Factor, column_in
@@ -91,6 +91,8 @@ class _Rewriter(ast.NodeTransformer):
         if self._is_in_inner_scope:  # where the values are cells, and not columns
             return self.generic_visit(node)
         match node:
+            case ast.Call() | ast.ListComp() if self._runs_a_loop(node):
+                return self._loop(node)
             case ast.Call():
                 return self._call(node)
             case ast.Attribute():
@@ -101,8 +103,6 @@ class _Rewriter(ast.NodeTransformer):
                 return self._operation(unary_sign, operand)
             case ast.Compare(left, [relation], [right]) if type(relation) in _OPERATORS:
                 return self._operation(relation, left, right)
-            case ast.ListComp(_, [loop, *_]) if self._goes_through_cells(loop):
-                return self._loop(node)
         return self._unwatched(node)
 
     def _unwatched(self, node: ast.AST) -> Any:
@@ -112,19 +112,35 @@ class _Rewriter(ast.NodeTransformer):
         self._is_in_inner_scope = False
         return rewritten
 
-    def _goes_through_cells(self, loop: ast.comprehension) -> bool:
-        """Tell `for v in x` from `for k in range(3)` and from `for column in (x, z)`."""
-        if isinstance(loop.iter, ast.List | ast.Tuple):
-            return False
-        calls = (node for node in ast.walk(loop.iter) if isinstance(node, ast.Call))
-        return any(map(column_in, calls)) or not _names_in(loop.iter).isdisjoint(self._columns)
+    def _runs_a_loop(self, node: ast.Call | ast.ListComp) -> bool:
+        """Tell whether a node goes through the cells of a column one by one."""
+        if isinstance(node, ast.ListComp):
+            return self._has_cells(node.generators[0].iter)
+        return any(map(self._is_lazy_loop, node.args))
 
-    def _loop(self, node: ast.ListComp) -> ast.Call:
-        """Make a list comprehension a function of its columns, so that it keeps their gaps."""
+    def _is_lazy_loop(self, node: ast.expr) -> bool:
+        """Tell whether a node goes through cells only once the call that is given it runs."""
+        match node:
+            case ast.GeneratorExp(_, [loop, *_]):
+                return self._has_cells(loop.iter)
+            case ast.Call(ast.Name("map"), [_, *iterables]):
+                return any(map(self._has_cells, iterables))
+        return False
+
+    def _has_cells(self, iterable: ast.expr) -> bool:
+        """Tell `for v in x` from `for k in range(3)` and from `for column in (x, z)`."""
+        if isinstance(iterable, ast.List | ast.Tuple):
+            return False
+        calls = (node for node in ast.walk(iterable) if isinstance(node, ast.Call))
+        return any(map(column_in, calls)) or not _names_in(iterable).isdisjoint(self._columns)
+
+    def _loop(self, node: ast.expr) -> ast.Call:
+        """Make a loop over cells a function of its columns, so that it keeps their gaps."""
         names = _names_in(node)
         passed = self._passed = {name: name for name in self._columns if name in names}
-        body = self._unwatched(node)
-        self._passed = None
+        self.may_pool = self._is_in_inner_scope = True
+        body = cast(ast.expr, self.generic_visit(node))
+        self._is_in_inner_scope, self._passed = False, None
         parameters = ast.arguments([], list(map(ast.arg, passed)), None, [], [], None, [])
         columns = [_step("column", name) for name in passed.values()]
         return _step("loop", ast.Lambda(parameters, body), *columns)
