@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from linreg.model.formulas import rowwise
+from linreg.model.formulas import rowwise, spelling
 from linreg.model.formulas.calls import ColumnCall, editable_copy
 from linreg.model.formulas.dates import as_days
 from linreg.model.formulas.rowwise import Mask
@@ -23,8 +23,7 @@ _FAR = 1e30
 _FAR_DAYS = 98_003  # from 1970: a Monday and a Sunday that dates in nanoseconds can still hold
 _FIRST_TEXT = "\x01"  # and not "", which is a usual label for a gap
 _LAST_TEXT = "\U0010ffff"
-_NEARLY_NAN = "nan" + 97 * _LAST_TEXT  # like a gap's text in its start alone
-_GAP_AS_TEXT = re.compile("nan|Nan|NAN|NaT|<NA>")  # from str(), and then title() or upper()
+_GAP_AS_TEXT = re.compile("|".join(map(str, (np.nan, pd.NaT, pd.NA))))
 
 
 class _StandIn(NamedTuple):
@@ -150,22 +149,29 @@ def _mistaken_rows(call: ColumnCall, result: Any, filled: Mask, is_complete: Mas
 def _rows_that_spell_a_gap(call: ColumnCall, result: Any, filled: Mask) -> Mask:
     """Return the `filled` rows where a gap was only made into text, as by str(v) or f"k{v}"."""
     spelt = np.zeros(call.count, bool)
-    if rowwise.kind_of(result) not in "OU" or np.ndim(result) != 1:
+    if rowwise.kind_of(result) not in "OU" or np.ndim(result) != 1 or not filled.any():
         return spelt
     texts = np.asarray(result, object)[filled]
+    spelt[filled] = spelling.copies_a_gap(call, texts, filled)
+    unsettled = filled & ~spelt
+    spelt[unsettled] = _spells_a_computed_gap(call, texts[~spelt[filled]], unsettled)
+    return spelt
+
+
+def _spells_a_computed_gap(call: ColumnCall, texts: Any, rows: Mask) -> Mask:
+    """Tell which texts spell a gap that can't be respelt, such as NaT or the NaN of `v % 3`."""
     given = [value for value in (*call.arguments, *call.keywords.values()) if type(value) is str]
     suspects = {text for text in map(str, texts) if _GAP_AS_TEXT.search(text)}.difference(given)
     if not suspects:
-        return spelt
+        return np.zeros(len(texts), bool)
     is_spelt = np.isin(texts, list(filter(_GAP_AS_TEXT.fullmatch, suspects)))
     with suppress(Exception):  # a function need not take a value that we make up
-        lows, highs = (_texts_with(call, choose)[filled] for choose in (_lowest, _highest))
+        lows, highs = (_texts_with(call, choose)[rows] for choose in (_lowest, _highest))
         is_spelt |= [
             text in suspects and _shows_the_cell(text, low, high)
             for text, low, high in zip(texts, lows, highs, strict=True)
         ]
-    spelt[filled] = is_spelt
-    return spelt
+    return is_spelt
 
 
 def _texts_with(call: ColumnCall, choose: Callable[[Any], Any]) -> Any:
@@ -205,7 +211,7 @@ def _highest(column: Any) -> Any:
 
 
 def _odd(column: Any) -> Any:
-    return _made_up(column, _odd_value_within(column), _NEARLY_NAN)
+    return _made_up(column, _odd_value_within(column), _FIRST_TEXT)
 
 
 def _made_up(column: Any, number: float, text: str) -> Any:

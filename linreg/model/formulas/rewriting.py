@@ -91,7 +91,7 @@ class _Rewriter(ast.NodeTransformer):
         if self._is_in_inner_scope:  # where the values are cells, and not columns
             return self.generic_visit(node)
         match node:
-            case ast.Call() | ast.ListComp() if self._runs_a_loop(node):
+            case ast.Call() | ast.List() | ast.ListComp() if self._runs_a_loop(node):
                 return self._loop(node)
             case ast.Call():
                 return self._call(node)
@@ -112,15 +112,18 @@ class _Rewriter(ast.NodeTransformer):
         self._is_in_inner_scope = False
         return rewritten
 
-    def _runs_a_loop(self, node: ast.Call | ast.ListComp) -> bool:
+    def _runs_a_loop(self, node: ast.Call | ast.List | ast.ListComp) -> bool:
         """Tell whether a node goes through the cells of a column one by one."""
         if isinstance(node, ast.ListComp):
             return self._has_cells(node.generators[0].iter)
-        return any(map(self._is_lazy_loop, node.args))
+        parts = node.args if isinstance(node, ast.Call) else node.elts
+        return any(map(self._is_lazy_loop, parts))
 
     def _is_lazy_loop(self, node: ast.expr) -> bool:
-        """Tell whether a node goes through cells only once the call that is given it runs."""
+        """Tell whether a node goes through cells only once the call or list around it runs."""
         match node:
+            case ast.Starred(value):
+                return self._is_lazy_loop(value)
             case ast.GeneratorExp(_, [loop, *_]):
                 return self._has_cells(loop.iter)
             case ast.Call(ast.Name("map"), [_, *iterables]):
